@@ -3,17 +3,20 @@ package io.millrace.cli.internal;
 import io.millrace.cli.internal.bench.BenchCommand;
 import io.millrace.cli.internal.journal.JournalCommand;
 import io.millrace.cli.internal.journal.ReplayCommand;
+import io.millrace.cli.internal.options.FlagClashes;
 import io.millrace.cli.internal.remote.RemoteVerbs;
 import io.millrace.cli.internal.run.ExplainCommand;
 import io.millrace.cli.internal.run.RunCommand;
 import io.millrace.cli.internal.shell.ShellCommand;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.pipelines.internal.ConnectorClashes;
 import io.millrace.pipelines.internal.UsageException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
+import java.util.ServiceConfigurationError;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -87,7 +90,12 @@ public final class Main {
         // Reading a verb's annotations is much of a short run, so the others' are read only where no verb is named.
         List<String> verbs =
                 args.length > 0 && (VERBS.contains(args[0]) || args[0].equals(REHEARSE)) ? List.of(args[0]) : VERBS;
-        verbs.forEach(verb -> command.addSubcommand(main.verb(verb)));
+        try {
+            ConnectorClashes.check();
+            verbs.forEach(verb -> add(main.verb(verb), command));
+        } catch (UsageException | ServiceConfigurationError problem) {
+            return ExitCodes.report(terminal, problem, Arrays.asList(args).contains("--debug"));
+        }
         return command.setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
@@ -99,6 +107,15 @@ public final class Main {
                 .setExecutionExceptionHandler(
                         (problem, verb, parsed) -> ExitCodes.report(terminal, problem, main.debug))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
+    }
+
+    private static void add(Object verb, CommandLine command) {
+        try {
+            command.addSubcommand(verb);
+        } catch (CommandLine.PicocliException refusal) {
+            FlagClashes.check(List.of(Main.class, verb.getClass()));
+            throw refusal;
+        }
     }
 
     private Object verb(String name) {

@@ -68,6 +68,28 @@ class ClassPathConnectorTest {
     }
 
     @Test
+    void grepTellsItsAddressFromTheText() {
+        assertThat(succeeds("run", "grep " + IN + " 2")).isEqualTo("{\"n\":20}\n");
+        assertThat(succeeds("run", "grep /dev/memory/here/lists/in 3", "--store", "here=main"))
+                .isEqualTo("{\"n\":30}\n");
+    }
+
+    @Test
+    void aJoinWithNoTimeIsAdvisedInTheLanguageThatItIsWrittenIn() throws IOException {
+        String file = """
+                {"name": "pairs", "graph": {
+                 "nodes": [{"id": "a", "source": {"path": "IN"}}, {"id": "b", "source": {"path": "IN"}},
+                           {"id": "j", "join": {"type": "interval", "on": ["n"]}}],
+                 "edges": [{"from": "a", "to": "j"}, {"from": "b", "to": "j"}]}}""".replace("IN", IN);
+
+        assertThat(command("run", write(file)).err)
+                .contains("time field in \"time\", or give the join \"type\": \"lookup\"")
+                .doesNotContain("--time", "--lookup");
+        assertThat(command("run", "cat " + IN + " | join " + IN + " -b .n --within 1s").err)
+                .contains("--time .FIELD", "--lookup");
+    }
+
+    @Test
     void aPipelineFileHasItsOptions() throws IOException {
         succeeds("run", write(FILE), "--store", "here=main");
         assertThat(MemoryConnector.LISTS.get(OUT)).containsExactly(-11L, -21L);

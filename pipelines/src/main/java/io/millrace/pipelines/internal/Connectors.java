@@ -2,6 +2,7 @@ package io.millrace.pipelines.internal;
 
 import io.millrace.connectors.api.ConnectionType;
 import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.files.internal.FileConnector;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -60,14 +60,19 @@ public final class Connectors {
         return !isFile(path);
     }
 
-    /** The connector whose connections the option {@link #CONNECTION} names. */
-    public static Optional<ConnectorFactory> ofConnectionOption() {
-        return withConnections().stream()
-                .filter(connector -> folder(connector).isEmpty())
-                .findFirst();
+    /** Whether text can only be meant as the address or the path of a connector's stream. */
+    public static boolean looksLikeStream(String text) {
+        return !isFile(text) && of(text).abilities().contains(Ability.STREAM) && text.matches("(?s)/.+|[^\\s/]+://.+");
     }
 
-    /** Those that have a {@link ConnectionType}. */
+    /** The connectors whose connections the option {@link #CONNECTION} names. */
+    public static List<ConnectorFactory> withConnectionOption() {
+        return withConnections().stream()
+                .filter(connector -> folder(connector).isEmpty())
+                .toList();
+    }
+
+    /** The connectors that have a {@link ConnectionType}. */
     public static List<ConnectorFactory> withConnections() {
         return SERVERS.stream()
                 .filter(connector -> connector.connectionType().isPresent())
@@ -81,12 +86,12 @@ public final class Connectors {
                 .toList();
     }
 
-    /** Such as {@code /dev/kafka}. */
+    /** The folder that holds a connector's connections, such as {@code /dev/kafka}. */
     public static String root(ConnectorFactory connector) {
         return "/dev/" + connector.scheme();
     }
 
-    /** Such as {@code topics}. */
+    /** The name of the folder of each connection's items, such as {@code topics}. */
     public static Optional<String> folder(ConnectorFactory connector) {
         return connector.connectionType().flatMap(ConnectionType::folder);
     }
@@ -124,7 +129,7 @@ public final class Connectors {
         return either(ALL.stream().filter(test).map(Connectors::noun).toList(), " or ");
     }
 
-    /** With its article: {@code a topic}. */
+    /** A connector's noun with its article: {@code a topic}. */
     public static String noun(ConnectorFactory connector) {
         return ("aeiou".indexOf(connector.noun().charAt(0)) < 0 ? "a " : "an ") + connector.noun();
     }
@@ -138,18 +143,9 @@ public final class Connectors {
     }
 
     private static List<ConnectorFactory> load() {
-        Map<String, ConnectorFactory> byScheme = new TreeMap<>();
-        for (ConnectorFactory connector :
-                ServiceLoader.load(ConnectorFactory.class, Connectors.class.getClassLoader())) {
-            ConnectorFactory other = byScheme.put(connector.scheme(), connector);
-            if (other != null) {
-                throw new IllegalStateException(other.getClass().getName() + " and "
-                        + connector.getClass().getName() + " both have the scheme " + connector.scheme()
-                        + ": take one off the class path");
-            }
-        }
-        return byScheme.values().stream()
-                .sorted(Comparator.comparingInt(ConnectorFactory::order))
+        return ServiceLoader.load(ConnectorFactory.class, Connectors.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .sorted(Comparator.comparingInt(ConnectorFactory::order).thenComparing(ConnectorFactory::scheme))
                 .toList();
     }
 }

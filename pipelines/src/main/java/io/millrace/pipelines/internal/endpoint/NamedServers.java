@@ -8,9 +8,12 @@ import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.internal.Suggestions;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
@@ -47,20 +50,50 @@ public record NamedServers(Map<String, Map<String, Endpoint>> named, Map<String,
         return defaults.getOrDefault(connector.scheme(), ClientSettings.none());
     }
 
+    /** The connector of the server that the option {@link Connectors#CONNECTION} names. */
+    ConnectorFactory connectorOf(String connection) {
+        List<ConnectorFactory> candidates = Connectors.withConnectionOption();
+        List<ConnectorFactory> owners = candidates.stream()
+                .filter(connector -> of(connector).containsKey(connection))
+                .toList();
+        if (candidates.isEmpty()) {
+            throw new UsageException(
+                    "no connector on the class path takes a 'connection': add the one for " + Span.quote(connection));
+        }
+        if (owners.isEmpty()) {
+            throw unknown(candidates, connection);
+        }
+        if (owners.size() > 1) {
+            throw new UsageException(Span.quote(connection) + " names "
+                    + Connectors.either(owners.stream().map(Connectors::noun).toList(), " and ")
+                    + ": give each connection a name of its own");
+        }
+        return owners.get(0);
+    }
+
     Endpoint get(ConnectorFactory connector, String name) {
-        Map<String, Endpoint> known = of(connector);
-        Endpoint server = known.get(name);
+        Endpoint server = of(connector).get(name);
         if (server == null) {
+            throw unknown(List.of(connector), name);
+        }
+        return server;
+    }
+
+    private UsageException unknown(List<ConnectorFactory> connectors, String name) {
+        List<String> nouns = new ArrayList<>();
+        List<String> flags = new ArrayList<>();
+        Set<String> known = new TreeSet<>();
+        for (ConnectorFactory connector : connectors) {
             ConnectionType.Labels labels =
                     connector.connectionType().orElseThrow().labels();
             String form = Connectors.folder(connector).isPresent() ? labels.addressForm() : connector.addressForm();
-            throw new UsageException("there is no " + labels.noun() + " " + Span.quote(name) + ": "
-                    + fix.replace("%s", labels.flag().name() + " " + name + "=" + form) + "."
-                    + (known.isEmpty()
-                            ? ""
-                            : " " + Suggestions.hint(name, new TreeSet<>(known.keySet()), "known ones")));
+            nouns.add(labels.noun());
+            flags.add(labels.flag().name() + " " + name + "=" + form);
+            known.addAll(of(connector).keySet());
         }
-        return server;
+        return new UsageException("there is no " + Connectors.either(nouns, " or ") + " " + Span.quote(name) + ": "
+                + fix.replace("%s", Connectors.either(flags, " or ")) + "."
+                + (known.isEmpty() ? "" : " " + Suggestions.hint(name, known, "known ones")));
     }
 
     /** The whole address that a connector's path stands for. */

@@ -102,9 +102,9 @@ public record PathResolver(Path folder, NamedServers servers) {
 
     /** The connector that a source's or a sink's settings name. */
     ConnectorFactory connectorOf(NodeSettings settings) {
-        return settings.has(Connectors.CONNECTION)
-                ? settings.connector()
-                : Connectors.of(resolve(settings.value("path").orElse("-")));
+        return settings.value(Connectors.CONNECTION)
+                .map(servers::connectorOf)
+                .orElseGet(() -> Connectors.of(resolve(settings.value("path").orElse("-"))));
     }
 
     /** The settings as that connector gets them. */

@@ -12,7 +12,9 @@ import java.util.stream.IntStream;
 
 /** The names of fields, as pipes and files write them, in SQL. */
 public final class FieldNames {
+    /** The key and the time of a message, under the names that every connector of messages gives them. */
     public static final String KEY = "kafka_key";
+
     public static final String TIMESTAMP = "kafka_timestamp";
 
     /** One step of a path: {@code .name}, {@code ."any name"} or {@code [index]}. */

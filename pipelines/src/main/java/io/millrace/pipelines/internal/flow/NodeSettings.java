@@ -3,7 +3,6 @@ package io.millrace.pipelines.internal.flow;
 import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.pipelines.internal.Connectors;
-import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.document.SourcedJson;
 import io.millrace.pipelines.internal.document.SourcedText;
 import java.util.List;
@@ -82,13 +81,9 @@ public record NodeSettings(Map<String, List<SourcedText>> values) {
         return values.keySet().stream().collect(Collectors.toMap(name -> name, this::strings));
     }
 
-    /** The connector that a source's or a sink's path or connection belongs to. */
+    /** The connector that a source's or a sink's path belongs to. */
     public ConnectorFactory connector() {
-        return has(Connectors.CONNECTION)
-                ? Connectors.ofConnectionOption()
-                        .orElseThrow(() -> new UsageException(
-                                "no connector on the class path has a 'connection': add millrace-connectors-jdbc"))
-                : Connectors.of(value("path").orElse("-"));
+        return Connectors.of(value("path").orElse("-"));
     }
 
     /** Whether it has a path that is no server's. */
@@ -98,7 +93,7 @@ public record NodeSettings(Map<String, List<SourcedText>> values) {
 
     /** Whether the connector of its path has an ability. */
     public boolean can(Ability ability) {
-        return Connectors.of(value("path").orElse("-")).abilities().contains(ability);
+        return connector().abilities().contains(ability);
     }
 
     /** Whether its records are messages, with keys and times of their own. */

@@ -4,6 +4,7 @@ import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.pipelines.internal.ConnectorClashes;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -30,6 +31,7 @@ public final class JobAssembler implements FlowEndpoints {
     private final OutputClaims claims;
 
     JobAssembler(Flow flow, PipelineHost host, ProblemCollector problems) {
+        ConnectorClashes.check();
         this.flow = flow;
         this.host = host;
         this.problems = problems;

@@ -114,9 +114,7 @@ final class FlowBuilder {
 
     void sink(SourcedText at, NodeSettings target, FlowNode from) {
         NodeSettings whole = resolved(target);
-        if (target.isFile()
-                && !whole.isFile()
-                && GrepArguments.LIKE_A_PATH.matcher(at.value()).matches()) {
+        if (target.isFile() && !whole.isFile() && GrepArguments.looksLikePath(at.value())) {
             String noun = Connectors.noun(whole.connector());
             throw new ValidationException(
                     at,

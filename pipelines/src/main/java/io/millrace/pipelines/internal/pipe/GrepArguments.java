@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal.pipe;
 
+import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.NodeSettings;
@@ -14,8 +15,7 @@ import java.util.regex.Pattern;
 
 /** The arguments of grep: a predicate or some text, and perhaps a path, in either order. */
 record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
-    static final Pattern LIKE_A_PATH =
-            Pattern.compile("(?is)/dev/kafka/.+|kafka://.+|.+\\.(csv|tsv|jsonl?|ndjson)(\\.gz)?");
+    private static final Pattern LIKE_A_FILE = Pattern.compile("(?is).+\\.(csv|tsv|jsonl?|ndjson)(\\.gz)?");
 
     private static final Pattern LIKE_A_PREDICATE =
             Pattern.compile("[\\s\\[(!]*+\\.[\\p{L}_][\\w.]*+\\s*+([<>=]|[!~]=)");
@@ -49,19 +49,23 @@ record GrepArguments(NodeSettings flags, Argument test, Optional<Word> path) {
             if (LIKE_A_PREDICATE
                             .matcher(word.text().value().replaceFirst("^[\"']", "") + (word.isQuoted() ? "" : "="))
                             .lookingAt()
-                    && !LIKE_A_PATH.matcher(word.text().value()).matches()) {
+                    && !looksLikePath(word.text().value())) {
                 throw new ValidationException(
                         word.text(),
                         "a predicate goes in brackets, as in grep [.price > 5]. To look for text that starts with a dot, put it in quotes");
             }
         }
         ToIntFunction<Word> likeness =
-                word -> LIKE_A_PATH.matcher(variables.text(word).value()).matches() ? 2 : word.isQuoted() ? 0 : 1;
+                word -> looksLikePath(variables.text(word).value()) ? 2 : word.isQuoted() ? 0 : 1;
         int text = words.size() == 2 && likeness.applyAsInt(words.get(0)) > likeness.applyAsInt(words.get(1)) ? 1 : 0;
         return new GrepArguments(
                 arguments.flags(),
                 words.get(text),
                 words.size() == 2 ? Optional.of(words.get(1 - text)) : Optional.empty());
+    }
+
+    static boolean looksLikePath(String text) {
+        return LIKE_A_FILE.matcher(text).matches() || Connectors.looksLikeStream(text);
     }
 
     /** The settings of its filter node. */
