@@ -20,7 +20,7 @@ import java.util.Random;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
-/** Holds compiled expressions to {@link Reference}, overflows included. */
+/** Holds compiled expressions to {@link SqlReference}, overflows included. */
 class RandomExpressionTest {
     private static final long SEED = Long.getLong("seed", 20240310);
     private static final int EXPRESSIONS = Integer.getInteger("expressions", 200);
@@ -95,13 +95,13 @@ class RandomExpressionTest {
         }
         Sample a = number(depth - 1);
         if (random.nextInt(8) == 0) {
-            return new Sample("-(" + a.sql + ")", row -> Reference.negate(a.value.apply(row)));
+            return new Sample("-(" + a.sql + ")", row -> SqlReference.negate(a.value.apply(row)));
         }
         Sample b = number(depth - 1);
         char operator = "+-*/%".charAt(random.nextInt(5));
         return new Sample(
                 "(" + a.sql + " " + operator + " " + b.sql + ")",
-                row -> Reference.arithmetic(operator, a.value.apply(row), b.value.apply(row)));
+                row -> SqlReference.arithmetic(operator, a.value.apply(row), b.value.apply(row)));
     }
 
     private Sample condition(int depth) {
@@ -111,7 +111,7 @@ class RandomExpressionTest {
             String operator = List.of("=", "<>", "<", "<=", ">", ">=").get(random.nextInt(6));
             return new Sample(
                     "(" + a.sql + " " + operator + " " + b.sql + ")",
-                    row -> Reference.compare(operator, a.value.apply(row), b.value.apply(row)));
+                    row -> SqlReference.compare(operator, a.value.apply(row), b.value.apply(row)));
         }
         Sample a = condition(depth - 1);
         int kind = random.nextInt(8);

@@ -13,9 +13,16 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.GeneralCodingRules;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import java.io.IOException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -95,9 +102,28 @@ class ArchitectureTest {
         assertThat(sizes).allSatisfy((name, size) -> assertThat(size).as(name).isLessThanOrEqualTo(MAX_PACKAGE_TYPES));
     }
 
+    /** It goes by the files, since other modules' tests and the benchmarks are not on this class path. */
     @Test
-    void noTwoClassesHaveOneName() {
-        assertThat(writtenTypes().map(JavaClass::getSimpleName)).doesNotHaveDuplicates();
+    void noTwoClassesHaveOneName() throws IOException {
+        List<String> names = new ArrayList<>();
+        Files.walkFileTree(Path.of(".."), new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
+                return Stream.of("target", "node_modules", ".git").anyMatch(folder::endsWith)
+                        ? FileVisitResult.SKIP_SUBTREE
+                        : FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                if (file.toString().endsWith(".java") && !file.endsWith("package-info.java")) {
+                    names.add(file.getFileName().toString());
+                }
+                return FileVisitResult.CONTINUE;
+            }
+        });
+
+        assertThat(names).contains("Job.java", "ArchitectureTest.java").doesNotHaveDuplicates();
     }
 
     @Test

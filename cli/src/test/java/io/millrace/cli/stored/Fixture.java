@@ -77,8 +77,8 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
         return kind == Kind.OPERATORS || kind == Kind.MANY;
     }
 
-    Feed feed() {
-        return kind == Kind.TABLES ? Feed.ofGrowingWindows() : Feed.of(key, kind == Kind.OPERATORS);
+    StoredRows feed() {
+        return kind == Kind.TABLES ? StoredRows.ofGrowingWindows() : StoredRows.of(key, kind == Kind.OPERATORS);
     }
 
     /** Each sink adds its rows to a list under its name. */
@@ -108,7 +108,7 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
     /** The rows of each sink in a job with no journal. */
     Map<String, List<String>> uninterrupted() {
         Map<String, List<String>> sinks = new TreeMap<>();
-        Feed feed = feed();
+        StoredRows feed = feed();
         try (Job job = pipeline(1, sinks).start(JobOptions.inline())) {
             feed.publish(job, 0, feed.events().size());
         }

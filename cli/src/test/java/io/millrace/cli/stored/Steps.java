@@ -205,7 +205,7 @@ final class Steps {
         return all.toArray(Aggregate[]::new);
     }
 
-    /** For {@link Feed#ofGrowingWindows}. */
+    /** For {@link StoredRows#ofGrowingWindows}. */
     static Map<String, RowStream> tables(Pipeline pipeline, Schema schema, int partitions) {
         RowStream in = pipeline.input("t", schema, TIME);
         Map<String, RowStream> streams = new TreeMap<>();

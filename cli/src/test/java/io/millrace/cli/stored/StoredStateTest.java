@@ -62,7 +62,7 @@ class StoredStateTest {
     void goesOnFromItsCheckpoint(Fixture fixture, int partitions) throws Exception {
         Path journal = unpack(fixture);
         List<Fixture.Held> saved = fixture.savedState(journal);
-        Feed feed = fixture.feed();
+        StoredRows feed = fixture.feed();
         Map<String, List<String>> sinks = new TreeMap<>();
         JournalOptions options = JournalOptions.in(journal);
         try (Job job = fixture.pipeline(partitions, sinks)

@@ -13,7 +13,7 @@ class GarbageTest extends StoreFixture {
         long[] allocatedBytes = new long[3];
         for (int round = 0; round < allocatedBytes.length; round++) {
             // The same work each time, so that the last round sets no new peak.
-            Workload workload = new Workload(store, 1, 30_000);
+            MixedOperations workload = new MixedOperations(store, 1, 30_000);
             workload.run(10_000);
             workload.empty();
             long before = threads.getCurrentThreadAllocatedBytes();

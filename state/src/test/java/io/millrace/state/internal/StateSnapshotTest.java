@@ -17,9 +17,9 @@ class StateSnapshotTest extends StoreFixture {
     @ParameterizedTest(name = "seed {0}, {1} keys, {2} snapshots of {3} steps")
     @CsvSource({"1, 40, 400, 1", "2, 2000, 150, 40", "3, 60000, 12, 8000"})
     void noLaterOperationChangesASnapshotNorASnapshotAResult(long seed, int keys, int snapshots, int steps) {
-        Workload workload = new Workload(store, seed, keys);
+        MixedOperations workload = new MixedOperations(store, seed, keys);
         try (StateStore other = new StateStore("never frozen", pool, 2)) {
-            Workload reference = new Workload(other, seed, keys);
+            MixedOperations reference = new MixedOperations(other, seed, keys);
             for (int i = 0; i < snapshots; i++) {
                 try (StateSnapshot snapshot = store.snapshot()) {
                     long checksum = checksum(snapshot);
@@ -43,7 +43,7 @@ class StateSnapshotTest extends StoreFixture {
 
     @Test
     void anotherThreadReadsAndReleasesWhileTheOwnerWorks() {
-        Workload workload = new Workload(store, 1, 5000);
+        MixedOperations workload = new MixedOperations(store, 1, 5000);
         for (int i = 0; i < 100; i++) {
             StateSnapshot snapshot = store.snapshot();
             long expected = checksum(snapshot);

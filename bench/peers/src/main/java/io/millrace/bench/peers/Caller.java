@@ -6,13 +6,13 @@ import io.millrace.bench.contest.Track;
 
 /** A contender on W1 or W2 whose engine runs in the caller's thread. */
 public abstract class Caller implements Contender {
-    protected final Events events;
+    protected final PeerEvents events;
     private final Pace pace;
     private long lap;
     private long nowMs;
 
     protected Caller(Track track) {
-        this.events = new Events(track.workload());
+        this.events = new PeerEvents(track.workload());
         this.pace = track.pace();
     }
 

@@ -39,6 +39,6 @@ public class Total {
     }
 
     public final long digest(boolean windowed) {
-        return Events.digest(windowed, requireNonNull(key), count, sum);
+        return PeerEvents.digest(windowed, requireNonNull(key), count, sum);
     }
 }

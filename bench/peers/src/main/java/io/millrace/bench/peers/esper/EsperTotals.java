@@ -15,7 +15,7 @@ import com.espertech.esper.runtime.client.EPRuntimeProvider;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.peers.Caller;
-import io.millrace.bench.peers.Events;
+import io.millrace.bench.peers.PeerEvents;
 import io.millrace.bench.workload.W1;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ public final class EsperTotals extends Caller {
             create context EachWindow start @now end after %d milliseconds;
             @name('totals') context EachWindow
             select key, count(*), sum(amount) from Event(amount > %d) group by key output snapshot when terminated
-            """.formatted(Events.WINDOW_MS, W1.MIN_AMOUNT);
+            """.formatted(PeerEvents.WINDOW_MS, W1.MIN_AMOUNT);
     private static final String RUNNING = "@name('totals') select key, count(*), sum(amount) from Event group by key";
 
     /** An event as a bean. A snapshot reads each group's key from an event that it kept, so none is reused. */
@@ -62,7 +62,7 @@ public final class EsperTotals extends Caller {
 
         public void update(Object key, long count, long sum) {
             try {
-                results.add(Events.digest(windowed, key, count, sum));
+                results.add(PeerEvents.digest(windowed, key, count, sum));
             } catch (RuntimeException e) {
                 failure = e;
             }

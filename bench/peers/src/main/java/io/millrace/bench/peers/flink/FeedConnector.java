@@ -1,6 +1,6 @@
 package io.millrace.bench.peers.flink;
 
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.LapFeed;
 import io.millrace.bench.workload.Nexmark;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
@@ -45,7 +45,7 @@ public final class FeedConnector implements DynamicTableSourceFactory, DynamicTa
     }
 
     private static Nexmark.Question question() {
-        return ((Nexmark) Feed.current().track().workload()).question();
+        return ((Nexmark) LapFeed.current().track().workload()).question();
     }
 
     private static final class EventsTable implements ScanTableSource, SupportsSourceWatermark {

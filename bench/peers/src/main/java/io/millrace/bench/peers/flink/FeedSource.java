@@ -1,6 +1,6 @@
 package io.millrace.bench.peers.flink;
 
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.LapFeed;
 import io.millrace.bench.workload.Workload;
 import java.util.Collection;
 import java.util.List;
@@ -47,7 +47,7 @@ final class FeedSource<T> implements Source<T, NumberSequenceSplit, Collection<N
 
     @Override
     public SourceReader<T, NumberSequenceSplit> createReader(SourceReaderContext context) {
-        return new Reader<>(maker.apply(Feed.current().track().workload()));
+        return new Reader<>(maker.apply(LapFeed.current().track().workload()));
     }
 
     @Override
@@ -73,7 +73,7 @@ final class FeedSource<T> implements Source<T, NumberSequenceSplit, Collection<N
     }
 
     private static final class Reader<T> implements SourceReader<T, NumberSequenceSplit> {
-        private final Feed feed = Feed.current();
+        private final LapFeed feed = LapFeed.current();
         private final RecordFactory<T> maker;
         private long nextWatermarkMs = WATERMARK_EVERY_MS;
 

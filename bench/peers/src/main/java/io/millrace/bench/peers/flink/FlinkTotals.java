@@ -4,7 +4,7 @@ import static org.apache.flink.streaming.api.datastream.DataStreamUtils.reinterp
 
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Track;
-import io.millrace.bench.peers.Events;
+import io.millrace.bench.peers.PeerEvents;
 import io.millrace.bench.peers.Total;
 import io.millrace.bench.workload.W1;
 import io.millrace.bench.workload.Workload;
@@ -46,7 +46,7 @@ public final class FlinkTotals {
     }
 
     private static void build(StreamExecutionEnvironment env, Track track, boolean chained) {
-        Events events = new Events(track.workload());
+        PeerEvents events = new PeerEvents(track.workload());
         @SuppressWarnings("unchecked") // Every key is of this type.
         TypeInformation<Object> keyType = (TypeInformation<Object>) TypeInformation.of(events.keyType());
         DataStream<Tuple2<Object, Long>> stream =
@@ -58,7 +58,7 @@ public final class FlinkTotals {
         KeyedStream<Tuple2<Object, Long>, Object> keyed =
                 chained ? reinterpretAsKeyedStream(stream, key, keyType) : stream.keyBy(key, keyType);
         DataStream<Total> totals = events.windowed()
-                ? keyed.window(TumblingEventTimeWindows.of(Duration.ofMillis(Events.WINDOW_MS)))
+                ? keyed.window(TumblingEventTimeWindows.of(Duration.ofMillis(PeerEvents.WINDOW_MS)))
                         .aggregate(new CountAndSum(), TOTAL, TOTAL)
                 : keyed.map(new Running(), TOTAL);
         boolean windowed = events.windowed();
@@ -67,10 +67,10 @@ public final class FlinkTotals {
 
     private static final class Tuples implements RecordFactory<Tuple2<Object, Long>> {
         private final Tuple2<Object, Long> tuple = new Tuple2<>();
-        private final Events events;
+        private final PeerEvents events;
 
         Tuples(Workload workload) {
-            events = new Events(workload);
+            events = new PeerEvents(workload);
         }
 
         @Override

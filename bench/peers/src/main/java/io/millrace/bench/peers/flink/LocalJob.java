@@ -2,7 +2,7 @@ package io.millrace.bench.peers.flink;
 
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Track;
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.LapFeed;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
@@ -31,7 +31,7 @@ final class LocalJob {
     private LocalJob() {}
 
     static Contender start(Track track, Consumer<StreamExecutionEnvironment> build) throws Exception {
-        Feed feed = Feed.open(track);
+        LapFeed feed = LapFeed.open(track);
         Configuration config = configuration(track);
         StreamExecutionEnvironment env = new StreamExecutionEnvironment(config);
         build.accept(env);

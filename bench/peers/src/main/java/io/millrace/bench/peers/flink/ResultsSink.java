@@ -1,7 +1,7 @@
 package io.millrace.bench.peers.flink;
 
 import io.millrace.bench.contest.Results;
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.LapFeed;
 import java.io.Serializable;
 import org.apache.flink.api.connector.sink2.Sink;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -21,7 +21,7 @@ final class ResultsSink<T> implements Sink<T> {
 
     @Override
     public SinkWriter<T> createWriter(WriterInitContext context) {
-        Results results = Feed.current().track().results();
+        Results results = LapFeed.current().track().results();
         return new SinkWriter<>() {
             @Override
             public void write(T result, Context unused) {

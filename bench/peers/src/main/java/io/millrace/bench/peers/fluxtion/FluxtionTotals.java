@@ -10,7 +10,7 @@ import com.fluxtion.runtime.dataflow.helpers.Mappers;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.peers.Caller;
-import io.millrace.bench.peers.Events;
+import io.millrace.bench.peers.PeerEvents;
 import io.millrace.bench.peers.Total;
 import io.millrace.bench.workload.W1;
 import java.util.function.Consumer;
@@ -75,7 +75,7 @@ public final class FluxtionTotals extends Caller {
         tune(config);
         DataFlow.subscribe(Amount.class)
                 .filter(Amount::isKept)
-                .groupByTumbling(Amount::key, Mappers::identity, CountAndSum::new, Events.WINDOW_MS)
+                .groupByTumbling(Amount::key, Mappers::identity, CountAndSum::new, PeerEvents.WINDOW_MS)
                 .sink(SINK);
     }
 

@@ -2,24 +2,24 @@ package io.millrace.bench.peers.jet;
 
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Watermark;
-import io.millrace.bench.peers.Events;
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.PeerEvents;
+import io.millrace.bench.peers.LapFeed;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 
 /** A cooperative source of the current feed's events, with a watermark where a window ends. */
-final class FeedProcessor extends AbstractProcessor implements Feed.Sender {
+final class FeedProcessor extends AbstractProcessor implements LapFeed.Sender {
     /** Ample for the last result to reach a sink that shares this thread. */
     private static final int POLLS_BEFORE_REST = 10_000;
 
-    private final Feed feed = Feed.current();
-    private final Events events = new Events(feed.track().workload());
+    private final LapFeed feed = LapFeed.current();
+    private final PeerEvents events = new PeerEvents(feed.track().workload());
 
     /** What the outbox had no room for. */
     private final Queue<Object> refused = new ArrayDeque<>();
 
-    private long windowEndMs = events.windowed() ? Events.WINDOW_MS : Long.MAX_VALUE;
+    private long windowEndMs = events.windowed() ? PeerEvents.WINDOW_MS : Long.MAX_VALUE;
     private long idlePolls;
 
     @Override
@@ -30,12 +30,12 @@ final class FeedProcessor extends AbstractProcessor implements Feed.Sender {
             }
             refused.remove();
         }
-        Feed.State state = feed.poll(this);
-        idlePolls = state == Feed.State.IDLE ? idlePolls + 1 : 0;
+        LapFeed.State state = feed.poll(this);
+        idlePolls = state == LapFeed.State.IDLE ? idlePolls + 1 : 0;
         if (idlePolls > POLLS_BEFORE_REST) {
             rest();
         }
-        return state == Feed.State.ENDED;
+        return state == LapFeed.State.ENDED;
     }
 
     /** The worker never parks of itself, and between runs it must leave the core to others. */
@@ -49,7 +49,7 @@ final class FeedProcessor extends AbstractProcessor implements Feed.Sender {
         boolean room = true;
         if (timeMs >= windowEndMs) {
             room = emit(new Watermark(windowEndMs), room);
-            windowEndMs += Events.WINDOW_MS;
+            windowEndMs += PeerEvents.WINDOW_MS;
         }
         return emit(new Event(timeMs, events.key(index), events.amount(index)), room);
     }

@@ -21,8 +21,8 @@ import com.hazelcast.jet.core.processor.Processors;
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
-import io.millrace.bench.peers.Events;
-import io.millrace.bench.peers.Feed;
+import io.millrace.bench.peers.PeerEvents;
+import io.millrace.bench.peers.LapFeed;
 import io.millrace.bench.peers.Total;
 import io.millrace.bench.workload.W1;
 import java.util.List;
@@ -35,10 +35,10 @@ public final class JetTotals {
 
     /** Jet deals vertices to its threads in turn, so of two, one gets the aggregate and the other both source and sink. */
     public static Contender start(Track track, int threads) throws Exception {
-        Feed feed = Feed.open(track);
+        LapFeed feed = LapFeed.open(track);
         DAG dag = new DAG();
         Vertex source = dag.newVertex("source", FeedProcessor::new).localParallelism(1);
-        Vertex totals = dag.newVertex("totals", new Events(track.workload()).windowed() ? tumbling() : running())
+        Vertex totals = dag.newVertex("totals", new PeerEvents(track.workload()).windowed() ? tumbling() : running())
                 .localParallelism(1);
         Vertex sink = dag.newVertex("sink", ResultsProcessor::new).localParallelism(1);
         dag.edge(Edge.between(source, totals).isolated())
@@ -58,7 +58,7 @@ public final class JetTotals {
                 List.of(key),
                 List.of(time),
                 TimestampKind.EVENT,
-                SlidingWindowPolicy.tumblingWinPolicy(Events.WINDOW_MS),
+                SlidingWindowPolicy.tumblingWinPolicy(PeerEvents.WINDOW_MS),
                 0,
                 AggregateOperations.filtering(event -> event.amount() > W1.MIN_AMOUNT, countAndSum),
                 (start, end, group, total, early) -> total.isEmpty() ? null : total);
@@ -98,8 +98,8 @@ public final class JetTotals {
 
     /** Jet's ready-made sinks are not cooperative, and would take a thread of their own. */
     private static final class ResultsProcessor extends AbstractProcessor {
-        private final Results results = Feed.current().track().results();
-        private final boolean windowed = Feed.current().track().workload() instanceof W1;
+        private final Results results = LapFeed.current().track().results();
+        private final boolean windowed = LapFeed.current().track().workload() instanceof W1;
 
         @Override
         protected boolean tryProcess(int ordinal, Object total) {

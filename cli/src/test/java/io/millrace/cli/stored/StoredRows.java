@@ -20,11 +20,11 @@ import java.util.Random;
  *
  * @param stored how many of them the journal has
  */
-record Feed(Schema schema, List<Event> events, int stored) {
+record StoredRows(Schema schema, List<Event> events, int stored) {
     record Event(String input, List<Object> values) {}
 
     /** Four rows a second, a quarter of them up to 16 seconds behind. With two inputs, every third goes to "other". */
-    static Feed of(Key key, boolean twoInputs) {
+    static StoredRows of(Key key, boolean twoInputs) {
         Schema.Builder schema = Schema.builder().timestamp("ts");
         for (int i = 0; i < key.names().length; i++) {
             schema.field(key.names()[i], key.type(i));
@@ -54,7 +54,7 @@ record Feed(Schema schema, List<Event> events, int stored) {
             }
             events.add(new Event(twoInputs && i % 3 == 2 ? "other" : "t", values));
         }
-        return new Feed(schema.build(), events, 240);
+        return new StoredRows(schema.build(), events, 240);
     }
 
     /**
@@ -62,7 +62,7 @@ record Feed(Schema schema, List<Event> events, int stored) {
      * an earlier window, and kept the others behind it. The keys 0 and NULL come early in one field and late in another, and the third
      * field's keys all start in one slot.
      */
-    static Feed ofGrowingWindows() {
+    static StoredRows ofGrowingWindows() {
         List<Event> events = new ArrayList<>();
         for (int i = 0; i < 900; i++) {
             long number = i % 150 % (i < 450 ? 40 : 100);
@@ -76,7 +76,7 @@ record Feed(Schema schema, List<Event> events, int stored) {
                             number << 20,
                             (long) i % 7)));
         }
-        return new Feed(
+        return new StoredRows(
                 Schema.builder()
                         .timestamp("ts")
                         .int64("early")

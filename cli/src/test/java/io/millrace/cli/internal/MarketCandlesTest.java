@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds the command's candles on real trades to DuckDB's. */
-class MarketDataTest {
+class MarketCandlesTest {
 
     private static final String CANDLES = """
             SELECT symbol, window_start() AS start, first_value(price) AS open, max(price) AS high, min(price) AS low,

@@ -12,9 +12,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tumbling windows, with and without lateness. */
-class TumblingWindowTest {
+class TumblingAggregateTest {
     static List<Trial> small() {
-        return Trials.of(KeyShape.ALL, Measures.ALL, TumblingWindowTest::trial);
+        return Trials.of(KeyShape.ALL, Measures.ALL, TumblingAggregateTest::trial);
     }
 
     static List<Trial> large() {
@@ -24,7 +24,7 @@ class TumblingWindowTest {
     }
 
     static List<Trial> freeing() {
-        return Trials.of(KeyShape.FEW, Measures.ALL, TumblingWindowTest::trial);
+        return Trials.of(KeyShape.FEW, Measures.ALL, TumblingAggregateTest::trial);
     }
 
     @ParameterizedTest

@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** Runs one entry with no JMH around it, as a profiler wants it, and prints the time of each second's events. */
-public final class Trial {
-    private Trial() {}
+public final class ProfilerRun {
+    private ProfilerRun() {}
 
     /** The arguments are a workload, an entry's name, and the seconds to run. */
     public static void main(String[] args) throws Exception {

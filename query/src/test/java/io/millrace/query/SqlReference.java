@@ -4,10 +4,10 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 
 /** SQL's rules on boxed values, slowly and obviously: Long, BigDecimal, Double, String, Boolean or null. */
-final class Reference {
+final class SqlReference {
     private static final MathContext PLENTY = new MathContext(200);
 
-    private Reference() {}
+    private SqlReference() {}
 
     /** It throws {@link ArithmeticException} for an overflow. */
     static Object arithmetic(char operator, Object a, Object b) {

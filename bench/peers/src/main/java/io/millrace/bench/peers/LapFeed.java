@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * Hands laps from the harness to a source that an engine polls on its own thread. That thread owns {@link #poll} and
  * {@link #more}; the harness's owns the contender.
  */
-public final class Feed {
+public final class LapFeed {
     private static final int EVENTS_PER_POLL = 1024;
 
     /** Engines serialise their functions, which can therefore find the feed only here. A JVM runs one entry at a time. */
-    private static volatile @Nullable Feed current;
+    private static volatile @Nullable LapFeed current;
 
     /** What a poll left to do. */
     public enum State {
@@ -45,18 +45,18 @@ public final class Feed {
     private long lap;
     private int index;
 
-    private Feed(Track track) {
+    private LapFeed(Track track) {
         this.track = track;
     }
 
     /** Makes the feed of the job that is about to be built. */
-    public static Feed open(Track track) {
-        Feed feed = new Feed(track);
+    public static LapFeed open(Track track) {
+        LapFeed feed = new LapFeed(track);
         current = feed;
         return feed;
     }
 
-    public static Feed current() {
+    public static LapFeed current() {
         return requireNonNull(current, "no feed is open");
     }
 

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The events of W1 or W2, as engines that work on objects take them. Immutable. */
-public final class Events {
+public final class PeerEvents {
     public static final int WINDOW_MS = (int) (W1.WINDOW_NS / Amounts.NS_PER_MS);
 
     private final Amounts workload;
@@ -20,7 +20,7 @@ public final class Events {
     /** By number. There are none for millions of keys, where boxing one costs less than fetching it. */
     private final Object @Nullable [] keys;
 
-    public Events(Workload workload) {
+    public PeerEvents(Workload workload) {
         this.workload = (Amounts) workload;
         this.lapMs = this.workload.lapNs / Amounts.NS_PER_MS;
         this.keys = workload instanceof W1Strings strings

@@ -11,7 +11,7 @@ import java.util.SplittableRandom;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** A seeded mix of every operation on maps, blobs and timers. It makes no garbage of its own. */
-final class Workload {
+final class MixedOperations {
     private static final int COUNT = 0;
     private static final int HOLDER = 8;
     private static final int TIMER = 16;
@@ -25,7 +25,7 @@ final class Workload {
     private final BytesKeyMap strings;
     private final TimerQueue timers;
 
-    Workload(StateStore store, long seed, int keys) {
+    MixedOperations(StateStore store, long seed, int keys) {
         this.store = store;
         this.keys = keys;
         random = new SplittableRandom(seed);

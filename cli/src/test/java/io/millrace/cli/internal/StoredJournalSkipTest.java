@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
  * The zip is a journal of format 1, stopped while it followed the first 152 rows. The 31st and its retry are dated a year ahead, and that
  * release found all later ones late. Never make it anew.
  */
-class PastSkipTest {
+class StoredJournalSkipTest {
     private static final String MINUTES =
             "SELECT count(*) AS n FROM t GROUP BY TumblingWindow('1m') WITH (TIMESTAMP = 'ts')";
     private static final Instant START = Instant.parse("2025-01-01T00:00:00Z");
