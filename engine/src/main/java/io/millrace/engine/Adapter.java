@@ -45,7 +45,7 @@ public final class Adapter<T> {
         return new Adapter<>(new ObjectCodec.OfMaps(schema));
     }
 
-    /** For copies of rows. */
+    /** An adapter whose objects are copies of the rows. */
     public static Adapter<Row> ofRows(Schema schema) {
         return new Adapter<>(new ObjectCodec.OfRows(schema));
     }

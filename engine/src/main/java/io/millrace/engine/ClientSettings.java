@@ -76,7 +76,7 @@ public final class ClientSettings {
         return secrets.hideIn(failure);
     }
 
-    /** The names alone. */
+    /** Lists the settings' names and no values, which may be secret. */
     @Override
     public String toString() {
         return new TreeSet<>(values.keySet()).toString();

@@ -36,7 +36,7 @@ public final class Replay {
         void accept(String sink, Row row, Delivery delivery) throws Exception;
     }
 
-    /** Takes what steps hold. */
+    /** Receives the keyed state of steps, key by key. */
     @FunctionalInterface
     public interface StateListener {
         /** Takes what the named step holds for a key, which is given by its fields. */

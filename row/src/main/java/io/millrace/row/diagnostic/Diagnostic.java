@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param remedies ways to fix it, any one of which is enough
  */
 public record Diagnostic(Code code, String message, Optional<TextPosition> place, List<Remedy> remedies) {
-    /** The kind of trouble, for programs to go by. */
+    /** The kind of error or warning. Programs should test this, and not the message. */
     public enum Code {
         /** A query, a pipeline or an option is wrong. */
         INVALID,
@@ -37,7 +37,7 @@ public record Diagnostic(Code code, String message, Optional<TextPosition> place
         remedies = List.copyOf(remedies);
     }
 
-    /** One that has no place. */
+    /** A diagnostic that points at no place in the user's text. */
     public static Diagnostic of(Code code, String message, Remedy... remedies) {
         return new Diagnostic(code, message, Optional.empty(), List.of(remedies));
     }
@@ -55,22 +55,22 @@ public record Diagnostic(Code code, String message, Optional<TextPosition> place
         return of(Code.UNEXPECTED, failure.toString());
     }
 
-    /** With words before its message, such as where the row is. */
+    /** A copy with words before its message, such as where the row is. */
     public Diagnostic prefixed(String words) {
         return withMessage(words + message);
     }
 
-    /** With another message, and the same remedies. */
+    /** A copy with another message, and the same remedies. */
     public Diagnostic withMessage(String other) {
         return new Diagnostic(code, other, place, remedies);
     }
 
-    /** As another kind of trouble. */
+    /** A copy with another code. */
     public Diagnostic withCode(Code other) {
         return new Diagnostic(other, message, place, remedies);
     }
 
-    /** At another place, or at none. */
+    /** A copy with another place in the user's text, or with none. */
     public Diagnostic withPlace(Optional<TextPosition> other) {
         return new Diagnostic(code, message, other, remedies);
     }
@@ -92,7 +92,7 @@ public record Diagnostic(Code code, String message, Optional<TextPosition> place
         return summary(wording) + place.map(at -> "\n" + at).orElse("");
     }
 
-    /** Its text for Java programs. */
+    /** The {@link #text}, with settings named by their Java methods. */
     @Override
     public String toString() {
         return text(Wording.JAVA);

@@ -9,12 +9,12 @@ import java.util.Optional;
  * @param value what to set it to, as a user types it in a pipeline file; empty for a switch, or if the user has to choose
  */
 public record Remedy(String advice, Optional<Setting> setting, String value) {
-    /** One that needs no setting. */
+    /** A remedy whose advice names no setting. */
     public static Remedy of(String advice) {
         return new Remedy(advice, Optional.empty(), "");
     }
 
-    /** Empty if this wording's users have no such setting. */
+    /** The advice, completed by the setting's name in a wording; empty if that wording's users lack the setting. */
     public Optional<String> text(Wording wording) {
         return setting.isEmpty()
                 ? Optional.of(advice)

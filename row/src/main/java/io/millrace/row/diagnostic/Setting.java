@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
  * @param arguments gives that method's arguments for a value
  */
 public record Setting(Scope scope, String name, String method, UnaryOperator<String> arguments) {
-    /** What it is set on. */
+    /** What a setting applies to. */
     public enum Scope {
         /** One source. */
         SOURCE,
@@ -27,17 +27,17 @@ public record Setting(Scope scope, String name, String method, UnaryOperator<Str
         HOST
     }
 
-    /** One whose method takes a value as it is typed. */
+    /** A setting whose value is written the same in Java as in a pipeline file. */
     public Setting(Scope scope, String name, String method) {
         this(scope, name, method, value -> value);
     }
 
-    /** Advises it with no value. */
+    /** A remedy that names this setting alone: a switch, or one whose value the user has to choose. */
     public Remedy advise(String advice) {
         return advise(advice, "");
     }
 
-    /** Advises this value. */
+    /** A remedy that tells the user to give this setting a certain value. */
     public Remedy advise(String advice, String value) {
         return new Remedy(advice, Optional.of(this), value);
     }

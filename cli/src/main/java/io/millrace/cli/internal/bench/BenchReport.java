@@ -35,7 +35,7 @@ public record BenchReport(Throughput throughput, List<Latency> latencies, JobMet
     /** Rows sent on a schedule. If it was not kept, the latencies are those of a growing queue. */
     public record Paced(double reachedRowsPerSecond, boolean wasSustained, Histogram latencyNs) {}
 
-    /** One of the counts, over all inputs. */
+    /** Adds up one counter over all inputs. */
     public long total(ToLongFunction<InputMetrics> count) {
         return metrics.inputs().stream().mapToLong(count).sum();
     }

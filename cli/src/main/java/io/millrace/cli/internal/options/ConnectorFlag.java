@@ -24,7 +24,7 @@ final class ConnectorFlag {
         return new ConnectorFlag(command, flag, OptionSpec.builder(flag.name()).type(String.class));
     }
 
-    /** Adds one that may be repeated. */
+    /** Adds a flag that may be repeated. */
     static ConnectorFlag repeated(CommandSpec command, CommandFlag flag, boolean splitsAtCommas) {
         return new ConnectorFlag(
                 command,

@@ -65,7 +65,7 @@ public final class ResultOptions {
         return address;
     }
 
-    /** As the settings of a sink. */
+    /** Where the results go, as the settings of a sink. */
     NodeSettings target() {
         if (file().isPresent() && chosen() == Format.TABLE) {
             throw new UsageException(

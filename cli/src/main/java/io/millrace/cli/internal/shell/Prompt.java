@@ -63,7 +63,7 @@ final class Prompt {
         return shell;
     }
 
-    /** Until exit or Ctrl-D. */
+    /** Reads and runs statements until the user types exit or Ctrl-D. */
     void run() {
         terminal.say("Millrace takes pipes and SQL. Try help; Ctrl-D leaves.");
         while (!shell.isOver()) {

@@ -10,7 +10,7 @@ record Statement(int start, String text, boolean isSql, Ending ending) {
     enum Ending {
         /** A semicolon or a line break. */
         CLOSED,
-        /** An ampersand. */
+        /** An ampersand, which runs the statement in the background. */
         BACKGROUND,
         /** The end of the text, where the statement may end too. */
         COMPLETE,

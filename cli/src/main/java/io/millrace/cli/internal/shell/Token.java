@@ -40,7 +40,7 @@ record Token(String text, int start) {
         return start + text.length();
     }
 
-    /** In any letter case. */
+    /** Whether the token is one of these texts, in any letter case. */
     boolean is(String... texts) {
         return Stream.of(texts).anyMatch(text::equalsIgnoreCase);
     }

@@ -24,7 +24,7 @@ public record Terminal(
         boolean outIsTerminal,
         boolean errIsTerminal,
         Map<String, String> environment) {
-    /** With no environment variables. */
+    /** A terminal that has no environment variables. */
     public Terminal(
             InputStream in,
             OutputStream out,
@@ -73,7 +73,7 @@ public record Terminal(
         err.println(message.lines().map(Terminal::printable).collect(Collectors.joining("\n")));
     }
 
-    /** The same, to standard output. */
+    /** Writes lines to standard output, with control characters escaped. */
     public void print(String text) throws IOException {
         out.write(text.lines()
                 .map(line -> printable(line) + "\n")

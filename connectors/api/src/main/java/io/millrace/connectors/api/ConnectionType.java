@@ -31,7 +31,7 @@ public interface ConnectionType {
             CommandFlag flag,
             CommandFlag settingsFlag) {}
 
-    /** Its names and flags. */
+    /** The names and flags by which users know this type of connection. */
     Labels labels();
 
     /**

@@ -65,7 +65,7 @@ public final class ConnectorOption<T> {
         return of(name, Type.STRING, description, List.of(), (shown, values) -> values.get(0));
     }
 
-    /** One that takes one of some lower-case words, in any letter case. */
+    /** An option that takes one of some lower-case words, in any letter case. */
     public static ConnectorOption<String> choice(String name, String description, String... choices) {
         List<String> words = List.of(choices);
         return of(
@@ -77,7 +77,7 @@ public final class ConnectorOption<T> {
                         shown, values.get(0), words.stream().collect(Collectors.toMap(word -> word, word -> word))));
     }
 
-    /** One that is true or false. */
+    /** An option that is true or false. */
     public static ConnectorOption<Boolean> bool(String name, String description) {
         return of(
                 name,
@@ -87,7 +87,7 @@ public final class ConnectorOption<T> {
                 (shown, values) -> oneOf(shown, values.get(0), Map.of("true", true, "false", false)));
     }
 
-    /** One that takes a whole number. */
+    /** An option that takes a whole number. */
     public static ConnectorOption<Long> integer(String name, String description) {
         return of(name, Type.INTEGER, description, List.of(), (shown, values) -> {
             if (!values.get(0).matches("-?\\d{1,18}")) {
@@ -97,7 +97,7 @@ public final class ConnectorOption<T> {
         });
     }
 
-    /** One that takes several texts, which a flag has with commas between. */
+    /** An option that takes several texts. Its flag takes them with commas between. */
     public static ConnectorOption<List<String>> list(String name, String description) {
         return of(
                 name,
@@ -156,7 +156,7 @@ public final class ConnectorOption<T> {
         return name;
     }
 
-    /** Its type there. */
+    /** The type of its value in a pipeline file. */
     public Type type() {
         return type;
     }
@@ -171,12 +171,12 @@ public final class ConnectorOption<T> {
         return details.choices;
     }
 
-    /** A value to show. */
+    /** An example of a value, for forms and messages. */
     public Optional<String> example() {
         return details.example;
     }
 
-    /** Its option of the command. */
+    /** The command-line flag that sets it, if it has one. */
     public Optional<CommandFlag> flag() {
         return details.flag;
     }

@@ -18,7 +18,7 @@ public record Endpoint(String address, ClientSettings client, Map<String, List<S
         options = Map.copyOf(options);
     }
 
-    /** One with no options. */
+    /** An endpoint with no options. */
     public Endpoint(String address, ClientSettings client) {
         this(address, client, Map.of());
     }
@@ -37,7 +37,7 @@ public record Endpoint(String address, ClientSettings client, Map<String, List<S
         return get(option).orElse(false);
     }
 
-    /** Without secrets. */
+    /** The address, with its secrets hidden. */
     @Override
     public String toString() {
         return client.hideIn(address);

@@ -25,7 +25,7 @@ public sealed interface StepWork {
     /** It remembers nothing, so any thread can take any row. */
     record Stateless(OperatorSpec spec) implements ByOperator {}
 
-    /** It remembers each key apart. */
+    /** A step with separate state for each key, so its keys can be divided among threads. */
     record Keyed(KeyedSpec spec, int partitions) implements ByOperator {}
 
     /** It ends the inputs, which only the stage that reads them can do at an exact row. */

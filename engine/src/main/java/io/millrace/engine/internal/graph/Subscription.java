@@ -11,7 +11,7 @@ public record Subscription(Node from, Kind kind, int port, Schema schema) {
     /** The schema of a row that says nothing but that something has happened. */
     public static final Schema SIGNAL = Schema.builder().bool("signal").build();
 
-    /** What is heard. */
+    /** The events of a step that a subscriber is told of. */
     public enum Kind {
         /** A signal before its readers get a row. */
         BEFORE_ROW,

@@ -17,7 +17,7 @@ public final class InputClock implements Persistent {
     private final JumpGate gate;
     private final Operator head;
 
-    /** 0 for processing time. */
+    /** The silence after which the input is idle; 0 for an input on processing time. */
     private final long idleTimeoutNs;
 
     private long heardNs = Operator.NO_TIME;

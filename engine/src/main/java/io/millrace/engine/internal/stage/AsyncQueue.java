@@ -97,7 +97,7 @@ final class AsyncQueue implements Stateful {
         return store.getLong(lists.at(root, index) + INPUT) != WATERMARK;
     }
 
-    /** Valid until the queue changes. */
+    /** The queued row at an index, which is valid until the queue changes. */
     FlatRow row(int index) {
         return cells.read(lists.at(root, index) + CELL, view);
     }

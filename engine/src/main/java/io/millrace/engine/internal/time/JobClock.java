@@ -57,7 +57,7 @@ public final class JobClock {
         return frameNs == Long.MIN_VALUE ? 0 : readNs() - frameNs;
     }
 
-    /** The time for any thread. */
+    /** Reads the underlying clock and changes nothing, so any thread may call it. */
     public long peekNs() {
         return source.getAsLong();
     }

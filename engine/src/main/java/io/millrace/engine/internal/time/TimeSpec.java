@@ -73,7 +73,7 @@ public record TimeSpec(
         return idleTimeout == null ? 0 : Durations.positiveNs("the idle timeout", idleTimeout);
     }
 
-    /** 0 where none is stated. */
+    /** The stated bound on disorder, or 0 if there is none. */
     public long disorderNs() {
         return statedDisorder == null ? 0 : Durations.nonNegativeNs("the allowed disorder", statedDisorder);
     }

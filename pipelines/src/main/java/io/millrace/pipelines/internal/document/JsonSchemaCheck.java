@@ -27,7 +27,7 @@ public final class JsonSchemaCheck {
 
     /** A fault, and the keys that lead to it. */
     public record Mismatch(List<String> keys, ValidationException fault) {
-        /** The innermost key, or empty. */
+        /** The innermost key on the way to the wrong value, or empty if there is none. */
         public String setting() {
             return keys.isEmpty() ? "" : keys.get(keys.size() - 1);
         }

@@ -44,7 +44,7 @@ public record Problem(Level level, String node, String setting, Diagnostic diagn
         return level != Level.WARNING;
     }
 
-    /** Its char in the document, or {@link SourcedText#NOWHERE}. */
+    /** The index in the document of the char that it points at, or {@link SourcedText#NOWHERE}. */
     public int offset() {
         return diagnostic.place().map(TextPosition::offset).orElse(SourcedText.NOWHERE);
     }

@@ -26,7 +26,7 @@ public record SourcedJson(Type type, SourcedText text, List<SourcedJson> items, 
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .build();
 
-    /** As JSON Schema names them. */
+    /** The types of JSON values, as JSON Schema names them. */
     public enum Type {
         OBJECT,
         ARRAY,

@@ -62,7 +62,7 @@ public final class SourcedText implements Located {
         return value.length();
     }
 
-    /** 0 past the end. */
+    /** The char at an index, or 0 past the end. */
     public char charAt(int index) {
         return index < value.length() ? value.charAt(index) : 0;
     }

@@ -110,7 +110,7 @@ public final class PipelineSchema {
         return isObject ? "{" + body + "}" : "[" + body + "]";
     }
 
-    /** In objects. */
+    /** How many levels of objects are nested in a value. */
     private static int depthOf(SourcedJson json) {
         return json.members().stream()
                 .mapToInt(member -> 1 + depthOf(member.value()))

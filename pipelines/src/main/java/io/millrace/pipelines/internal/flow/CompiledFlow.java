@@ -24,7 +24,7 @@ public record CompiledFlow(
         Map<String, NodeOutput> rows,
         Set<String> unsound,
         List<Source> opened) {
-    /** Closes all of them. */
+    /** A handle that closes every source which was opened. */
     public Closeable sources() {
         return () -> {
             for (Source source : opened) {

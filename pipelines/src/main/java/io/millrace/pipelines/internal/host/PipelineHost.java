@@ -30,10 +30,10 @@ public interface PipelineHost {
     /** Refuses a sink's target that this host doesn't allow. */
     void checkTarget(NodeSettings settings) throws IOException;
 
-    /** How its users name settings. */
+    /** How messages name settings for this host's users. */
     Wording wording();
 
-    /** Any thread may call it. */
+    /** Shows the user a warning. Any thread may call it. */
     void warn(String message);
 
     /** An input of a {@linkplain Flow#IS_PLAIN_QUERY plain query}. A host that feeds the input itself gives only its schema. */

@@ -24,7 +24,7 @@ public final class PipeFlow {
 
     private static final String DEFAULT_HEAD_ROWS = "10";
 
-    /** As in Kafka Streams' joins. */
+    /** The default lateness of a join of topics, as in Kafka Streams' joins. */
     private static final String TOPIC_LATENESS = "1m";
 
     private final FlowBuilder draft;

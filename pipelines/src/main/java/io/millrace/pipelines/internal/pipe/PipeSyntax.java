@@ -23,7 +23,7 @@ public final class PipeSyntax {
 
     /** What follows a command. */
     public sealed interface Argument {
-        /** As it was written. */
+        /** The argument's text, as the user wrote it. */
         SourcedText text();
     }
 

@@ -16,7 +16,7 @@ import org.agrona.DirectBuffer;
  * </pre>
  */
 public final class Blobs {
-    /** The size of a holder. */
+    /** The size of a holder, which is the word that points at a blob. */
     public static final int HOLDER_BYTES = Long.BYTES;
 
     private static final int BYTES = 8;

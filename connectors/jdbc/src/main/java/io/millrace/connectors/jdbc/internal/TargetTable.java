@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 record TargetTable(
         TableName name, List<ColumnBinding> bindings, List<ColumnBinding> key, boolean isNew, boolean updatesOnly) {
 
-    /** It commits nothing. */
+    /** Finds and checks the table, or creates it. The caller commits. */
     static TargetTable prepare(
             Connection connection,
             boolean isPostgres,

@@ -22,7 +22,7 @@ final class EndOffsetWatcher {
     private final BlockingQueue<Answer> newest = new ArrayBlockingQueue<>(1);
     private final CountDownLatch stopped = new CountDownLatch(1);
 
-    /** For the reading thread. */
+    /** Whether the broker's last answer was a failure. Only the reading thread uses it. */
     private boolean isAway;
 
     private volatile Map<Integer, Long> ends = Map.of();

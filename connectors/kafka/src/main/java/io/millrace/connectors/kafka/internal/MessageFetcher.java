@@ -157,7 +157,7 @@ final class MessageFetcher {
         return true;
     }
 
-    /** Any thread may ask. */
+    /** How many messages of the topic are not read yet. Any thread may ask. */
     long unread() {
         Map<Integer, Long> ends = session.watcher().ends();
         return spans.stream()

@@ -36,8 +36,8 @@ final class ReplayVerifier implements Closeable {
     private @Nullable Checkpoint witness;
 
     /** Thrown where a verified replay differs from the recording. */
-    static final class Parting extends RuntimeException {
-        Parting(String where) {
+    static final class Divergence extends RuntimeException {
+        Divergence(String where) {
             super(where);
         }
     }
@@ -77,7 +77,7 @@ final class ReplayVerifier implements Closeable {
                         digests,
                         sinkDigest,
                         spanEnd,
-                        (where, isOld) -> new Parting(where + advice(isOld, from)));
+                        (where, isOld) -> new Divergence(where + advice(isOld, from)));
                 checks.put(sinkDigest, check);
                 sinkDigest.checkWith(check);
             }

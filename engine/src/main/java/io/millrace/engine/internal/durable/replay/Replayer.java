@@ -56,13 +56,13 @@ public record Replayer(
                         rows.get(),
                         replay.uncheckedRows(),
                         Optional.empty());
-            } catch (ReplayVerifier.Parting parting) {
+            } catch (ReplayVerifier.Divergence divergence) {
                 return new Result(
                         journal.range.first(),
                         journal.range.last(),
                         rows.get(),
                         0,
-                        Optional.ofNullable(parting.getMessage()));
+                        Optional.ofNullable(divergence.getMessage()));
             }
         });
     }
