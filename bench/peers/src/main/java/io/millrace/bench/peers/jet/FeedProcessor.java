@@ -2,8 +2,8 @@ package io.millrace.bench.peers.jet;
 
 import com.hazelcast.jet.core.AbstractProcessor;
 import com.hazelcast.jet.core.Watermark;
-import io.millrace.bench.peers.PeerEvents;
 import io.millrace.bench.peers.LapFeed;
+import io.millrace.bench.peers.PeerEvents;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
