@@ -79,7 +79,7 @@ class CommandIT {
         Process process = start(
                 "sh",
                 "-c",
-                "MILLRACE_CLASSPATH=$1 \"$0\" run 'SELECT n FROM t' in.csv --output memory://main/out --journal j 2>&1",
+                "MILLRACE_CLASSPATH=$1 \"$0\" run 'SELECT n::BIGINT AS n FROM t' in.csv --output memory://main/out --journal j 2>&1",
                 ROOT.resolve("millrace").toString(),
                 tests.toString());
 

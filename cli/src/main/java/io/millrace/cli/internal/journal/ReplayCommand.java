@@ -57,7 +57,7 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Option(
             names = "--verify",
-            description = "Print no rows, and hold them to the live run's digests. Exit 1 where they part.")
+            description = "Print no rows, and hold them to the live run's digests. Exit 1 where they differ.")
     private boolean verifies;
 
     @Option(names = "--query", paramLabel = "SQL", description = "Back-test this query on the recorded input.")
