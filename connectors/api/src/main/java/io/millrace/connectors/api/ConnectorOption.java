@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -66,7 +65,7 @@ public final class ConnectorOption<T> {
         return of(name, Type.STRING, description, List.of(), (shown, values) -> values.get(0));
     }
 
-    /** One that takes one of some lower-case words, in any letter case. */
+    /** An option that takes one of some lower-case words, in any letter case. */
     public static ConnectorOption<String> choice(String name, String description, String... choices) {
         List<String> words = List.of(choices);
         return of(
@@ -78,7 +77,7 @@ public final class ConnectorOption<T> {
                         shown, values.get(0), words.stream().collect(Collectors.toMap(word -> word, word -> word))));
     }
 
-    /** One that is true or false. */
+    /** An option that is true or false. */
     public static ConnectorOption<Boolean> bool(String name, String description) {
         return of(
                 name,
@@ -88,7 +87,7 @@ public final class ConnectorOption<T> {
                 (shown, values) -> oneOf(shown, values.get(0), Map.of("true", true, "false", false)));
     }
 
-    /** One that takes a whole number. */
+    /** An option that takes a whole number. */
     public static ConnectorOption<Long> integer(String name, String description) {
         return of(name, Type.INTEGER, description, List.of(), (shown, values) -> {
             if (!values.get(0).matches("-?\\d{1,18}")) {
@@ -98,7 +97,7 @@ public final class ConnectorOption<T> {
         });
     }
 
-    /** One that takes several texts, which a flag has with commas between. */
+    /** An option that takes several texts. Its flag takes them with commas between. */
     public static ConnectorOption<List<String>> list(String name, String description) {
         return of(
                 name,
@@ -122,9 +121,13 @@ public final class ConnectorOption<T> {
         return chosen;
     }
 
-    /** With a parser of its own for one text, which throws {@link IllegalArgumentException} for a bad one. */
-    public <V> ConnectorOption<V> parsedBy(Function<String, V> own) {
-        return new ConnectorOption<>(name, type, description, (shown, values) -> own.apply(values.get(0)), details);
+    /**
+     * With a parser of its own. That takes what the user calls the option, and one text. For a bad text it throws {@link
+     * IllegalArgumentException}, with a message that starts with the former.
+     */
+    public <V> ConnectorOption<V> parsedBy(BiFunction<String, String, V> own) {
+        return new ConnectorOption<>(
+                name, type, description, (shown, values) -> own.apply(shown, values.get(0)), details);
     }
 
     /** With a value, or an entry of a list, for forms and messages to show. */
@@ -153,7 +156,7 @@ public final class ConnectorOption<T> {
         return name;
     }
 
-    /** Its type there. */
+    /** The type of its value in a pipeline file. */
     public Type type() {
         return type;
     }
@@ -168,12 +171,12 @@ public final class ConnectorOption<T> {
         return details.choices;
     }
 
-    /** A value to show. */
+    /** An example of a value, for forms and messages. */
     public Optional<String> example() {
         return details.example;
     }
 
-    /** Its option of the command. */
+    /** The command-line flag that sets it, if it has one. */
     public Optional<CommandFlag> flag() {
         return details.flag;
     }
@@ -186,6 +189,15 @@ public final class ConnectorOption<T> {
     /** Its own message for when it is given to a connector that lacks it. */
     public Optional<String> ifMisused() {
         return details.misuse;
+    }
+
+    /**
+     * The value that its flag was given. The command asks before it passes the texts on, since {@link Endpoint#get} names the setting.
+     *
+     * @throws IllegalArgumentException for a bad value, with a message that names the flag
+     */
+    public T parseFlag(List<String> values) {
+        return parser.apply(details.flag.map(CommandFlag::name).orElse(name), values);
     }
 
     T parse(List<String> values) {
