@@ -14,7 +14,6 @@ import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.ProducerPorts;
 import io.millrace.operators.internal.Counter;
-import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +46,11 @@ final class Carryover {
 
     private List<CheckpointBarrier.Position> marked = List.of();
 
-    private final Map<String, SinkDigest> oldDigests = new HashMap<>();
+    /** By each one's key in a checkpoint. */
+    private final Map<String, OldDigest> oldDigests = new HashMap<>();
+
+    /** It is read through a copy, since saving a digest writes to it, and a draft may be made while its version runs. */
+    private record OldDigest(SinkDigest digest, SinkDigest.Copy copy) {}
 
     /** @param writer null for the reply
      * @param earlier the digest that it goes on from: the running version's, or what the checkpoint had */
@@ -56,7 +59,7 @@ final class Carryover {
             @Nullable SinkWriter holder,
             String key,
             SinkDigest digest,
-            Persistent earlier) {}
+            SinkDigest.Copy earlier) {}
 
     private record Count(String key, Counter from, Counter to) {}
 
@@ -69,7 +72,10 @@ final class Carryover {
         this.match = match;
         JobCounters from = running.jobContext().counters();
         JobCounters to = next.jobContext().counters();
-        running.jobContext().digests().forEach((name, digest) -> oldDigests.put(SinkDigest.keyOf(name), digest));
+        running.jobContext()
+                .digests()
+                .forEach((name, digest) ->
+                        oldDigests.put(SinkDigest.keyOf(name), new OldDigest(digest, new SinkDigest.Copy())));
         running.sinkWriters()
                 .byNode()
                 .values()
@@ -136,8 +142,9 @@ final class Carryover {
     void draft(Handover handover) {
         // The digests of sinks that are gone are witnesses for a replay of the old version.
         Map<String, long[]> fields = new HashMap<>();
-        for (Map.Entry<String, SinkDigest> old : oldDigests.entrySet()) {
-            fields.put(old.getKey(), SavedFields.save(old.getValue()));
+        for (Map.Entry<String, OldDigest> old : oldDigests.entrySet()) {
+            old.getValue().digest.copyTo(old.getValue().copy);
+            fields.put(old.getKey(), SavedFields.save(old.getValue().copy));
         }
         for (Output output : outputs) {
             long[] values = SavedFields.save(output.earlier);
@@ -194,12 +201,11 @@ final class Carryover {
         SinkWriter writer = next.sinkWriters().byNode().get(sink);
 
         SinkDigest digest = Objects.requireNonNull(next.jobContext().digests().get(sink.name()));
-        SinkDigest.Copy restored = new SinkDigest.Copy();
-        digest.copyTo(restored);
-        Persistent earlier = restored;
+        SinkDigest.Copy earlier = new SinkDigest.Copy();
+        digest.copyTo(earlier);
         if (oldName != null) {
 
-            earlier = Objects.requireNonNull(running.jobContext().digests().get(oldName));
+            earlier = Objects.requireNonNull(oldDigests.get(SinkDigest.keyOf(oldName))).copy;
         }
         outputs.add(new Output(writer, match.open.get(sink), SinkDigest.keyOf(sink.name()), digest, earlier));
     }
