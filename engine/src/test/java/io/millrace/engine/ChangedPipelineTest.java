@@ -138,6 +138,28 @@ class ChangedPipelineTest {
     }
 
     @Test
+    void aSinkThatIsRenamedInARebuildStillVerifies() {
+        BiFunction<String, Aggregate, Pipeline> version = (sink, aggregate) -> {
+            Pipeline pipeline = Pipeline.named("changing");
+            pipeline.input("in", Events.SCHEMA)
+                    .keyBy("key")
+                    .aggregate(aggregate.as("x"))
+                    .to(sink, row -> {});
+            return pipeline;
+        };
+        Pipeline[] versions = {version.apply("old", Aggregates.count()), version.apply("new", Aggregates.sum("value"))};
+        for (Pipeline pipeline : versions) {
+            try (Job job = pipeline.start(
+                    JobOptions.inline().journal(JournalOptions.in(journal).rebuild()))) {
+                Events.publish(job.publisher("in"), "a@1 a@2");
+            }
+        }
+        ReplayResult result = Replay.of(journal).verify(versions);
+        assertThat(result.difference()).isEmpty();
+        assertThat(result.rows()).isEqualTo(4);
+    }
+
+    @Test
     void aShorterSessionGapLosesNoSessionThatTheOldOneHadOpen() {
         Function<Long, Function<RowStream, RowStream>> sessions = gap -> in -> in.keyBy("key")
                 .window(Windows.session(Duration.ofSeconds(gap)))

@@ -45,7 +45,7 @@ class ChangeSimulationTest {
     Path folder;
 
     private final List<RuleModel> rules = new ArrayList<>();
-    private final List<Payment> payments = new ArrayList<>();
+    private final List<CardPayment> payments = new ArrayList<>();
     private final Map<String, List<String>> expected = new TreeMap<>();
     private final List<String> story = new ArrayList<>();
     private Random random;
@@ -166,10 +166,10 @@ class ChangeSimulationTest {
             story.add("rotation");
             Files.move(feed, folder.resolve("feed-" + (20250100 + ++rotations) + ".csv"));
         }
-        StringBuilder text = new StringBuilder(Files.exists(feed) ? "" : Payment.HEADER);
+        StringBuilder text = new StringBuilder(Files.exists(feed) ? "" : CardPayment.HEADER);
         for (int rows = 3 + random.nextInt(8); rows > 0; rows--) {
-            Payment payment =
-                    new Payment(nowS() + 1 + random.nextInt(9), "card " + random.nextInt(3), 1 + random.nextInt(12));
+            CardPayment payment = new CardPayment(
+                    nowS() + 1 + random.nextInt(9), "card " + random.nextInt(3), 1 + random.nextInt(12));
             payments.add(payment);
             rules.forEach(rule -> expect(rule.take(payment)));
             text.append(payment.line());

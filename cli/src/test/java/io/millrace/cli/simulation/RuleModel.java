@@ -28,8 +28,8 @@ final class RuleModel {
     /** 0 for a running result. */
     long windowS;
 
-    private final Map<String, List<Payment>> taken = new LinkedHashMap<>();
-    private final List<Payment> passed = new ArrayList<>();
+    private final Map<String, List<CardPayment>> taken = new LinkedHashMap<>();
+    private final List<CardPayment> passed = new ArrayList<>();
 
     /** The end of the last window that has been closed. */
     private long closedS;
@@ -59,7 +59,7 @@ final class RuleModel {
     }
 
     /** The results that a row causes. */
-    List<String> take(Payment payment) {
+    List<String> take(CardPayment payment) {
         if (accepts(payment)) {
             passed.add(payment);
             taken.values().forEach(rows -> rows.add(payment));
@@ -76,10 +76,10 @@ final class RuleModel {
         for (long end = windowS == 0 ? Long.MAX_VALUE : closedS - closedS % windowS + windowS;
                 end <= nowS;
                 end += windowS) {
-            Predicate<Payment> inWindow = within(end - windowS, end);
+            Predicate<CardPayment> inWindow = within(end - windowS, end);
             passed.stream()
                     .filter(inWindow)
-                    .map(Payment::card)
+                    .map(CardPayment::card)
                     .distinct()
                     .forEach(card -> results.add(result(card, inWindow)));
             closedS = end;
@@ -87,7 +87,7 @@ final class RuleModel {
         return results;
     }
 
-    void rebuild(List<Payment> journal) {
+    void rebuild(List<CardPayment> journal) {
         passed.clear();
         journal.stream().filter(this::accepts).forEach(passed::add);
         taken.replaceAll((call, rows) -> new ArrayList<>(passed));
@@ -97,40 +97,33 @@ final class RuleModel {
         taken.remove(call);
     }
 
-    /** It is computed from the journal if that leaves the others as they are, and else counts from now on. */
-    void add(String call, List<Payment> journal) {
-        Predicate<Payment> isOpen = windowS == 0 ? row -> true : within(closedS, Long.MAX_VALUE);
-        RuleModel again = new RuleModel(id, divisor, windowS, calls(), 0);
-        again.rebuild(journal);
-        boolean agrees = again.state(isOpen).equals(state(isOpen));
-        taken.put(call, new ArrayList<>());
-        if (agrees) {
-            rebuild(journal);
-        }
+    /** It is computed from the journal, and the others stay as they are. A window gains no group by it. */
+    void add(String call, List<CardPayment> journal) {
+        Predicate<CardPayment> isOpen = windowS == 0 ? row -> true : within(closedS, Long.MAX_VALUE);
+        Set<String> cards =
+                passed.stream().filter(isOpen).map(CardPayment::card).collect(Collectors.toSet());
+        taken.put(
+                call,
+                journal.stream()
+                        .filter(row -> accepts(row) && (windowS == 0 || cards.contains(row.card())))
+                        .collect(Collectors.toCollection(ArrayList::new)));
     }
 
-    private Set<String> state(Predicate<Payment> isOpen) {
-        return passed.stream()
-                .filter(isOpen)
-                .map(row -> result(row.card(), isOpen))
-                .collect(Collectors.toSet());
-    }
-
-    private boolean accepts(Payment payment) {
+    private boolean accepts(CardPayment payment) {
         return payment.amount() % divisor != 0;
     }
 
-    private static Predicate<Payment> within(long fromS, long toS) {
+    private static Predicate<CardPayment> within(long fromS, long toS) {
         return row -> row.second() >= fromS && row.second() < toS;
     }
 
-    private String result(String card, Predicate<Payment> counts) {
+    private String result(String card, Predicate<CardPayment> counts) {
         StringBuilder result = new StringBuilder(id + "," + card + ",is");
         taken.forEach((call, rows) -> {
             LongStream amounts = rows.stream()
                     .filter(row -> row.card().equals(card))
                     .filter(counts)
-                    .mapToLong(Payment::amount);
+                    .mapToLong(CardPayment::amount);
             result.append(' ')
                     .append(
                             switch (call) {

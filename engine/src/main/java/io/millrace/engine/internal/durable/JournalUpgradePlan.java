@@ -218,9 +218,14 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     /** A checkpoint of the last pipeline, or the one that this took over from, as the new pipeline loads it. */
     SavedState carry(Checkpoint saved) {
+        return match.carry(stateIn(saved));
+    }
+
+    /** The same, as the last pipeline loaded it. */
+    SavedState stateIn(Checkpoint saved) {
         PipelineDescription writer = history.pipelineOf(saved);
-        return match.carry(saved.state(history.folder(), writer)
-                .without(StateCompatibility.ofState(writer, match.last()).keySet()));
+        return saved.state(history.folder(), writer)
+                .without(StateCompatibility.ofState(writer, match.last()).keySet());
     }
 
     @Override
@@ -322,8 +327,11 @@ public final class JournalUpgradePlan implements UpgradePlan {
                         ? Outcome.PARTLY_KEPT
                         : rebuilds ? Outcome.REBUILT : Outcome.KEPT,
                 notes,
-                lost.values().stream()
-                        .map(why -> why + ", so its state is lost")
+                Stream.concat(
+                                lost.values().stream().map(why -> why + ", so its state is lost"),
+                                conflicts.isEmpty()
+                                        ? Stream.empty()
+                                        : ChangeText.ofUnwritten(match, rebuilds ? computed : Set.of()).stream())
                         .toList(),
                 dropped);
     }
@@ -391,11 +399,14 @@ public final class JournalUpgradePlan implements UpgradePlan {
                 JournalErrors.warn("in '" + step + "', " + String.join(" and ", change.added())
                         + " counts only from now on, since "
                         + (backfill.steps().contains(step)
-                                ? "computing it from the journal would change the other aggregates: a rebuild would compute them all"
+                                ? "computing it from the journal meets bad rows, or would change the other aggregates: a rebuild would compute them all"
                                 : TOO_SHORT));
             }
         });
-        if (fixes.rebuilds()) {
+        ChangeText.ofUnwritten(match, fixes.rebuilds() ? computed : Set.of()).forEach(JournalErrors::warn);
+        if (!fixes.rebuilds()) {
+            ChangeText.ofHeirs(match).forEach(JournalErrors::warn);
+        } else {
             Set<String> kept = new HashSet<>(match.doubtfulSteps());
             kept.removeAll(computed);
             kept.removeAll(match.emptySteps());

@@ -16,8 +16,11 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.logical.KeyCopy;
+import io.millrace.operators.internal.logical.MixedAggregates;
+import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
@@ -44,22 +47,24 @@ final class Migration {
     private final VersionHistory history;
     private final Checkpoint last;
     private final Runnable check;
+    private final Map<String, Long> oldWatermarksNs;
     private final Map<String, LongUnaryOperator> holds;
 
     /**
      * @param history ends with the new version, and its skips
      * @param check runs before each entry that is played, and throws to call the work off
      */
-    Migration(JournalUpgradePlan upgrade, Plan plan, VersionHistory history, Checkpoint last, Runnable check) {
+    Migration(JournalUpgradePlan upgrade, Plan plan, VersionHistory history, Checkpoint last, Runnable check)
+            throws IOException {
         this.check = check;
         this.upgrade = upgrade;
         this.match = upgrade.match();
         this.plan = plan.inline(plan.settings());
         this.history = history;
         this.last = last;
-        this.holds = upgrade.fixes().rebuilds()
-                ? match.holds(last.manifest().renamed(match.renames()).fields())
-                : Map.of();
+        SavedState saved = upgrade.stateIn(last);
+        this.holds = upgrade.fixes().rebuilds() ? match.holds(saved) : Map.of();
+        this.oldWatermarksNs = match.oldWatermarksNs(saved);
     }
 
     /** Returns the steps whose state it has computed from the journal. */
@@ -71,15 +76,50 @@ final class Migration {
             }
             return rebuild.steps();
         }
-        try (Playback carried = new Playback(plan, history, last.file().place(), upgrade.carry(last), Map.of());
+        try (Playback carried = load(upgrade.carry(last));
                 Playback rebuilt = rebuild.steps().isEmpty() ? null : play(rebuild)) {
             Set<String> taken = new HashSet<>(rebuild.steps());
-            if (rebuilt != null && !upgrade.fixes().rebuilds()) {
-                taken.removeIf(step -> !agree(step, carried, rebuilt));
+            if (rebuilt == null || upgrade.fixes().rebuilds()) {
+                write(carried, rebuilt == null ? carried : rebuilt, taken);
+                return taken;
             }
-            write(carried, rebuilt == null ? carried : rebuilt, taken);
+            taken.removeIf(step -> !agree(step, carried, rebuilt));
+            Set<String> mixed = new HashSet<>(rebuild.steps());
+            mixed.removeIf(step -> taken.contains(step)
+                    || !match.takesAggregatesApart(step)
+                    || badRowsOf(step, rebuilt) > badRowsOf(step, carried));
+            try (Playback both =
+                    mixed.isEmpty() ? null : load(upgrade.carry(last).onlyPagesOf(step -> !mixed.contains(step)))) {
+                for (String step : mixed) {
+                    StateSource source = new MixedAggregates(
+                            stateOf(step, carried).operator(),
+                            stateOf(step, rebuilt).operator(),
+                            Objects.requireNonNull(match.aggregateChanges().get(step))
+                                    .added(),
+                            specOf(step, carried) instanceof RunningSpec);
+                    stateOf(step, Objects.requireNonNull(both)).operator().load(List.of(source), key -> true);
+                }
+                write(both == null ? carried : both, rebuilt, taken);
+            }
+            taken.addAll(mixed);
             return taken;
         }
+    }
+
+    private Playback load(SavedState state) throws IOException {
+        return new Playback(plan, history, last.file().place(), state, Map.of());
+    }
+
+    private static long badRowsOf(String step, Playback playback) {
+        return playback.jobContext
+                .counters()
+                .step(stateOf(step, playback).node())
+                .bad()
+                .get();
+    }
+
+    private static GroupingSpec specOf(String step, Playback playback) {
+        return (GroupingSpec) ((StepWork.Keyed) stateOf(step, playback).node().work()).spec();
     }
 
     private Playback play(RebuildPlan rebuild) throws IOException {
@@ -92,6 +132,8 @@ final class Migration {
             playback.requireReplies(last.name().sequence());
             long badBefore = playback.badRows();
             playback.advanceTo(last.name().sequence(), (sequence, timeNs) -> check.run());
+            // Under a looser bound on disorder, what the old version has closed would be written again.
+            playback.runner.raiseWatermarks(oldWatermarksNs);
             if (upgrade.fixes().rebuilds() && playback.badRows() > badBefore) {
                 JournalErrors.warn(
                         "the rebuild passed over " + (playback.badRows() - badBefore) + " bad rows and results");
@@ -133,10 +175,7 @@ final class Migration {
         AggregateChange change = Objects.requireNonNull(match.aggregateChanges().get(step));
         StageState.StepState saved = stateOf(step, carried);
         Stateful computed = stateOf(step, rebuilt).operator();
-        List<AggregateSpec> aggregates = ((GroupingSpec)
-                        ((StepWork.Keyed) saved.node().work()).spec())
-                .grouping()
-                .aggregates();
+        List<AggregateSpec> aggregates = specOf(step, carried).grouping().aggregates();
         List<String> kept =
                 change.carried().stream().map(i -> aggregates.get(i).name()).toList();
         BiFunction<Stateful, FlatRow, List<List<@Nullable Object>>> results =

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.RestartRequiredException;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.EntryCursor;
@@ -25,6 +26,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -71,6 +73,10 @@ final class Recovery implements Closeable {
         this.checkpoint = history.lastCheckpoint(damaged);
         try {
             this.upgrade = JournalUpgradePlan.ofStart(history, plan, fixes, checkpoint, !skips.sequences.isEmpty());
+            if (updateCheck != null && fixes.rebuilds() && !upgrade.match().holdsByTimeAlone()) {
+                throw new RestartRequiredException(List.of(
+                        "a session window or a timed join is rebuilt, and owes results for the rows that wait in it"));
+            }
             this.own = upgrade.own();
             this.inputPositions = new InputPositions(plan, upgrade.ahead(), saved());
             this.end = updateCheck == null ? scanTail() : from();
@@ -99,7 +105,7 @@ final class Recovery implements Closeable {
         return upgrade.ahead();
     }
 
-    /** See {@link StateMatch#holds}. There are none unless it rebuilds. */
+    /** See {@link StateMatch#holds}. They are for an update, which has none unless it rebuilds. */
     Map<String, LongUnaryOperator> holds() {
         return upgrade.fixes().rebuilds() ? upgrade.match().holds() : Map.of();
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Throws where a start would lose state without consent, or lacks the entries that it needs. Each refusal says how to get past it. */
@@ -84,7 +85,9 @@ record UpgradeRefusals(
                     .ifPresent(name -> remedies.add(JobRemedies.RENAME.advise("say which with", name + "=NEW")));
             if (conflicts.keySet().stream().allMatch(upgrade::canRebuild)) {
                 remedies.add(StateCompatibility.REBUILD);
-                reasons.addAll(ChangeText.ofRepeats(match, rebuild.steps()).stream()
+                reasons.addAll(Stream.concat(
+                                ChangeText.ofRepeats(match, rebuild.steps()).stream(),
+                                ChangeText.ofUnwritten(match, rebuild.steps()).stream())
                         .map(repeat -> "after a rebuild, " + repeat)
                         .toList());
             } else {

@@ -1,5 +1,7 @@
 package io.millrace.engine.internal.graph;
 
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,30 +11,44 @@ import org.jspecify.annotations.Nullable;
  * @param isNamed whether the user named the step itself
  * @param meaning what it computes, in full, where its definition is only a summary
  * @param keepsRows whether its state is its input's rows, which users read
+ * @param formulas by the fields of a projection
  */
-public record Provenance(@Nullable String scope, boolean isNamed, String meaning, boolean keepsRows) {
-    public static final Provenance JAVA = new Provenance(null, false, "", false);
+public record Provenance(
+        @Nullable String scope, boolean isNamed, String meaning, boolean keepsRows, Map<String, Formula> formulas) {
+    /**
+     * How a step computes one of its fields.
+     *
+     * @param text empty for a plain copy
+     * @param reads the fields of its input that it uses
+     */
+    public record Formula(String text, List<String> reads) {}
+
+    public static final Provenance JAVA = new Provenance(null, false, "", false, Map.of());
 
     /** As a part of a view, unless it is a part of an inner one. */
     public Provenance inView(String view) {
-        return scope != null ? this : new Provenance(view, isNamed, meaning, keepsRows);
+        return scope != null ? this : new Provenance(view, isNamed, meaning, keepsRows, formulas);
     }
 
     /** As a part of a node of a pipeline file. */
     public Provenance inNode(String node) {
         return new Provenance(
-                scope == null || scope.isEmpty() ? node : node + "/" + scope, isNamed, meaning, keepsRows);
+                scope == null || scope.isEmpty() ? node : node + "/" + scope, isNamed, meaning, keepsRows, formulas);
     }
 
     public Provenance named() {
-        return new Provenance(scope, true, meaning, keepsRows);
+        return new Provenance(scope, true, meaning, keepsRows, formulas);
     }
 
     public Provenance meaning(String text) {
-        return new Provenance(scope, isNamed, text, keepsRows);
+        return new Provenance(scope, isNamed, text, keepsRows, formulas);
+    }
+
+    public Provenance computing(Map<String, Formula> byField) {
+        return new Provenance(scope, isNamed, meaning, keepsRows, byField);
     }
 
     public Provenance keepingRows() {
-        return new Provenance(scope, isNamed, meaning, true);
+        return new Provenance(scope, isNamed, meaning, true, formulas);
     }
 }

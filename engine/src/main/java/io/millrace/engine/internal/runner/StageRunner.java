@@ -181,6 +181,19 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         hasHeldWindows = true;
     }
 
+    /** Moves inputs' watermarks up to these, by their names, between two entries. None passes the time that its rows have shown. */
+    public void raiseWatermarks(Map<String, Long> watermarksNs) {
+        long sequence = entryContext.sequence();
+        for (JobInput input : inputs) {
+            long watermarkNs =
+                    Math.min(watermarksNs.getOrDefault(input.name(), Operator.NO_TIME), input.watermark.trustedNs());
+            if (watermarkNs > input.watermark.watermarkNs()) {
+                onWatermark(input, watermarkNs);
+                entryContext.standAt(sequence);
+            }
+        }
+    }
+
     /** Whether results wait for any entry at all. */
     public boolean hasHeldWindows() {
         return hasHeldWindows;

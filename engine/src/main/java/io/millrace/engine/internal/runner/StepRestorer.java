@@ -3,15 +3,19 @@ package io.millrace.engine.internal.runner;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.descriptor.StateLayout;
 import io.millrace.operators.internal.logical.RekeyedSource;
 import io.millrace.operators.internal.logical.SavedLayout;
+import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.v1.Version1;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -28,7 +32,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 
 /** Loads one step's state from a snapshot: its pages as they are if they still fit, and else through the logical form. */
-final class StepRestorer {
+public final class StepRestorer {
     private final SavedState saved;
     private final List<StageState.StepState> partitions;
     private final StageState.StepState first;
@@ -52,7 +56,7 @@ final class StepRestorer {
                 && partitions.size() == old.partitions().size()
                 && first.stored().equals(old.stored())) {
             for (StageState.StepState partition : partitions) {
-                load(partition.partition(), partition.store(), partition.operator());
+                load(saved, name, partition.partition(), partition.store(), partition.operator());
             }
             return;
         }
@@ -64,7 +68,7 @@ final class StepRestorer {
             for (int i = 0; i < old.partitions().size(); i++) {
                 stores.add(new StateStore(name, pool));
                 SavedLayout reader = readerIn(stores.get(i));
-                load(i, stores.get(i), reader);
+                load(saved, name, i, stores.get(i), reader);
                 sources.add(
                         old.grouping() == null
                                 ? reader
@@ -77,6 +81,28 @@ final class StepRestorer {
                 partition.operator().load(sources, shareOf(partition));
             }
         }
+    }
+
+    /** The start of the earliest session that a step had open, or the end of time. */
+    public static long firstSessionStartNs(SavedState saved, String name, Grouping grouping) throws IOException {
+        SavedState.Step old = saved.steps().get(name);
+        long firstNs = Operator.END_OF_TIME;
+        for (int i = 0; old != null && i < old.partitions().size(); i++) {
+            try (PagePool pool = new PagePool(Long.MAX_VALUE);
+                    StateStore store = new StateStore(name, pool)) {
+                // The lengths of time are no part of the layout.
+                Stateful sessions = StageState.detached(
+                        new SessionSpec(1, grouping, true, 0),
+                        new OldContext(
+                                store, old.stored().iterator(), old.partitions().size() > 1));
+                load(saved, name, i, store, sessions);
+                firstNs = sessions.entries(StateSource.ONLY_NAMESPACE)
+                        .flatMap(key -> key.values().list("sessions").stream())
+                        .mapToLong(session -> session.number(StateCodecs.START))
+                        .reduce(firstNs, Math::min);
+            }
+        }
+        return firstNs;
     }
 
     private SavedLayout readerIn(StateStore store) {
@@ -119,14 +145,15 @@ final class StepRestorer {
                 : key -> true;
     }
 
-    private void load(int partition, StateStore store, Persistent operator) throws IOException {
+    private static void load(SavedState saved, String name, int partition, StateStore store, Persistent operator)
+            throws IOException {
         store.restore(saved.pages().of(name, partition));
         SavedFields.load(
                 fields -> {
                     store.persist(fields);
                     operator.persist(fields);
                 },
-                old.partitions().get(partition));
+                Objects.requireNonNull(saved.steps().get(name)).partitions().get(partition));
     }
 
     /** For an operator that is only read. */

@@ -194,7 +194,9 @@ public final class OperatorChain implements AutoCloseable {
             stageState.hold(step, 0, context, context.storedSchemas(), operator);
             jobContext.counters().step(step).add(operator);
             operators.put(step, operator);
-            return portsOf(jobContext.holds().around(step.name(), operator));
+            return portsOf(operator).stream()
+                    .map(port -> jobContext.holds().around(step.name(), port))
+                    .toList();
         }
         if (step.work() instanceof StepWork.Async) {
             AsyncOperator async = new AsyncOperator(step, jobContext, contextOf(step), stageState, next);

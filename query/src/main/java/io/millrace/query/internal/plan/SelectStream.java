@@ -163,7 +163,8 @@ final class SelectStream {
         return same
                 ? stream
                 : stream.map("select", detail, output, Programs.mapper(values, output, layout))
-                        .noting(meaning(values));
+                        .noting(meaning(values))
+                        .noting(formulas(values, output));
     }
 
     /**
@@ -264,6 +265,21 @@ final class SelectStream {
         stream = next;
         layout = TermLayout.of(next.schema(), given, layout.zone());
         ownFields = next.schema().fields().size();
+    }
+
+    private UnaryOperator<Provenance> formulas(List<Term> values, Schema output) {
+        Map<String, Provenance.Formula> byField = new HashMap<>();
+        for (Field field : output.fields()) {
+            Term value = values.get(field.index());
+            List<String> reads = TermWalker.outermost(List.of(value), term -> false, this::has).stream()
+                    .map(term -> Objects.requireNonNull(layout.find(term)).name())
+                    .toList();
+            byField.put(
+                    field.name(),
+                    new Provenance.Formula(
+                            has(value) ? "" : terms.meaning(value).replace(" ", ""), reads));
+        }
+        return step -> step.computing(byField);
     }
 
     /** A step's definition is cut short, and leaves out what its aliases stand for. */

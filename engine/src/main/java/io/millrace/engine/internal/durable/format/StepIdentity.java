@@ -6,6 +6,7 @@ import io.millrace.operators.internal.aggregate.SavedGrouping;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param outline its definition without its aggregates
  * @param shape its signature without its aggregates; empty if that is not known
  * @param grid when its windows end, if they lie on a grid
- * @param sessionNs how long after its last row a session closes; 0 for any other step
+ * @param waitNs how long after its last row a session closes, or after its left row a join gives up; else 0
+ * @param fields what computes the fields that it keys by or reads, as far as SQL tells
  */
 public record StepIdentity(
         String scope,
@@ -26,10 +28,22 @@ public record StepIdentity(
         String shape,
         @Nullable SavedGrouping grouping,
         @Nullable GridWindow grid,
-        long sessionNs) {
-    /** Whether the passing of time makes it give its results. */
-    public boolean isTimeWindow() {
-        return grid != null || sessionNs > 0;
+        Wait waits,
+        long waitNs,
+        Map<String, String> fields) {
+    /** What a step's results wait for. Journals store these names. */
+    public enum Wait {
+        NOTHING,
+        GRID,
+        SESSION,
+        /** A count or a condition. */
+        TRIGGER,
+        /** A row of the other stream, as in an as-of join or a left interval join. */
+        PARTNER
+    }
+
+    public boolean isWindow() {
+        return waits != Wait.NOTHING && waits != Wait.PARTNER;
     }
 
     static StepIdentity read(MetadataDecoder in) {
@@ -42,7 +56,9 @@ public record StepIdentity(
                 in.optional(() -> new SavedGrouping(
                         in.schema(), in.list(in::text), in.list(() -> readAggregate(in)), in.map(in::text))),
                 in.optional(() -> new GridWindow(length.get(), length.get(), length.get(), ZoneId.of(in.text()))),
-                in.number());
+                Wait.valueOf(in.text()),
+                in.number(),
+                in.map(in::text));
     }
 
     void write(MetadataEncoder out) {
@@ -62,7 +78,9 @@ public record StepIdentity(
                                 .number(own.slide().toNanos())
                                 .number(own.offset().toNanos())
                                 .text(own.zone().getId()))
-                .number(sessionNs);
+                .text(waits.name())
+                .number(waitNs)
+                .map(fields, out::text);
     }
 
     private static SavedAggregate readAggregate(MetadataDecoder in) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +47,16 @@ public final class ChangeText {
                 return;
             }
             if (change != null) {
-                notes.add(ofChange(match.now.titleOf(to), change, recomputed.contains(to.name())));
+                notes.add(ofChange(
+                        match.now.titleOf(to),
+                        change,
+                        recomputed.contains(to.name()),
+                        match.takesAggregatesApart(to.name())));
             } else if (!match.steps.sameFeed(from, to)) {
                 rewired.add(match.now.titleOf(to));
             }
         });
+        notes.addAll(isRebuild ? List.of() : ofHeirs(match));
         if (!rewired.isEmpty()) {
             notes.add(list(rewired)
                     + (rewired.size() == 1
@@ -69,18 +75,55 @@ public final class ChangeText {
                 .toList();
     }
 
-    /** A warning for each of these rebuilt windows that will report some rows a second time. */
+    /** A warning for each of these rebuilt steps that will report some rows a second time. */
     public static List<String> ofRepeats(StateMatch match, Set<String> rebuilt) {
-        return Stream.concat(
-                        match.handovers().stream()
-                                .filter(WindowHandover::mayRepeatRows)
-                                .map(WindowHandover::step),
-                        match.windowsOnOtherWatermarks().stream())
-                .filter(step -> rebuilt.contains(step.name()))
-                .map(step -> "the first windows of " + match.now.titleOf(step)
-                        + " can hold rows that its old windows have reported, so those are reported twice")
-                .distinct()
-                .toList();
+        Stream<String> windows = match.handovers().stream()
+                .filter(handover -> rebuilt.contains(handover.step().name()) && handover.mayRepeatRows())
+                .map(handover -> "the first " + (handover.to().isWindow() ? "windows" : "results") + " of "
+                        + match.now.titleOf(handover.step())
+                        + " can hold rows that the old ones have reported, so those are reported twice");
+        Set<Step> replaced =
+                match.steps.successors.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+        Stream<String> waiting = match.now.statefulSteps().stream()
+                .filter(step -> DescribedPipeline.isReorderBuffer(step) && rebuilt.contains(step.name()))
+                .filter(step -> !match.isSame() && !match.steps.origins.containsKey(step) && !replaced.contains(step))
+                .map(
+                        step ->
+                                "the latest rows now wait to be put in order of time, and those that were written at once are reported twice");
+        return Stream.concat(windows, waiting).distinct().toList();
+    }
+
+    /** The results that old steps still owe, and that nothing will give once these steps have been rebuilt. */
+    public static List<String> ofUnwritten(StateMatch match, Set<String> rebuilt) {
+        Stream<String> open = match.takeovers().stream()
+                .filter(handover ->
+                        !handover.canHold() && rebuilt.contains(handover.step().name()))
+                .map(handover -> "the rows that wait in " + match.old.titleOf(handover.lost())
+                        + " may be in no result of either version");
+        Stream<String> waiting = match.steps.successors.entrySet().stream()
+                .filter(lost -> DescribedPipeline.isReorderBuffer(lost.getKey())
+                        && lost.getValue().isEmpty())
+                .map(lost -> "the rows that wait to be put in order of time in '"
+                        + lost.getKey().name() + "' are never written");
+        return Stream.concat(open, waiting).distinct().toList();
+    }
+
+    /** Each step that takes over the state of another view's, with nothing but its shape to go by. */
+    public static List<String> ofHeirs(StateMatch match) {
+        List<String> notes = new ArrayList<>();
+        match.steps.origins.forEach((to, from) -> {
+            boolean hasNames = !match.old.identityOf(from).scope().isEmpty()
+                    && !match.now.identityOf(to).scope().isEmpty();
+            if (hasNames
+                    && !match.steps.sameScope(from, to)
+                    && !match.steps.sameFeed(from, to)
+                    && !from.name().equals(match.old.identityOf(from).scope())
+                    && !DescribedPipeline.isReorderBuffer(to)) {
+                notes.add(match.now.titleOf(to) + " takes over the state of " + match.old.titleOf(from)
+                        + ", as the only one left of its shape");
+            }
+        });
+        return notes;
     }
 
     static String ofConflict(StateMatch match, Step lost, List<Step> successors, @Nullable String clash) {
@@ -103,6 +146,10 @@ public final class ChangeText {
         }
         Step successor = successors.get(0);
         StepIdentity now = match.now.identityOf(successor);
+        Optional<String> redefined = match.steps.redefinedField(lost, successor);
+        if (redefined.isPresent() && match.steps.hasShapeOf(lost, successor)) {
+            return "the field '" + redefined.get() + "' that " + title + " reads is now computed in another way";
+        }
         if (lost.signature().equals(successor.signature())) {
             return title + " holds rows as the old version made them, and the steps before it have changed";
         }
@@ -122,7 +169,7 @@ public final class ChangeText {
                         + list(AggregateChange.onlyIn(after, before)));
     }
 
-    private static String ofChange(String title, AggregateChange change, boolean isRecomputed) {
+    private static String ofChange(String title, AggregateChange change, boolean isRecomputed, boolean isApart) {
         List<String> parts = new ArrayList<>(List.of(title + " keeps its state"));
         if (!change.removed().isEmpty()) {
             parts.add("no longer has " + list(change.removed()));
@@ -130,7 +177,8 @@ public final class ChangeText {
         if (!change.added().isEmpty()) {
             parts.add("gains " + list(change.added())
                     + (isRecomputed
-                            ? ", which is computed from the journal if that leaves the others as they are"
+                            ? ", which is computed from the journal"
+                                    + (isApart ? "" : " if that leaves the others as they are")
                             : ", which counts only from now on"));
         }
         return String.join(parts.size() > 2 ? ", " : " and ", parts);

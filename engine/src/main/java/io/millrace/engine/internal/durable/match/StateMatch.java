@@ -1,18 +1,24 @@
 package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.internal.durable.format.Lineage;
+import io.millrace.engine.internal.durable.format.StepIdentity;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.internal.runner.StepRestorer;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.aggregate.SavedGrouping;
+import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.operators.internal.spec.TumblingSpec;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -22,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,6 +39,7 @@ public final class StateMatch {
     final DescribedPipeline now;
     final StepMatcher steps;
     private final boolean isSame;
+    private final Set<String> separable;
     private final Map<String, String> portNames;
 
     /** Why the rows that an old step keeps don't fit its partner. */
@@ -46,6 +54,11 @@ public final class StateMatch {
         this.portNames = Renames.of(old, now, plan, pending);
         Set<String> named = plan.nodes().stream()
                 .filter(node -> isSame || node.provenance().isNamed())
+                .map(Node::name)
+                .collect(Collectors.toSet());
+        this.separable = plan.nodes().stream()
+                .filter(node -> StepIdentities.specOf(node) instanceof RunningSpec
+                        || StepIdentities.specOf(node) instanceof TumblingSpec)
                 .map(Node::name)
                 .collect(Collectors.toSet());
         this.steps = new StepMatcher(old, now, portNames, named, pending);
@@ -235,49 +248,81 @@ public final class StateMatch {
     }
 
     /**
-     * The same, for a rebuild up to a checkpoint. Under another bound on disorder a window may also go no further than the old watermark.
-     *
-     * @param fields the checkpoint's, under the new names
+     * The same, for a rebuild up to a checkpoint. No step goes past the start of an old session that was open there. Under another bound on
+     * disorder, none goes past the old watermark.
      */
-    public Map<String, LongUnaryOperator> holds(Map<String, long[]> fields) {
+    public Map<String, LongUnaryOperator> holds(SavedState last) throws IOException {
         Map<String, LongUnaryOperator> holds = holds();
+        BiConsumer<Step, Long> cap = (step, limitNs) -> holds.put(
+                step.name(),
+                holds.getOrDefault(step.name(), LongUnaryOperator.identity())
+                        .andThen(timeNs -> Math.min(timeNs, limitNs)));
+        for (WindowHandover handover : handovers()) {
+            SavedGrouping grouping = handover.from().grouping();
+            if (handover.from().waits() == StepIdentity.Wait.SESSION && grouping != null) {
+                cap.accept(
+                        handover.step(),
+                        StepRestorer.firstSessionStartNs(last, handover.lost().name(), grouping.toGrouping()));
+            }
+        }
+        Map<String, Long> watermarksNs = oldWatermarksNs(last);
         Map<String, Set<String>> roots = now.roots(Map.of());
-        for (Step window : windowsOnOtherWatermarks()) {
-            long oldNs = roots.getOrDefault(window.name(), Set.of()).stream()
-                    .mapToLong(input -> JobInput.timesIn(fields, input).watermarkNs())
-                    .filter(watermarkNs -> watermarkNs != Operator.NO_TIME)
-                    .min()
-                    .orElse(Operator.END_OF_TIME);
-            holds.put(
-                    window.name(),
-                    holds.getOrDefault(window.name(), LongUnaryOperator.identity())
-                            .compose(timeNs -> Math.min(timeNs, oldNs)));
+        for (Step step : now.statefulSteps()) {
+            if (now.identityOf(step).waits() != StepIdentity.Wait.NOTHING || DescribedPipeline.isReorderBuffer(step)) {
+                roots.getOrDefault(step.name(), Set.of()).stream()
+                        .filter(watermarksNs::containsKey)
+                        .map(watermarksNs::get)
+                        .min(Comparator.naturalOrder())
+                        .ifPresent(limitNs -> cap.accept(step, limitNs));
+            }
         }
         return holds;
     }
 
-    /** The new windows of time with an input whose watermark now follows other rules. */
-    List<Step> windowsOnOtherWatermarks() {
-        Set<String> changed = last().inputs().stream()
-                .flatMap(input -> inputFor(input.name())
-                        .filter(own -> !own.timeField().isEmpty()
-                                && own.timeField().equals(input.timeField())
-                                && !own.detail().equals(input.detail()))
-                        .stream())
-                .map(PipelineDescription.Input::name)
-                .collect(Collectors.toSet());
-        Map<String, Set<String>> roots = now.roots(Map.of());
-        return now.statefulSteps().stream()
-                .filter(step -> now.identityOf(step).isTimeWindow()
-                        && !Collections.disjoint(roots.getOrDefault(step.name(), Set.of()), changed))
-                .toList();
+    /** Whether {@link #holds()} is all that a rebuild needs, so that a running job can be held too. */
+    public boolean holdsByTimeAlone() {
+        return handovers().stream().allMatch(handover -> handover.from().waits() == StepIdentity.Wait.GRID);
     }
 
+    /** By their new names, where the inputs stood whose watermarks now follow other rules. */
+    public Map<String, Long> oldWatermarksNs(SavedState last) {
+        Map<String, Long> watermarksNs = new HashMap<>();
+        for (PipelineDescription.Input input : last().inputs()) {
+            long watermarkNs = JobInput.timesIn(last.fields(), input.name()).watermarkNs();
+            inputFor(input.name())
+                    .filter(own -> !own.timeField().isEmpty()
+                            && ChangeText.ofTime(input, own).isEmpty()
+                            && !own.detail().equals(input.detail()))
+                    .filter(own -> watermarkNs != Operator.NO_TIME)
+                    .ifPresent(own -> watermarksNs.put(own.name(), watermarkNs));
+        }
+        return watermarksNs;
+    }
+
+    /** Whether an added aggregate can be put beside a step's saved ones, which takes groups that are the same whatever rows they have had. */
+    public boolean takesAggregatesApart(String step) {
+        return separable.contains(step);
+    }
+
+    /** Those that a rebuild holds back. */
     List<WindowHandover> handovers() {
+        return takeovers().stream().filter(WindowHandover::canHold).toList();
+    }
+
+    /** Each new step that, once rebuilt, would not give its results just when the old one would have. */
+    List<WindowHandover> takeovers() {
         List<WindowHandover> all = new ArrayList<>();
-        steps.successors.forEach((lost, successors) ->
-                successors.forEach(step -> WindowHandover.of(old.identityOf(lost), step, now.identityOf(step))
-                        .ifPresent(all::add)));
+        BiConsumer<Step, Step> add =
+                (from, to) -> all.add(new WindowHandover(from, old.identityOf(from), to, now.identityOf(to)));
+        steps.successors.forEach((lost, successors) -> successors.forEach(step -> add.accept(lost, step)));
+        steps.origins.forEach((to, from) -> {
+            if (!steps.sameFeed(from, to)) {
+                add.accept(from, to);
+            }
+        });
+        all.removeIf(handover -> handover.isInStep()
+                || (steps.sameFeed(handover.lost(), handover.step())
+                        && handover.from().outline().equals(handover.to().outline())));
         return all;
     }
 

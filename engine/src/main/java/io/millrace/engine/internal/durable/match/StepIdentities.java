@@ -12,8 +12,10 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.aggregate.SavedGrouping;
 import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
@@ -22,6 +24,7 @@ import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
+import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -125,7 +128,31 @@ final class StepIdentities {
                 spec instanceof TumblingSpec tumbling
                         ? tumbling.window()
                         : spec instanceof SlidingSpec sliding ? sliding.window() : null,
-                spec instanceof SessionSpec session ? session.gapNs() + session.latenessNs() : 0);
+                waitOf(spec),
+                waitNs(spec),
+                FieldLineage.readBy(node));
+    }
+
+    private static StepIdentity.Wait waitOf(@Nullable OperatorSpec spec) {
+        if (spec instanceof TumblingSpec || spec instanceof SlidingSpec) {
+            return StepIdentity.Wait.GRID;
+        }
+        if (spec instanceof AsOfJoinSpec
+                || (spec instanceof IntervalJoinSpec join && join.pairing().keepsUnmatched())) {
+            return StepIdentity.Wait.PARTNER;
+        }
+        return spec instanceof SessionSpec
+                ? StepIdentity.Wait.SESSION
+                : spec instanceof TriggeredSpec ? StepIdentity.Wait.TRIGGER : StepIdentity.Wait.NOTHING;
+    }
+
+    private static long waitNs(@Nullable OperatorSpec spec) {
+        if (spec instanceof SessionSpec session) {
+            return session.gapNs() + session.latenessNs();
+        }
+        return spec instanceof IntervalJoinSpec join
+                ? join.toNs() + join.latenessNs()
+                : spec instanceof AsOfJoinSpec join ? join.latenessNs() : 0;
     }
 
     /** An aggregate is written the same way whether or not its rows are running results. */
@@ -161,7 +188,17 @@ final class StepIdentities {
             }
         }
         return new StepIdentity(
-                step.name(), DescribedPipeline.UNKNOWN_MEANING, step.definition(), "", null, grid, sessionNs);
+                step.name(),
+                DescribedPipeline.UNKNOWN_MEANING,
+                step.definition(),
+                "",
+                null,
+                grid,
+                grid != null
+                        ? StepIdentity.Wait.GRID
+                        : sessionNs > 0 ? StepIdentity.Wait.SESSION : StepIdentity.Wait.NOTHING,
+                sessionNs,
+                Map.of());
     }
 
     private static Duration length(String spelled) {

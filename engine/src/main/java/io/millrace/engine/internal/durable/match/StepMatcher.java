@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
@@ -80,6 +81,24 @@ final class StepMatcher {
 
     /** Whether the one's state could serve the other, wherever their rows come from. */
     boolean fits(Step from, Step to) {
+        return hasShapeOf(from, to)
+                && (to.name().equals(fixes.renames().get(from.name()))
+                        || redefinedField(from, to).isEmpty());
+    }
+
+    /** A field that both read, and that a step before now computes in another way. */
+    Optional<String> redefinedField(Step from, Step to) {
+        Map<String, String> fields = now.identityOf(to).fields();
+        return old.identityOf(from).fields().entrySet().stream()
+                .filter(field -> Stream.of(field.getValue(), fields.getOrDefault(field.getKey(), FieldLineage.MIXED))
+                        .noneMatch(FieldLineage.MIXED::equals))
+                .filter(field -> !field.getValue().equals(fields.get(field.getKey())))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .findFirst();
+    }
+
+    boolean hasShapeOf(Step from, Step to) {
         StepIdentity saved = old.identityOf(from);
         StepIdentity own = now.identityOf(to);
         return (saved.shape().isEmpty() || saved.shape().equals(own.shape()))
@@ -146,8 +165,9 @@ final class StepMatcher {
                                 .filter(step -> !DescribedPipeline.isReorderBuffer(step))
                                 .count()
                         == 1;
-        Predicate<Step> isAlike = step -> (old.identityOf(lost).isTimeWindow()
-                        && now.identityOf(step).isTimeWindow())
+        Predicate<Step> isAlike = step -> (old.identityOf(lost).isWindow()
+                        && now.identityOf(step).isWindow())
+                || (lost.upstream().size() > 1 && step.upstream().size() > 1)
                 || old.identityOf(lost).outline().equals(now.identityOf(step).outline());
         return Stream.<Predicate<Step>>of(
                         isAlike.and(step -> sameScope(lost, step)),
@@ -161,14 +181,25 @@ final class StepMatcher {
                 .orElse(List.of());
     }
 
-    /** A view that is still there never hands its state to another, and nor does a step whose twin now reads running results. */
+    /**
+     * Being the last of a shape says nothing where there is a better heir that merely has another shape: the same view, a step that reads the
+     * same rows, or a twin that now reads running results.
+     */
     private boolean mayHaveMoved(Step from, Step to) {
-        boolean hasTwin = !DescribedPipeline.isReorderBuffer(from)
-                && news.stream()
-                        .anyMatch(step -> !fits(from, step)
-                                && now.identityOf(step).outline().equals(from.definition()));
+        boolean hasHeir = !DescribedPipeline.isReorderBuffer(from)
+                && (news.stream()
+                                .anyMatch(step -> !DescribedPipeline.isReorderBuffer(step)
+                                        && !fits(from, step)
+                                        && (sameFeed(from, step)
+                                                || now.identityOf(step)
+                                                        .outline()
+                                                        .equals(from.definition())))
+                        || olds.stream()
+                                .anyMatch(step -> !DescribedPipeline.isReorderBuffer(step)
+                                        && !fits(step, to)
+                                        && sameFeed(step, to)));
         return sameScope(from, to)
-                || (!hasTwin && now.statefulSteps().stream().noneMatch(step -> sameScope(from, step)));
+                || (!hasHeir && now.statefulSteps().stream().noneMatch(step -> sameScope(from, step)));
     }
 
     /** State that came from one input says nothing of another, unless that has taken the first one's place. */

@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +27,7 @@ final class ReplayVerifier implements Closeable {
     private final VersionHistory history;
     private final LogSnapshot log;
     private final long partEnd;
+    private final int versionNumber;
     private final long spanStart;
     private final long spanEnd;
     private final List<JournalFolder.CheckpointName> witnesses;
@@ -47,6 +47,7 @@ final class ReplayVerifier implements Closeable {
         this.history = history;
         this.log = log;
         this.partEnd = partEnd;
+        this.versionNumber = span.version().number();
         this.spanStart = span.from();
         // Such a span is played from the first entry, past digests of other pipelines, and all its own are void.
         this.spanEnd = history.hasVoidBase(span) ? 0 : Math.min(log.end().sequence(), span.to());
@@ -160,10 +161,11 @@ final class ReplayVerifier implements Closeable {
             witness = null;
             checks.forEach((sinkDigest, check) -> {
                 SinkDigest.Copy recorded = new SinkDigest.Copy();
-                Optional.ofNullable(checkpoint
-                                .manifest()
-                                .fields()
-                                .get(SinkDigest.keyOf(sinkDigest.sink().name())))
+                history.nameIn(
+                                sinkDigest.sink().name(),
+                                versionNumber,
+                                checkpoint.name().version())
+                        .map(name -> checkpoint.manifest().fields().get(SinkDigest.keyOf(name)))
                         .ifPresent(values -> SavedFields.load(recorded, values));
                 check.requireNoneMissing(sinkDigest, checkpoint.name().sequence());
                 check.require(sinkDigest, recorded);

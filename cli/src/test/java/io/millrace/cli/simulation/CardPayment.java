@@ -3,7 +3,7 @@ package io.millrace.cli.simulation;
 import java.time.Instant;
 
 /** One row of the simulated feed. */
-record Payment(long second, String card, long amount) {
+record CardPayment(long second, String card, long amount) {
     static final String HEADER = "ts,card,amount\n";
 
     String line() {
