@@ -67,6 +67,9 @@ public interface UpgradePlan {
     /** By the name of each step or input, why its saved state doesn't fit. A clash in the rows that a step keeps shows only once there is a checkpoint. */
     Map<String, String> conflicts();
 
+    /** By the name of each step that carries state over, the name that this state has in the journal. */
+    Map<String, String> origins();
+
     /** The fields that an earlier version lacked, and that a rebuild would read as NULL. */
     List<InputField> unrecorded();
 

@@ -13,6 +13,7 @@ import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.testservers.Servers;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -281,6 +282,46 @@ class ConsentTest extends ServerTest {
         served.awaitRowsIn("p", 1);
         served.api.stopJob(Served.named("p"));
         assertThat(served.read("later.csv")).isEqualTo("card,n\nz,1\n");
+    }
+
+    @Test
+    void readingAStreamAgainIntoANewFileRepeatsItsRowsUnlessTheJobHadFinished() throws Exception {
+        served.write("other.csv", "card,amount\nz,1\n");
+        String both = """
+            {'name':'p','query':'SELECT card FROM a UNION ALL SELECT card FROM b','output':'out.csv',
+            'inputs':{'a':{'path':'payments.csv','follow':true},'b':{'path':'other.csv','follow':true}}}""";
+        String one = "{'name':'p','query':'SELECT card FROM a','output':'new.csv','inputs':{'a':'payments.csv'}}";
+        run(both);
+
+        assertThat(served.applyWithLoss(one).getLossesList())
+                .singleElement()
+                .asString()
+                .contains("new.csv gets the rows that the old version has written");
+
+        served.await("p", Job.State.FINISHED);
+        assertThat(served.apply(one.replace("new.csv", "third.csv")).getLossesList())
+                .isEmpty();
+    }
+
+    @Test
+    void viewsThatAreRenamedWhileTheJobIsStoppedKeepTheirRows() throws Exception {
+        String views = """
+            {'name':'p','graph':{'nodes':[{'id':'in','source':{'path':'payments.csv','follow':true}},
+            {'id':'sum','aggregate':{'by':['card'],'aggregates':['sum(amount) AS n']}},
+            {'id':'%1$s','materializedView':{'groupByField':'card'}},
+            {'id':'%2$s','materializedView':{'groupByField':'card','aggregationType':'count'}}],
+            'edges':[{'from':'in','to':'sum'},{'from':'sum','to':'%1$s'},{'from':'in','to':'%2$s'}]}}""";
+        served.apply(views.formatted("v", "w"));
+        served.awaitRowsIn("p", 4);
+        served.api.stopJob(Served.named("p"));
+
+        for (List<String> ids : List.of(List.of("totals", "counts"), List.of("x", "totals"), List.of("v", "w"))) {
+            served.apply(views.formatted(ids.get(0), ids.get(1)));
+            served.restart();
+
+            assertThat(served.view(ids.get(0))).containsExactly("a,125", "b,70");
+            assertThat(served.view(ids.get(1))).containsExactly("a,3", "b,1");
+        }
     }
 
     private void run(String json) throws Exception {

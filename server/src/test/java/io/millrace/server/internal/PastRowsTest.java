@@ -19,7 +19,10 @@ class PastRowsTest extends ServerTest {
         served.awaitRowsIn("p", 4);
         assertThatThrownBy(() -> served.api.startJob(REBUILD)).hasMessageContaining("stop it first");
         served.api.stopJob(Served.named("p"));
-        assertThat(served.api.startJob(SKIP).getError()).contains("add --rebuild");
+        assertThatThrownBy(() -> served.api.startJob(SKIP)).hasMessageContaining("add --rebuild");
+        assertThat(served.job("p")).extracting(Job::getState, Job::getError).containsExactly(Job.State.STOPPED, "");
+        served.restart();
+        assertThat(served.job("p").getState()).isEqualTo(Job.State.STOPPED);
         assertThat(served.api.startJob(REBUILD).getState()).isEqualTo(Job.State.RUNNING);
         assertThat(served.view("v")).containsExactly("a,105", "b,70");
         assertThat(served.api.startJob(SKIP).getBad()).isEqualTo(1);
@@ -35,6 +38,10 @@ class PastRowsTest extends ServerTest {
         served.apply(totals(false));
         served.await("p", Job.State.FINISHED);
         assertThatThrownBy(() -> served.api.startJob(SKIP)).hasMessageContaining("add --rebuild");
+        assertThatThrownBy(() ->
+                        served.api.startJob(REBUILD.toBuilder().addSkip(99).build()))
+                .hasMessageContaining("can't skip sequence 99");
+        assertThat(served.job("p").getState()).isEqualTo(Job.State.FINISHED);
         served.api.startJob(REBUILD);
         served.await("p", Job.State.FINISHED);
         assertThat(served.view("v")).containsExactly("a,105", "b,70");

@@ -142,6 +142,26 @@ class RealServersTest extends ServerTest {
     }
 
     @Test
+    void soDoesOneThatIsAppliedAfterADelete() throws Exception {
+        database.execute("CREATE TABLE " + name + "_next (card text, n bigint)");
+        served.apply(pipeline.replace("'table':'" + name, "'table':'" + name + "_next"));
+        served.api.deleteJob(Served.named("p"));
+        served.restart();
+
+        assertThat(served.applyWithLoss(pipeline).getLossesList())
+                .satisfiesExactly(
+                        loss -> assertThat(loss).contains(name + "-out gets its rows again"),
+                        loss -> assertThat(loss).contains(name + " of the connection books gets its rows again"));
+
+        assertOutputs(1, 3, 1, 3);
+        served.api.deleteJob(Served.named("p"));
+        topics.create(name + "-other", 1);
+        topics.send(name + "-other", 0, "{\"card\":\"a\",\"amount\":9}");
+        assertThat(served.apply(pipeline.replace(name + "-in", name + "-other")).getLossesList())
+                .isEmpty();
+    }
+
+    @Test
     void aVersionThatItsTableRefusesLeavesTheOldOneGoingOn() throws Exception {
         assertThat(served.apply(pipeline.replace("AS n", "AS total").replace("'in'", "'payments'"))
                         .getError())
@@ -209,9 +229,11 @@ class RealServersTest extends ServerTest {
                     () -> served.job("p").getObstaclesCount() > 0
                             && served.job("p").getRowsOut() == 6);
 
+            assertAnotherFilterIsRefused();
             assertThat(served.api.stopJob(Served.named("p")))
                     .extracting(Job::getState, Job::getRowsOut, Job::getRowsWaiting, Job::getObstaclesCount)
                     .containsExactly(Job.State.STOPPED, 6L, 2L, 0);
+            assertAnotherFilterIsRefused();
 
             served.restart();
             Job waiting = served.start("p");
@@ -219,6 +241,7 @@ class RealServersTest extends ServerTest {
             assertThat(waiting.getObstaclesList())
                     .extracting(Obstacle::getReason, Obstacle::getConnection)
                     .containsExactly(tuple(Obstacle.Reason.UNAVAILABLE, "books"));
+            assertAnotherFilterIsRefused();
         } finally {
             database.restart();
         }
@@ -268,6 +291,16 @@ class RealServersTest extends ServerTest {
                     .containsExactly(tuple(Obstacle.Reason.STALLED, "table"));
         }
         assertOutputs(1, 3, 7);
+    }
+
+    private void assertAnotherFilterIsRefused() {
+        ApplyResponse refused =
+                served.api.apply(Served.request(pipeline.replace("> 0", "> 4")).build());
+        assertThat(refused.getRefusal()).isEqualTo(ApplyResponse.Refusal.LOSS);
+        assertThat(refused.getChanges(0).getLossesList())
+                .singleElement()
+                .asString()
+                .contains("'table'", "unwritten");
     }
 
     private void pay(int... amounts) throws Exception {

@@ -152,7 +152,7 @@ class TypeStreamTest extends ServerTest {
         served.apply(sums);
         served.awaitRowsIn("p", 3);
         assertThat(served.applyWithLoss(sums.replace("sum(v)", "sum(fee)")).getReason())
-                .endsWith("the journal lacks in.fee for its earlier rows");
+                .endsWith("the journal lacks 'in.fee' for its earlier rows");
         served.awaitRowsIn("p", 3);
         assertThat(served.view("all")).containsExactly("1,12");
     }

@@ -276,6 +276,11 @@ public final class JournalUpgradePlan implements UpgradePlan {
     }
 
     @Override
+    public Map<String, String> origins() {
+        return match.origins();
+    }
+
+    @Override
     public boolean hasTail() {
         return lastSequence > checkpointSequence();
     }

@@ -105,15 +105,20 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
 
     /** The sources whose rows reach a node, which may be one itself. */
     public List<FlowNode> sourcesOf(FlowNode node) {
+        return upTo(node).stream()
+                .filter(each -> each.kind() == FlowNode.Kind.SOURCE)
+                .toList();
+    }
+
+    /** A node, after all those whose rows reach it. */
+    public List<FlowNode> upTo(FlowNode node) {
         Set<String> before = new HashSet<>(Set.of(node.name()));
         for (int i = nodes.size() - 1; i >= 0; i--) {
             if (before.contains(nodes.get(i).name())) {
                 before.addAll(nodes.get(i).inputs());
             }
         }
-        return nodesOf(FlowNode.Kind.SOURCE).stream()
-                .filter(source -> before.contains(source.name()))
-                .toList();
+        return nodes.stream().filter(each -> before.contains(each.name())).toList();
     }
 
     /** Whether every row that leaves the flow has passed through a node. */

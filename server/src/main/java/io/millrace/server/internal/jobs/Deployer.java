@@ -7,7 +7,6 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
 import io.millrace.server.internal.api.Change;
-import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.check.CheckedFile;
@@ -93,11 +92,11 @@ final class Deployer {
             throw new UsageException("a server runs up to " + MAX_PIPELINES + " pipelines: delete some");
         }
         List<Step> steps = new ArrayList<>();
-        List<ManagedPipeline> pruned = new ArrayList<>();
+        List<StoredPipeline> deleted = new ArrayList<>(scheduler.host.data().deleted());
         Map<String, StoredPipeline> staying = new TreeMap<>();
         for (ManagedPipeline other : scheduler.pipelines.values()) {
             if (others.contains(other.name) && request.getPrune()) {
-                pruned.add(other);
+                deleted.add(other.stored());
                 steps.add(Step.of(
                         DeploymentPlanner.change(other.name, Change.Action.DELETE, Change.State.DISCARDED)
                                 .setReason(unwritten(other)),
@@ -108,7 +107,7 @@ final class Deployer {
         }
         ApplyResponse.Builder response = ApplyResponse.newBuilder();
         for (CheckedFile file : files) {
-            Step step = new DeploymentPlanner(scheduler, scheduler.host.checker(), request.getRenamesMap(), pruned)
+            Step step = new DeploymentPlanner(scheduler, scheduler.host.checker(), request.getRenamesMap(), deleted)
                     .stepOf(file);
             checkFiles(file, step.next(), staying);
             // What one of these files reads, another may well be meant to write.
@@ -179,7 +178,7 @@ final class Deployer {
         pipeline.turn.lockInterruptibly();
         try {
             scheduler.pipelines.put(name, pipeline);
-            String error = Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()));
+            String error = Scheduler.outcomeOf(pipeline.start());
             if (!error.isEmpty()) {
                 scheduler.erase(pipeline);
             }

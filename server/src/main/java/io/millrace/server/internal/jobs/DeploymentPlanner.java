@@ -19,22 +19,24 @@ import io.millrace.server.internal.check.SourceHistory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
  * Works out what applying one file would do, and adds what speaks against it to the file's problems. It changes nothing.
  *
  * @param renames those that the user has stated, for whichever pipeline has such a node
- * @param pruned the pipelines that the same apply deletes
+ * @param deleted the pipelines that have been deleted, and those that the same apply deletes
  */
 record DeploymentPlanner(
-        Scheduler scheduler, PipelineChecker checker, Map<String, String> renames, List<ManagedPipeline> pruned) {
+        Scheduler scheduler, PipelineChecker checker, Map<String, String> renames, List<StoredPipeline> deleted) {
     /**
      * A change, and the record that it stores.
      *
@@ -88,12 +90,9 @@ record DeploymentPlanner(
                     .setState(Change.State.DISCARDED)
                     .setReason("its record can't be read");
             losses.add("it starts from nothing, without the state of its journal");
-            losses.addAll(StateOutcome.repeats(own, own));
+            losses.addAll(RepeatedRows.in(own.serverTargets(), own));
         }
-        for (ManagedPipeline gone : pruned) {
-            PlacedFlow old = placed(gone.stored().getFile(), gone.stored().getFolder());
-            losses.addAll(own.sharesStreamWith(old) ? StateOutcome.repeats(old, own) : List.of());
-        }
+        losses.addAll(repeatsOfDeleted(own));
         losses.addAll(OutputPlan.losses(unusedJournal(name), compiled.pipeline().graph(), Map.of()));
         return Step.of(
                 change.addAllLosses(losses),
@@ -150,9 +149,19 @@ record DeploymentPlanner(
         if (discards) {
             next.setJournal(stored.getJournal() + 1).setLoad(0).clearSuccession();
         } else {
-            next.setJournal(stored.getJournal()).getSuccessionBuilder().setVersions(old.versions());
+            next.setJournal(stored.getJournal())
+                    .getSuccessionBuilder()
+                    .setVersions(old.versions())
+                    .putAllOrigins(outcome.origins());
         }
-        List<String> losses = new ArrayList<>(outcome.losses());
+        Set<String> written = new TreeSet<>(stored.getEarlierTargetsList());
+        written.addAll(match.old().serverTargets());
+        next.addAllEarlierTargets(written);
+        Set<String> losses = new LinkedHashSet<>(outcome.losses());
+        if (discards) {
+            losses.addAll(RepeatedRows.in(written, match.next()));
+            losses.addAll(repeatsOfDeleted(match.next()));
+        }
         losses.addAll(OutputPlan.losses(
                 discards ? unusedJournal(old.name) : old.journal(),
                 compiled.pipeline().graph(),
@@ -193,6 +202,21 @@ record DeploymentPlanner(
                 .setFolder(ran.getFolder())
                 .putAllStatedRenames(stated)
                 .build();
+    }
+
+    /** For a version that starts from nothing: the topics and tables that a deleted pipeline has filled from a stream that it reads. */
+    private List<String> repeatsOfDeleted(PlacedFlow next) {
+        Set<String> written = new HashSet<>();
+        for (StoredPipeline gone : next.serverTargets().isEmpty() ? List.<StoredPipeline>of() : deleted) {
+            PlacedFlow last = placed(gone.getFile(), gone.getFolder());
+            Succession ran = gone.getSuccession();
+            if (next.sharesStreamWith(last)
+                    || (ran.hasFile() && next.sharesStreamWith(placed(ran.getFile(), ran.getFolder())))) {
+                written.addAll(last.serverTargets());
+                written.addAll(gone.getEarlierTargetsList());
+            }
+        }
+        return RepeatedRows.in(written, next);
     }
 
     private PlacedFlow placed(PipelineFile file, String folder) {

@@ -2,6 +2,7 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.JournalException;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.tooling.HelperThreads;
 import io.millrace.pipelines.internal.UsageException;
@@ -11,6 +12,7 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
+import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.check.ServerHost;
 import java.io.Closeable;
 import java.io.IOException;
@@ -50,12 +52,18 @@ final class JobLauncher {
     /** What was asked of the start. A later attempt, after the job has run, needs none of it. */
     private StartJobRequest request;
 
+    /** What is wanted of the pipeline if the request is refused, which then is no failure of its job. Null where it would be one. */
+    private @Nullable Wanted ifRefused;
+
+    private volatile boolean isRefused;
+
     /** The source that kept the last attempt from starting; empty if none did. */
     private String sourceAtFault = "";
 
     private record Opening(ServerHost ends, long clockNs) {}
 
-    JobLauncher(ManagedPipeline owner, ServerContext host, StartJobRequest request) {
+    JobLauncher(ManagedPipeline owner, ServerContext host, StartJobRequest request, @Nullable Wanted ifRefused) {
+        this.ifRefused = ifRefused;
         this.owner = owner;
         this.host = host;
         this.request = request;
@@ -69,6 +77,11 @@ final class JobLauncher {
 
     void start() {
         thread.start();
+    }
+
+    /** Whether the start ended in a refusal of what was asked of it, and left the pipeline as it was. */
+    boolean isRefused() {
+        return isRefused;
     }
 
     /** Returns once the job has ended, at a checkpoint if it could. */
@@ -110,7 +123,11 @@ final class JobLauncher {
                 boolean retries = isOutage(e) && !stopWanted.isDone();
                 Diagnostic failure = Diagnostic.of(e);
                 String message = UsageException.withoutSecrets(failure.text(ServerWording.INSTANCE));
-                if (!stopWanted.isDone() || e instanceof JobFailedException) {
+                if (ifRefused != null && !stopWanted.isDone() && isRefusal(e)) {
+                    isRefused = true;
+                    owner.refused(message, ifRefused);
+                    started.complete(message);
+                } else if (!stopWanted.isDone() || e instanceof JobFailedException) {
                     owner.failed(
                             message,
                             failure.remedies(),
@@ -151,6 +168,7 @@ final class JobLauncher {
                             .stateBudget(memory)
                             .journal(version.journalOptions(compiled, request)));
             request = StartJobRequest.getDefaultInstance();
+            ifRefused = null;
             synchronized (this) {
                 running = job;
             }
@@ -193,6 +211,12 @@ final class JobLauncher {
             System.getLogger("io.millrace.server")
                     .log(System.Logger.Level.DEBUG, "a job did not stop cleanly", reported);
         }
+    }
+
+    private static boolean isRefusal(Throwable failure) {
+        return failure instanceof UsageException
+                || (failure instanceof JournalException unfit
+                        && unfit.diagnostic().code() == Diagnostic.Code.JOURNAL_MISMATCH);
     }
 
     private static boolean isOutage(@Nullable Throwable failure) {

@@ -188,9 +188,14 @@ final class ManagedPipeline {
     }
 
     /** Call it only while the pipeline is not running. */
-    synchronized JobLauncher start(StartJobRequest skips) {
+    JobLauncher start() {
+        return start(StartJobRequest.getDefaultInstance(), null);
+    }
+
+    /** The same with a request. If that is refused, the job fails, unless it is given a rest to go back to. */
+    synchronized JobLauncher start(StartJobRequest request, @Nullable Wanted ifRefused) {
         settleUpdate();
-        launch = new JobLauncher(this, host, skips);
+        launch = new JobLauncher(this, host, request, ifRefused);
         state = Job.State.STARTING;
         failure = null;
         launch.start();
@@ -272,6 +277,13 @@ final class ManagedPipeline {
     synchronized void finished() {
         sample();
         ended(Job.State.FINISHED, all -> all.setWanted(Wanted.FINISHED));
+    }
+
+    /** Goes back to rest after a start that changed nothing. Whoever asked for that may no longer be waiting, so the reason is kept. */
+    synchronized void refused(String reason, Wanted rest) {
+        warnings.add("not started: " + reason);
+        failure = null;
+        ended(rest == Wanted.FINISHED ? Job.State.FINISHED : Job.State.STOPPED, all -> all.setWanted(rest));
     }
 
     /** The step is the one at fault, or empty. */

@@ -6,7 +6,6 @@ import io.millrace.engine.RestartRequiredException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.Change;
-import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.StoredPipeline.Wanted;
 import io.millrace.server.internal.api.Succession;
@@ -100,8 +99,6 @@ record PipelineUpdate(ManagedPipeline pipeline, ServerContext host) {
         if (!version.equals(pipeline.stored())) {
             pipeline.replace(version);
         }
-        return version.getWanted() == Wanted.RUNNING
-                ? Scheduler.outcomeOf(pipeline.start(StartJobRequest.getDefaultInstance()))
-                : "";
+        return version.getWanted() == Wanted.RUNNING ? Scheduler.outcomeOf(pipeline.start()) : "";
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.server.internal.jobs;
 import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
+import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.FlowNode.Kind;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -67,6 +69,19 @@ record PlacedFlow(Flow flow, PathResolver places) {
                                 .filter(target -> settings.has(Connectors.CONNECTION) || !Connectors.isFile(target))
                                 .stream())
                 .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The files, topics and tables of some of its sinks. */
+    Set<String> sinkTargets(Predicate<FlowNode> which) {
+        return flow.nodesOf(Kind.SINK).stream()
+                .filter(sink -> !SinkFactory.hasNoTarget(sink.settings()) && which.test(sink))
+                .flatMap(sink -> targetOf(sink.settings()).stream())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The part of it that ends in a node. */
+    PlacedFlow feeding(FlowNode node) {
+        return new PlacedFlow(new Flow(flow.name(), flow.upTo(node), flow.settings()), places);
     }
 
     /** Whether it reads a stream that the other reads too. */

@@ -20,6 +20,7 @@ import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.ServerHost;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -104,10 +105,13 @@ final class PreparedVersion {
     /** A version can start long after it was applied, and the consent of then covers no file that has got content since. */
     private boolean losesOnlyWhatWasAccepted(UpgradePlan upgrade, CompiledFlow compiled) {
         List<String> accepted = succession.getLossesList();
-        return !accepted.isEmpty()
-                && accepted.containsAll(StateOutcome.decide(upgrade, compiled).losses())
-                && accepted.containsAll(
-                        OutputPlan.losses(journal, compiled.pipeline().graph(), succession.getRenamesMap()));
+        if (accepted.isEmpty()) {
+            return false;
+        }
+        List<String> losses =
+                new ArrayList<>(StateOutcome.decide(upgrade, compiled).losses());
+        losses.addAll(OutputPlan.losses(journal, compiled.pipeline().graph(), succession.getRenamesMap()));
+        return !losses.isEmpty() && accepted.containsAll(losses);
     }
 
     private Stream<Problem> errors() {

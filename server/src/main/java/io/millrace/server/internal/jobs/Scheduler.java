@@ -63,7 +63,7 @@ public final class Scheduler implements AutoCloseable {
                 if (pipeline.stored().getWanted() == Wanted.RUNNING
                         && pipeline.state() == Job.State.STOPPED
                         && pipeline.launch().isEmpty()) {
-                    pipeline.start(StartJobRequest.getDefaultInstance());
+                    pipeline.start();
                 }
             } finally {
                 pipeline.turn.unlock();
@@ -138,12 +138,19 @@ public final class Scheduler implements AutoCloseable {
                     || (pipeline.state() == Job.State.FINISHED && !request.getRebuild())) {
                 return;
             }
+            Wanted before = pipeline.stored().getWanted();
+            boolean asksForFix = request.getRebuild() || request.getSkipCount() + request.getSkipOutputCount() > 0;
+            boolean goesBack = asksForFix && before != Wanted.RUNNING && pipeline.state() != Job.State.FAILED;
             pipeline.halt();
             pipeline.change(all -> all.setWanted(Wanted.RUNNING));
             if (request.getAllowLoss() && pipeline.lacksJournal()) {
                 pipeline.replace(pipeline.stored().toBuilder().clearLast().build());
             }
-            outcomeOf(pipeline.start(request));
+            JobLauncher launch = pipeline.start(request, goesBack ? before : null);
+            String error = outcomeOf(launch);
+            if (!error.isEmpty() && launch.isRefused()) {
+                throw new UsageException(error);
+            }
         });
     }
 

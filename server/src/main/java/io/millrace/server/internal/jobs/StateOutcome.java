@@ -14,7 +14,9 @@ import io.millrace.row.FieldType;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Job;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -25,8 +27,14 @@ import java.util.stream.Stream;
  *
  * @param losses what needs the user's consent, but for files
  * @param dropped the tables that are loaded anew or gone, and the steps whose state neither fits nor can be computed again
+ * @param origins by the new name of each step that carries state over, its old one
  */
-record StateOutcome(Change.State state, List<String> notes, List<String> losses, List<String> dropped) {
+record StateOutcome(
+        Change.State state,
+        List<String> notes,
+        List<String> losses,
+        List<String> dropped,
+        Map<String, String> origins) {
     static StateOutcome of(ManagedPipeline pipeline, NodeMatch match, CompiledFlow next) {
         if (pipeline.lacksJournal()) {
             return discarded(
@@ -38,7 +46,7 @@ record StateOutcome(Change.State state, List<String> notes, List<String> losses,
             Optional<PipelineDescription> recorded =
                     JournalReader.of(pipeline.journal()).lastPipeline();
             return recorded.isEmpty()
-                    ? new StateOutcome(Change.State.KEPT, List.of(), List.of(), List.of())
+                    ? new StateOutcome(Change.State.KEPT, List.of(), List.of(), List.of(), Map.of())
                     : ofJournal(pipeline, recorded.get(), match, next);
         } catch (JournalException damage) {
             if (damage.diagnostic().code() != Diagnostic.Code.IO) {
@@ -49,15 +57,6 @@ record StateOutcome(Change.State state, List<String> notes, List<String> losses,
                     List.of("it starts from nothing, without the state of its damaged journal"),
                     match);
         }
-    }
-
-    /** The topics and tables that one version has written, and that another would fill from its sources' start. */
-    static List<String> repeats(PlacedFlow old, PlacedFlow next) {
-        Set<String> written = old.serverTargets();
-        return next.serverTargets().stream()
-                .filter(written::contains)
-                .map(target -> target + " gets its rows again, from the sources' start")
-                .toList();
     }
 
     private static StateOutcome ofJournal(
@@ -72,21 +71,26 @@ record StateOutcome(Change.State state, List<String> notes, List<String> losses,
                     isInItsFiles ? List.of() : stateIn(recorded),
                     match);
         }
-        if (lostSource.isPresent()) {
-            return discarded(lostSource.get(), stateIn(recorded), match);
-        }
         PipelineGraph graph = next.pipeline().graph();
         Set<String> unloaded = LookupTables.gone(recorded, graph, match.renames());
-        UpgradePlan.Decision decision =
-                decide(UpgradePlan.of(pipeline.journal(), graph, unloaded, match.renames()), next);
-        if (decision.outcome() == UpgradePlan.Outcome.DISCARDED) {
-            return discarded(String.join("; ", decision.notes()), stateIn(recorded), match);
+        UpgradePlan upgrade = UpgradePlan.of(pipeline.journal(), graph, unloaded, match.renames());
+        UpgradePlan.Decision decision = decide(upgrade, next);
+        boolean discards = lostSource.isPresent() || decision.outcome() == UpgradePlan.Outcome.DISCARDED;
+        List<String> losses = new ArrayList<>(discards ? stateIn(recorded) : decision.losses());
+        if (upgrade.hasTail()) {
+            boolean keepsInputs = !discards && decision.outcome() == UpgradePlan.Outcome.KEPT && unloaded.isEmpty();
+            UnwrittenRows.loss(pipeline, match, keepsInputs).ifPresent(losses::add);
+        }
+        if (discards) {
+            losses.addAll(RepeatedRows.inNewTargets(match.old(), match.next()));
+            return discarded(lostSource.orElse(String.join("; ", decision.notes())), losses, match);
         }
         return new StateOutcome(
                 Change.State.valueOf(decision.outcome().name()),
                 decision.notes(),
-                decision.losses(),
-                decision.dropped());
+                losses,
+                decision.dropped(),
+                upgrade.origins());
     }
 
     /** A key that only rides along to a topic is in no state. */
@@ -120,8 +124,9 @@ record StateOutcome(Change.State state, List<String> notes, List<String> losses,
         return new StateOutcome(
                 Change.State.DISCARDED,
                 List.of(reason),
-                Stream.concat(lostState.stream(), repeats(match.old(), match.next()).stream())
+                Stream.concat(lostState.stream(), RepeatedRows.in(match.old().serverTargets(), match.next()).stream())
                         .toList(),
-                List.of());
+                List.of(),
+                Map.of());
     }
 }

@@ -32,6 +32,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +57,17 @@ final class ViewReader {
             return pipeline.name + "/" + node.name();
         }
 
-        boolean isHeldBy(StepId step) {
+        /** Its step in the journal, which has the old version's names until a new one has started. */
+        Optional<PipelineDescription.Step> stepIn(PipelineDescription recorded) {
+            Map<String, String> successors = new HashMap<>();
+            pipeline.succession(pipeline.stored())
+                    .ifPresent(pending -> pending.getOriginsMap().forEach((now, old) -> successors.put(old, now)));
+            return recorded.steps().stream()
+                    .filter(step -> isHeldBy(StepId.of(successors.getOrDefault(step.name(), step.name()))))
+                    .max(Comparator.comparing(step -> successors.containsKey(step.name())));
+        }
+
+        private boolean isHeldBy(StepId step) {
             return step.node().equals(node.name()) && step.kind().startsWith("view");
         }
     }
@@ -77,10 +88,7 @@ final class ViewReader {
                 ViewResponse.newBuilder().setPipeline(view.pipeline.name).setView(view.node.name());
         Optional<PipelineDescription> recorded =
                 JournalReader.of(view.pipeline.journal()).lastPipeline();
-        Optional<PipelineDescription.Step> held = recorded.stream()
-                .flatMap(last -> last.steps().stream())
-                .filter(each -> view.isHeldBy(StepId.of(each.name())))
-                .findFirst();
+        Optional<PipelineDescription.Step> held = recorded.flatMap(view::stepIn);
         if (held.isEmpty()) {
             return response.build();
         }

@@ -29,6 +29,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class DataFolder implements Closeable {
     private static final String LOCK = "millrace-server";
     private static final String RECORD = "pipeline";
+    private static final String DISCARDED = "discarded";
     private static final int TOKEN_BYTES = 24;
     private static final DateTimeFormatter STAMP =
             DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmssX", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -138,9 +139,9 @@ public final class DataFolder implements Closeable {
         }
     }
 
-    /** Moves all that it has of a pipeline to a folder that it never reads or empties, and says which. */
+    /** Moves all that it has of a pipeline to a folder that it never empties, and says which. */
     public Path moveAside(String name) throws IOException {
-        Path discarded = path.resolve("discarded");
+        Path discarded = path.resolve(DISCARDED);
         PrivateFiles.createFolder(discarded);
         String stamped = name + "-" + STAMP.format(Instant.now());
         Path aside = discarded.resolve(stamped);
@@ -151,6 +152,22 @@ public final class DataFolder implements Closeable {
         PrivateFiles.force(discarded);
         PrivateFiles.force(path.resolve("pipelines"));
         return aside;
+    }
+
+    /** The records of the pipelines that have been moved aside. One that can't be read is left out, since it must not stop every apply. */
+    public List<StoredPipeline> deleted() throws IOException {
+        Path discarded = path.resolve(DISCARDED);
+        List<StoredPipeline> records = new ArrayList<>();
+        for (Path folder : Files.isDirectory(discarded) ? PrivateFiles.list(discarded) : List.<Path>of()) {
+            try {
+                records.add(RecordFile.read(folder.resolve(RECORD), StoredPipeline.newBuilder())
+                        .build());
+            } catch (IOException damage) {
+                System.getLogger("io.millrace.server")
+                        .log(System.Logger.Level.DEBUG, "a deleted pipeline has no sound record", damage);
+            }
+        }
+        return records;
     }
 
     /** For a pipeline that never started. The rename is what erases it, so that a crash leaves all of it or none. No pipeline's name starts with a dot. */
