@@ -195,7 +195,7 @@ class UpdateFailureTest extends UpdatedJobs {
             Events.publish(in, "a@1=9");
             assertThatThrownBy(() -> job.update(sessions(1, publishing(in, "a@4=2 b@7=9"))))
                     .isInstanceOf(RestartRequiredException.class)
-                    .hasMessageContaining("'visits' gets other rows than before");
+                    .hasMessageContaining("'visits' takes or gives other rows than before");
 
             job.update(sessions(1, publishing(in, "b@8=7 c@20=6")));
             Events.publish(in, "c@21=2");
@@ -239,14 +239,6 @@ class UpdateFailureTest extends UpdatedJobs {
                     .to("out", ledger);
             in.to("hook", hook);
         });
-    }
-
-    private static Sink publishing(Publisher in, String events) {
-        return whenOpened(() -> Events.inThread(() -> {
-                    Events.publish(in, events);
-                    return true;
-                })
-                .join());
     }
 
     @Test

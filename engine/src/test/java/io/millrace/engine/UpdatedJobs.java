@@ -81,4 +81,12 @@ abstract class UpdatedJobs {
             }
         };
     }
+
+    static Sink publishing(Publisher in, String events) {
+        return whenOpened(() -> Events.inThread(() -> {
+                    Events.publish(in, events);
+                    return true;
+                })
+                .join());
+    }
 }

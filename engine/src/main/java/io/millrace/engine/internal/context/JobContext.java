@@ -8,6 +8,7 @@ import io.millrace.engine.internal.lifecycle.RetryBackoff;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.tap.Taps;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.internal.time.RateLimiter;
 import io.millrace.operators.internal.Operator;
@@ -38,7 +39,8 @@ public record JobContext(
         List<StageState> stageStates,
         Map<String, SinkDigest> digests,
         AtomicReference<@Nullable CheckpointBarrier> barrier,
-        WatermarkHolds holds) {
+        WatermarkHolds holds,
+        Taps taps) {
     /** What a job is run for. */
     public enum Purpose {
         LIVE,
@@ -63,6 +65,10 @@ public record JobContext(
 
     private static JobContext of(
             Plan plan, Purpose purpose, JobClock clock, JournalAccess journal, JobCounters counters) {
+        Taps taps = new Taps();
+        if (journal.isDurable()) {
+            taps.enable();
+        }
         return new JobContext(
                 plan,
                 purpose,
@@ -78,7 +84,8 @@ public record JobContext(
                 new ArrayList<>(),
                 new HashMap<>(),
                 new AtomicReference<>(),
-                new WatermarkHolds());
+                new WatermarkHolds(),
+                taps);
     }
 
     /** Whether a warm-up has run the code that its steps share with other jobs. */

@@ -36,6 +36,9 @@ public final class StageState {
     public final List<StepState> steps = new ArrayList<>();
     public final List<SinkWriter> sinkWriters = new ArrayList<>();
 
+    /** Clears what is kept only from one checkpoint to the next. */
+    public final List<Runnable> atCheckpoint = new ArrayList<>();
+
     /**
      * One partition of a step's state.
      *
@@ -98,6 +101,9 @@ public final class StageState {
         }
         if (barrier.saves()) {
             saveOwnTo(barrier);
+            for (Runnable clear : atCheckpoint) {
+                clear.run();
+            }
         }
         barrier.arrive();
     }

@@ -45,6 +45,11 @@ final class JournalWarmUp {
         for (int round = 0; round < ROUNDS; round++) {
             JobContext jobContext =
                     JobContext.of(standIn, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
+            // The code that runs after the switch must have met its taps, both off and on.
+            jobContext.taps().enable();
+            if (round == 0) {
+                jobContext.taps().turnOn();
+            }
             Sink idle = IDLE_SINKS.get(round % IDLE_SINKS.size());
             StageOutputs outputs = node -> node.sink() == null
                     ? new ReplyTarget(node, jobContext.counters())

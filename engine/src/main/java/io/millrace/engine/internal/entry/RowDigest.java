@@ -18,14 +18,17 @@ public final class RowDigest {
         long digest = mix(before, -1);
         for (Column column : columns) {
             if (row.has(column)) {
-                digest += column.index();
-                digest = column.isVariable()
-                        ? ofBytes(
-                                digest, row.buffer(), row.bytesStart(column.offset()), row.bytesLength(column.offset()))
-                        : mix(column.isWide() ? mix(digest, row.highBits(column)) : digest, row.slot(column));
+                digest = ofValue(digest + column.index(), row, column);
             }
         }
         return digest;
+    }
+
+    /** Carries a digest on over one field, which is not NULL. */
+    public static long ofValue(long before, FlatRow row, Column column) {
+        return column.isVariable()
+                ? ofBytes(before, row.buffer(), row.bytesStart(column.offset()), row.bytesLength(column.offset()))
+                : mix(column.isWide() ? mix(before, row.highBits(column)) : before, row.slot(column));
     }
 
     public static long mix(long digest, long word) {

@@ -19,6 +19,7 @@ import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.InterleavingPoints;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.tap.Taps;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.FanOut;
@@ -36,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,7 @@ public final class OperatorChain implements AutoCloseable {
     private final Plan plan;
     private final InterleavingPoints interleaving;
     private final ListenerPorts listeners;
+    private final Taps.Host tapHost;
     private final int level;
     private final StageOutputs outputs;
     private final @Nullable Downstream downstream;
@@ -72,6 +75,7 @@ public final class OperatorChain implements AutoCloseable {
         this.plan = jobContext.plan();
         this.interleaving = new InterleavingPoints(plan.nodes());
         this.listeners = new ListenerPorts(this, plan.nodes());
+        this.tapHost = new Taps.Host(entryContext::sequence, stageState.atCheckpoint);
         this.level = level;
         this.entryContext = entryContext;
         this.outputs = outputs;
@@ -105,17 +109,28 @@ public final class OperatorChain implements AutoCloseable {
             }
         }
         NodeWatcher watcher = jobContext.watcherOf(node);
-        Operator all = FanOut.of(listeners.around(node, readers));
+        Operator all = jobContext.taps().after(node, tapHost, FanOut.of(listeners.around(node, readers)));
         return watcher == null ? all : WatchOperator.of(node, watcher, watcher, all);
     }
 
     /** Takes one of the streams that a node of this stage, or of a later one, reads. */
     public Operator port(Node reader, int index) {
         if (plan.levelOf(reader) > level) {
-            return Objects.requireNonNull(downstream).port(reader, index);
+            Operator later = Objects.requireNonNull(downstream).port(reader, index);
+            // A step on workers is tapped before its rows are shared out.
+            return plan.levelOf(reader) == level + 1
+                            && plan.workersHeadedBy(reader).isPresent()
+                    ? jobContext.taps().before(reader, index, tapHost, later)
+                    : later;
         }
         if (!ports.containsKey(reader)) {
-            ports.put(reader, create(reader).stream().map(jobContext::portOf).toList());
+            List<Operator> own = create(reader);
+            ports.put(
+                    reader,
+                    IntStream.range(0, own.size())
+                            .mapToObj(port -> jobContext.taps().before(reader, port, tapHost, own.get(port)))
+                            .map(jobContext::portOf)
+                            .toList());
         }
         return Objects.requireNonNull(ports.get(reader)).get(index);
     }

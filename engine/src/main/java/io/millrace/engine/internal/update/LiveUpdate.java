@@ -57,6 +57,7 @@ public final class LiveUpdate {
     /** Returns the sequence of the switch. */
     public long run() throws InterruptedException {
         try {
+            running.jobContext().taps().turnOn();
             return update();
         } catch (RuntimeException e) {
             // An interrupt also shows as the failure of whatever file was being written.
@@ -73,6 +74,7 @@ public final class LiveUpdate {
                 spareSources.forEach((input, source) -> SourceMerger.closeQuietly(input.name(), source));
                 running.retire();
             } else {
+                running.jobContext().taps().turnOff();
                 spareSources.forEach(InputNode::readFrom);
             }
         }
@@ -157,6 +159,7 @@ public final class LiveUpdate {
     private RunningVersion build(Handover handover, EndpointMatch match) {
         JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
         jobContext.holds().hold(handover.holds());
+        jobContext.taps().turnOn();
         try {
             SinkWriters sinkWriters = new SinkWriters(
                     jobContext,

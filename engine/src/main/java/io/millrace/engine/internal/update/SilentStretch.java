@@ -4,39 +4,38 @@ import io.millrace.engine.RestartRequiredException;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SinkNode;
-import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
+import io.millrace.engine.internal.tap.StreamDigest;
+import io.millrace.engine.internal.tap.Taps;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
-import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
-import io.millrace.operators.internal.spec.TakeSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the entries that the running version answered, and the next one then played in silence. Some steps give a result when their rows say so, and not
- * the watermark. If such a step has had other rows in the two, a result could come from both versions or from neither, and only a restart is safe.
+ * Checks the entries that the running version answered, and the next one then played in silence. A step that keeps its state must have taken the same
+ * rows in both. Otherwise that state would contradict what has been reported, a result could come from both versions or from neither, and only a restart is safe.
  */
 final class SilentStretch {
-    private final List<Pair> pairs = new ArrayList<>();
+    private final List<Check> checks = new ArrayList<>();
 
     /** @param before the sum at the checkpoint */
     private record Tally(List<Counter> counters, long before) {
-        static final Tally NONE = new Tally(List.of(), 0);
 
         long since() {
             long sum = -before;
@@ -47,34 +46,21 @@ final class SilentStretch {
         }
     }
 
-    private record Pair(Tally running, Tally next, String obstacle) {}
+    private record Check(BooleanSupplier holds, String obstacle) {}
 
     /** The next version has its state, and has played nothing. A rebuild has no such stretch of its own: all its state is computed in silence, as at a start. */
     SilentStretch(JobContext running, JobContext next, Handover handover, EndpointMatch match, boolean isRebuilt) {
         Map<String, String> origins = handover.origins();
         for (Node node : isRebuilt ? List.<Node>of() : next.plan().nodes()) {
-            OperatorSpec spec = node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
-                    ? work.spec()
-                    : null;
+            OperatorSpec spec = Taps.specOf(node);
             String origin = origins.get(node.name());
-            if (origin != null && (holdsRows(spec) || spec instanceof DeduplicateSpec || spec instanceof TakeSpec)) {
-                Node was = running.node(origin);
-                String obstacle = "'" + node.name()
-                        + "' gets other rows than before while they flow, and could miss or repeat a result";
-                pairs.add(new Pair(
-                        tally(running, was.upstream(), handover.savedCounts()),
-                        tally(next, node.upstream(), null),
-                        obstacle));
-                pairs.add(new Pair(
-                        tally(running, List.of(was), handover.savedCounts()),
-                        tally(next, List.of(node), null),
-                        obstacle));
-            } else if (origin == null
-                    && (holdsRows(spec) || spec instanceof ReorderSpec)
+            if (origin != null) {
+                compare(running, running.node(origin), next, node, handover.savedCounts());
+            } else if ((holdsRows(spec) || spec instanceof ReorderSpec)
                     && reachesEarlierSink(next.plan(), node, match)) {
-                pairs.add(new Pair(
-                        Tally.NONE,
-                        tally(next, node.upstream(), null),
+                Tally taken = tally(next, rowsOut(next, node.upstream()), null);
+                checks.add(new Check(
+                        () -> taken.since() == 0,
                         "the new step '" + node.name()
                                 + "' holds rows back while they flow, and could repeat some that have been written"));
             }
@@ -83,11 +69,38 @@ final class SilentStretch {
 
     /** Both versions are at rest, after the same entry. */
     void requireAgreement() {
-        for (Pair pair : pairs) {
-            if (pair.running.since() != pair.next.since()) {
-                throw new RestartRequiredException(List.of(pair.obstacle));
+        for (Check check : checks) {
+            if (!check.holds.getAsBoolean()) {
+                throw new RestartRequiredException(List.of(check.obstacle));
             }
         }
+    }
+
+    private void compare(JobContext running, Node was, JobContext next, Node step, Map<String, Long> saved) {
+        String obstacle = "'" + step.name()
+                + "' takes or gives other rows than before while they flow, so its state would contradict its results";
+        Map<Integer, StreamDigest> earlier = running.taps().digestsOf(was);
+        next.taps().digestsOf(step).forEach((port, digest) -> {
+            if (earlier.containsKey(port)) {
+                checks.add(new Check(digest.agreementWith(Objects.requireNonNull(earlier.get(port))), obstacle));
+            }
+        });
+        // A row that only one version rejects, as for an added aggregate, is missing from all of that one's state.
+        requireEqual(
+                tally(running, List.of(running.counters().step(was).bad()), saved),
+                tally(next, List.of(next.counters().step(step).bad()), null),
+                obstacle);
+        OperatorSpec spec = Taps.specOf(step);
+        if (holdsRows(spec) || Taps.runsUsersCode(spec)) {
+            requireEqual(
+                    tally(running, rowsOut(running, List.of(was)), saved),
+                    tally(next, rowsOut(next, List.of(step)), null),
+                    obstacle);
+        }
+    }
+
+    private void requireEqual(Tally running, Tally next, String obstacle) {
+        checks.add(new Check(() -> running.since() == next.since(), obstacle));
     }
 
     private static boolean holdsRows(@Nullable OperatorSpec spec) {
@@ -109,9 +122,8 @@ final class SilentStretch {
                 .anyMatch(node -> node instanceof SinkNode end && end.sink() != null && match.before.containsKey(end));
     }
 
-    /** The rows that some nodes give, from the saved counts on or, with none, from now on. */
-    private static Tally tally(JobContext job, List<Node> nodes, @Nullable Map<String, Long> saved) {
-        List<Counter> counters = nodes.stream()
+    private static List<Counter> rowsOut(JobContext job, List<Node> nodes) {
+        return nodes.stream()
                 .flatMap(node -> node instanceof InputNode input
                         ? Stream.of(job.counters()
                                 .input(job.plan().inputs().indexOf(input))
@@ -119,6 +131,10 @@ final class SilentStretch {
                         : job.counters().step(node).outs().stream())
                 .distinct()
                 .toList();
+    }
+
+    /** From the saved counts on or, with none, from now on. */
+    private static Tally tally(JobContext job, List<Counter> counters, @Nullable Map<String, Long> saved) {
         return new Tally(
                 counters,
                 saved == null

@@ -222,6 +222,7 @@ final class Switchover {
         }
         EntryTarget recorder = handover.commit();
         carryover.handOver();
+        next.jobContext().taps().turnOff();
         next.jobContext().lifecycle().join(lifecycle);
         next.jobContext().clock().goLive();
         driver.switchTo(next);
