@@ -4,6 +4,9 @@ import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.JournalUpgradePlan;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.Journals;
+import io.millrace.engine.internal.plan.JobPlanner;
+import io.millrace.engine.internal.plan.JobSettings;
+import io.millrace.engine.internal.plan.TableSteps;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,6 +59,11 @@ public interface UpgradePlan {
     static UpgradePlan of(Path journal, PipelineGraph graph, Set<String> dropped, Map<String, String> renames) {
         Journals.requireModule();
         return JournalUpgradePlan.preview(journal, (Graph) graph, dropped, renames);
+    }
+
+    /** Whether a start takes an edited file for any of the pipeline's tables, and keeps both loads in the journal for a later rebuild. */
+    static boolean reloadsTables(PipelineGraph graph) {
+        return TableSteps.canReloadAll(JobPlanner.plan((Graph) graph, JobSettings.defaults(false)));
     }
 
     /** Whether it is the pipeline that ran last. */

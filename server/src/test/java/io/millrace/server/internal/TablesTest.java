@@ -31,11 +31,7 @@ class TablesTest extends ServerTest {
         assertThat(afterAPaymentOfA()).containsExactly("a,400", "b,7");
         assertThat(served.apply(LIMITS))
                 .extracting(Change::getAction, Change::getState, Change::getReason, Change::getError)
-                .containsExactly(
-                        Change.Action.UPDATE,
-                        Change.State.KEPT,
-                        "'sum' and 'v' keep their state, though what they read has changed; its tables are loaded anew",
-                        "");
+                .containsExactly(Change.Action.UPDATE, Change.State.KEPT, "its tables are loaded anew", "");
         assertThat(afterAPaymentOfA()).containsExactly("a,1400", "b,7");
         assertThat(served.apply(LIMITS).getAction()).isEqualTo(Change.Action.NO_CHANGE);
 
@@ -45,7 +41,53 @@ class TablesTest extends ServerTest {
         served.api.stopJob(Served.named("p"));
         assertThat(served.view("v")).containsExactly("a,2400", "b,7");
         assertThat(served.folder.resolve("data/pipelines/p").toFile().list())
-                .containsExactlyInAnyOrder("pipeline", "journal-1", "tables-1-1");
+                .containsExactlyInAnyOrder("pipeline", "journal-1", "tables-1-0-1");
+    }
+
+    @Test
+    void aRebuildAfterAnEditLooksEachRowUpInTheTableOfItsTime() throws Exception {
+        Files.writeString(served.folder.resolve("limits.csv"), "card,most\na,500\nb,9\n");
+        served.apply(LIMITS);
+        assertThat(afterAPaymentOfA()).containsExactly("a,800", "b,7");
+
+        assertThat(served.apply(LIMITS.replace("sum(most)", "avg(most)")))
+                .extracting(Change::getState, Change::getError)
+                .containsExactly(Change.State.REBUILT, "");
+
+        assertThat(afterAPaymentOfA()).as("three of 100 and two of 500").containsExactly("a,260", "b,7");
+        served.write("limits.csv", "c,1\n");
+        assertThat(served.apply(LIMITS))
+                .extracting(Change::getState, Change::getError)
+                .containsExactly(Change.State.REBUILT, "");
+        served.write("payments.csv", "2025-01-01T00:02:00Z,c,7\n");
+        assertThat(afterAPaymentOfA()).containsExactly("a,1800", "b,7", "c,1");
+    }
+
+    @Test
+    void aFileThatGainsAColumnIsLoadedWithIt() throws Exception {
+        Files.writeString(served.folder.resolve("limits.csv"), "note,card,most\nx,a,500\n");
+
+        assertThat(served.apply(LIMITS))
+                .extracting(Change::getState, Change::getError)
+                .containsExactly(Change.State.KEPT, "");
+
+        assertThat(afterAPaymentOfA()).containsExactly("a,800", "b,7");
+    }
+
+    @Test
+    void anEditReachesAStepThatCannotForgetRows() throws Exception {
+        String united = LIMITS.replace("'limits.csv'", "'limits.csv','table':true")
+                .replace(
+                        "'project':{'fields':['card','most * 1 AS most']}",
+                        "'sql':{'query':'SELECT card, most FROM limits WHERE most > 50 UNION ALL SELECT card, most FROM limits WHERE most <= 50'}");
+        served.api.deleteJob(Served.named("p"));
+        served.apply(united);
+        served.awaitRowsIn("p", 6);
+        Files.writeString(served.folder.resolve("limits.csv"), "card,most\na,500\n");
+
+        assertThat(served.apply(united).getError()).isEmpty();
+
+        assertThat(afterAPaymentOfA()).containsExactly("a,800", "b,7");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.plan;
 
+import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
@@ -23,6 +24,15 @@ import java.util.Set;
  * @param obstacle a step that gets its rows and could not forget them, such as a window or a sink
  */
 public record TableSteps(List<OperatorNode> keepers, Optional<Node> obstacle) {
+    /** Whether a start can load each of the plan's tables anew under the name that it has. */
+    public static boolean canReloadAll(Plan plan) {
+        return plan.nodes().stream()
+                .allMatch(node -> !(node instanceof InputNode table && table.loadsFirst())
+                        || (table.source() instanceof StoredSource stored
+                                && stored.canRewind()
+                                && of(plan, table).obstacle().isEmpty()));
+    }
+
     public static TableSteps of(Plan plan, InputNode table) {
         Set<Node> reached = new HashSet<>(Set.of(table));
         List<OperatorNode> keepers = new ArrayList<>();

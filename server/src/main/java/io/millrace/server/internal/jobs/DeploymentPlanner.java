@@ -2,7 +2,10 @@ package io.millrace.server.internal.jobs;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JournalException;
+import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.OutputPlan;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -116,11 +119,13 @@ record DeploymentPlanner(
                 placed(ran.getFile(), ran.getFolder()),
                 new PlacedFlow(flow, checker.places()),
                 ran.getStatedRenamesMap());
-        boolean reloads = !edited.isEmpty()
-                || !flow.tables().stream().allMatch(match::readsTheSame)
+        boolean loadsOtherwise = !flow.tables().stream().allMatch(match::readsTheSame)
                 || !LookupTables.treatmentIn(old.flow()).equals(LookupTables.treatmentIn(flow));
-        Flow loaded =
-                flow.atLoad(next.setLoad(stored.getLoad() + (reloads ? 1 : 0)).getLoad());
+        boolean reloads = loadsOtherwise || !edited.isEmpty();
+        boolean keepsInputs = !reloads || (!loadsOtherwise && takesEditedTables(file, old, match));
+        next.setLoad(stored.getLoad() + (keepsInputs ? 0 : 1))
+                .setEdits(keepsInputs ? stored.getEdits() + (reloads ? 1 : 0) : 0);
+        Flow loaded = flow.atLoad(next.getLoad());
         SourceHistory schemas = LookupTables.schemasOf(
                 stored.getWanted() == Wanted.FINISHED ? Optional.empty() : old.recorded(), loaded, match.renames());
         CompiledFlow compiled = probe(
@@ -147,7 +152,7 @@ record DeploymentPlanner(
                 .setRebuilds(outcome.state() == Change.State.REBUILT)
                 .addAllDropped(outcome.dropped());
         if (discards) {
-            next.setJournal(stored.getJournal() + 1).setLoad(0).clearSuccession();
+            next.setJournal(stored.getJournal() + 1).setLoad(0).setEdits(0).clearSuccession();
         } else {
             next.setJournal(stored.getJournal())
                     .getSuccessionBuilder()
@@ -179,6 +184,33 @@ record DeploymentPlanner(
                         .setReason(String.join("; ", notes))
                         .addAllLosses(losses),
                 next.build());
+    }
+
+    /**
+     * Whether the journal's inputs can take the tables' files as they are now, which keeps earlier loads of use to a rebuild. After a bad
+     * row they can't, since a start would take the edit for that row's correction.
+     */
+    private boolean takesEditedTables(CheckedFile file, ManagedPipeline old, NodeMatch match) throws IOException {
+        Optional<PipelineDescription> recorded = old.recorded();
+        if (recorded.isEmpty() || JournalReader.of(old.journal()).rowAtFault().isPresent()) {
+            return false;
+        }
+        Flow flow = file.flow().atLoad(old.stored().getLoad());
+        Set<String> tables = flow.tables();
+        SourceHistory schemas = LookupTables.schemasOf(recorded, flow, match.renames());
+        CheckedFile trial = CheckedFile.read(file.file());
+        CompiledFlow compiled = PipelineChecker.probe(
+                trial,
+                flow,
+                checker.host(source -> schemas.schemaOf(source)
+                        .filter(unused -> !tables.contains(source) && match.readsTheSame(source))),
+                open -> {});
+        return trial.isValid()
+                && tables.stream()
+                        .allMatch(table -> schemas.schemaOf(table)
+                                .equals(Optional.ofNullable(compiled.rows().get(table))
+                                        .map(rows -> rows.part().schema())))
+                && UpgradePlan.reloadsTables(compiled.pipeline().graph());
     }
 
     /** The version that the journal is of, which is an earlier one if the present one has never started, and the renames stated since. */

@@ -36,8 +36,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * A pipeline's lookup tables. A journal reads a table once, and refuses a file that has changed since. So a job reads its own copy of the
- * file, and a table is loaded again as a new input, under the number of that load.
+ * A pipeline's lookup tables. A job reads its own copy of a table's file, so that an edit changes nothing until it is applied. A table
+ * that the journal's input can't take, as with other columns, is loaded as a new input, under the number of that load.
  */
 final class LookupTables {
     private LookupTables() {}

@@ -106,7 +106,9 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
                 .filter(source -> !unchanged.contains(source.name()))
                 .forEach(source ->
                         obstacles.add("the source " + Span.quote(source.name()) + " is new or has other settings"));
-        if (next.getLoad() != pipeline.stored().getLoad() && !flow.tables().isEmpty()) {
+        StoredPipeline present = pipeline.stored();
+        if ((next.getLoad() != present.getLoad() || next.getEdits() != present.getEdits())
+                && !flow.tables().isEmpty()) {
             obstacles.add("its tables are loaded anew");
         }
         if (live.obstacles(host.clockNs().getAsLong()).stream()

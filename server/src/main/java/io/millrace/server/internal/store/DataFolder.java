@@ -124,7 +124,9 @@ public final class DataFolder implements Closeable {
 
     /** The folder for the copies of its tables' files. */
     public Path tablesOf(String name, StoredPipeline pipeline) {
-        return folderOf(name).resolve("tables-" + pipeline.getJournal() + "-" + pipeline.getLoad());
+        return folderOf(name)
+                .resolve("tables-" + pipeline.getJournal() + "-" + pipeline.getLoad()
+                        + (pipeline.getEdits() == 0 ? "" : "-" + pipeline.getEdits()));
     }
 
     /** Moves the journals of every other version aside, and removes their copies of tables, whose rows the journals have. */
