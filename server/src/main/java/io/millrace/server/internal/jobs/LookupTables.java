@@ -18,6 +18,7 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.SourceHistory;
+import io.millrace.server.internal.versions.NodeMatch;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

@@ -16,6 +16,7 @@ import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
+import io.millrace.server.internal.versions.NodeMatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

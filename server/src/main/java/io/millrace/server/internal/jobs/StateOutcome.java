@@ -14,6 +14,8 @@ import io.millrace.row.FieldType;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Job;
+import io.millrace.server.internal.versions.NodeMatch;
+import io.millrace.server.internal.versions.RepeatedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -8,6 +8,8 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.Obstacle;
+import io.millrace.server.internal.versions.NodeMatch;
+import io.millrace.server.internal.versions.PlacedFlow;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

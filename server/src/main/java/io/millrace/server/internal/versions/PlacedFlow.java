@@ -1,4 +1,4 @@
-package io.millrace.server.internal.jobs;
+package io.millrace.server.internal.versions;
 
 import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.pipelines.internal.Connectors;
@@ -18,13 +18,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One version of a pipeline, and where its paths start, which together say what it reads and writes. */
-record PlacedFlow(Flow flow, PathResolver places) {
+public record PlacedFlow(Flow flow, PathResolver places) {
     /** The settings that say which rows a source has, and how their values are read. */
     private static final List<String> OF_ROWS =
             List.copyOf(Connectors.options(ConnectorFactory::sourceOptions).keySet());
 
     /** Its sources that are no tables. */
-    List<FlowNode> streams() {
+    public List<FlowNode> streams() {
         Set<String> tables = flow.tables();
         return flow.nodesOf(Kind.SOURCE).stream()
                 .filter(source -> !tables.contains(source.name()))
@@ -32,7 +32,7 @@ record PlacedFlow(Flow flow, PathResolver places) {
     }
 
     /** Equal for sources that read the same rows, so that a place in the one is a place in the other. Empty if its path leads nowhere. */
-    Optional<Object> readingOf(FlowNode source) {
+    public Optional<Object> readingOf(FlowNode source) {
         NodeSettings settings = source.settings();
         List<String> parameters = Stream.of(settings.value("path").orElse("").split("[?&]", -1))
                 .skip(1)
@@ -50,7 +50,7 @@ record PlacedFlow(Flow flow, PathResolver places) {
     }
 
     /** Names a sink's file, topic or table, however its path is written. */
-    Optional<String> targetOf(NodeSettings settings) {
+    public Optional<String> targetOf(NodeSettings settings) {
         return settings.value(Connectors.CONNECTION)
                 .map(connection ->
                         "the table " + settings.value("table").orElse("") + " of the connection " + connection)
@@ -58,7 +58,7 @@ record PlacedFlow(Flow flow, PathResolver places) {
     }
 
     /** The topics and tables that it writes, late rows and dead letters included. */
-    Set<String> serverTargets() {
+    public Set<String> serverTargets() {
         return Stream.concat(
                         flow.nodesOf(Kind.SINK).stream().map(FlowNode::settings),
                         Stream.of("late", "deadLetter")
@@ -72,7 +72,7 @@ record PlacedFlow(Flow flow, PathResolver places) {
     }
 
     /** The files, topics and tables of some of its sinks. */
-    Set<String> sinkTargets(Predicate<FlowNode> which) {
+    public Set<String> sinkTargets(Predicate<FlowNode> which) {
         return flow.nodesOf(Kind.SINK).stream()
                 .filter(sink -> !SinkFactory.hasNoTarget(sink.settings()) && which.test(sink))
                 .flatMap(sink -> targetOf(sink.settings()).stream())
@@ -80,12 +80,12 @@ record PlacedFlow(Flow flow, PathResolver places) {
     }
 
     /** The part of it that ends in a node. */
-    PlacedFlow feeding(FlowNode node) {
+    public PlacedFlow feeding(FlowNode node) {
         return new PlacedFlow(new Flow(flow.name(), flow.upTo(node), flow.settings()), places);
     }
 
     /** Whether it reads a stream that the other reads too. */
-    boolean sharesStreamWith(PlacedFlow other) {
+    public boolean sharesStreamWith(PlacedFlow other) {
         List<String> others = other.streams().stream()
                 .flatMap(source -> other.identityOf(source.settings()).stream())
                 .toList();

@@ -1,4 +1,4 @@
-package io.millrace.server.internal.jobs;
+package io.millrace.server.internal.versions;
 
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.FlowNode.Kind;
@@ -18,9 +18,9 @@ import java.util.function.Function;
  *
  * @param renames by their old ids, the new ones of the nodes that have another
  */
-record NodeMatch(PlacedFlow old, PlacedFlow next, Map<String, String> renames) {
+public record NodeMatch(PlacedFlow old, PlacedFlow next, Map<String, String> renames) {
     /** Beside the stated renames, it finds each source that is the only one to read what one that is gone did, and each sink likewise. */
-    static NodeMatch of(PlacedFlow old, PlacedFlow next, Map<String, String> stated) {
+    public static NodeMatch of(PlacedFlow old, PlacedFlow next, Map<String, String> stated) {
         Map<String, String> renames = new TreeMap<>(stated);
         // Sources that keep their ids and trade their paths read something else, which is no rename.
         pair(
@@ -43,7 +43,7 @@ record NodeMatch(PlacedFlow old, PlacedFlow next, Map<String, String> renames) {
         return new NodeMatch(old, next, renames);
     }
 
-    static String oldIdOf(String id, Map<String, String> renames) {
+    public static String oldIdOf(String id, Map<String, String> renames) {
         return renames.entrySet().stream()
                 .filter(rename -> rename.getValue().equals(id))
                 .map(Map.Entry::getKey)
@@ -52,13 +52,13 @@ record NodeMatch(PlacedFlow old, PlacedFlow next, Map<String, String> renames) {
     }
 
     /** Whether a source of the new version reads the same rows as before. */
-    boolean readsTheSame(String id) {
+    public boolean readsTheSame(String id) {
         Optional<Object> now = sourceOf(next, id).flatMap(next::readingOf);
         return now.isPresent() && now.equals(sourceOf(old, oldIdOf(id, renames)).flatMap(old::readingOf));
     }
 
     /** Why the old version's places in its sources mean nothing to the new one; empty if they hold. */
-    Optional<String> lostSource() {
+    public Optional<String> lostSource() {
         Set<String> oldTables = old.flow().tables();
         Set<String> tables = next.flow().tables();
         for (FlowNode source : old.flow().nodesOf(Kind.SOURCE)) {
