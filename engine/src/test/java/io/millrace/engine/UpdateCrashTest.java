@@ -44,7 +44,7 @@ class UpdateCrashTest {
 
     private static final List<String> UNCHANGED = List.of("a1", "a2", "b3", "a9", "b6", "a7", "c8");
 
-    /** The window from 20 s on is open at the switch. It gives the maximum of 4 and 5. */
+    /** The window from 20 s on is open at the switch. It gives the maximum of 4 and 5. A new filter leaves it their sum, since both came before the switch. */
     private static final List<String> UPDATED = List.of("a1", "a2", "b3", "a5", "b6", "a7", "c8");
 
     /** The windows of two seconds from 20 s on, of which the first would have closed before the switch. */
@@ -115,7 +115,7 @@ class UpdateCrashTest {
     private static Pipeline pipeline(Change change, Outputs outputs, Sink hook) {
         Pipeline pipeline = Pipeline.named("crash").version(String.valueOf(change));
         RowStream in = pipeline.input("in", Events.SCHEMA, Events.TIME);
-        RowStream results = in.filter(row -> change != Change.FILTER || row.get(Events.VALUE) > 2)
+        RowStream results = in.filter(row -> change != Change.FILTER || row.get(Events.VALUE) > 5)
                 .keyBy("key")
                 .partitions(change == null ? 2 : 3)
                 .window(tumbling(ofSeconds(change == Change.RESIZE ? 2 : 10)))

@@ -186,19 +186,15 @@ class UpdateFailureTest extends UpdatedJobs {
         assertThatThrownBy(job::close).isInstanceOf(JobFailedException.class);
     }
 
-    /** The old version closes the session of a@1 while the new one catches up, and a@4 would keep it open there. */
+    /** The old version closes the session of a@1 while the new one catches up, and by the new filter a@4 would keep it open there. */
     @ParameterizedTest
     @EnumSource(names = {"INLINE", "STAGED"})
-    void aSessionThatGetsOtherRowsMeanwhileTakesARestart(Mode mode) throws InterruptedException {
+    void aSessionThatClosesMeanwhileIsGivenOnce(Mode mode) throws InterruptedException {
         try (Job job = start(sessions(5, row -> {}), mode)) {
             Publisher in = job.publisher("in");
             Events.publish(in, "a@1=9");
-            assertThatThrownBy(() -> job.update(sessions(1, publishing(in, "a@4=2 b@7=9"))))
-                    .isInstanceOf(RestartRequiredException.class)
-                    .hasMessageContaining("'visits' takes or gives other rows than before");
-
-            job.update(sessions(1, publishing(in, "b@8=7 c@20=6")));
-            Events.publish(in, "c@21=2");
+            job.update(sessions(1, publishing(in, "a@4=2 b@7=9")));
+            Events.publish(in, "b@8=7 c@20=6 c@21=2");
             job.finish();
         }
 

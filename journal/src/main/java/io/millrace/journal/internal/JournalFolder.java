@@ -99,6 +99,19 @@ public record JournalFolder(Path path, long id) {
         return path.resolve(VERSIONS).resolve(String.format(Locale.ROOT, "%06d.version", number));
     }
 
+    /** What an update keeps of the old version's filters, until the new one has its first checkpoint. */
+    public Path verdictsFile() {
+        return path.resolve(VERSIONS).resolve("000000.verdicts");
+    }
+
+    public SealedWriter writeVerdicts(LogPosition from) throws IOException {
+        return new SealedWriter(verdictsFile(), new FileHeader(FileHeader.Kind.VERSION, id, from));
+    }
+
+    public SealedReader readVerdicts() throws IOException {
+        return SealedReader.open(verdictsFile(), FileHeader.Kind.VERSION, id);
+    }
+
     public SealedWriter writeVersion(int number, LogPosition end) throws IOException {
         return new SealedWriter(versionFile(number), new FileHeader(FileHeader.Kind.VERSION, id, end));
     }

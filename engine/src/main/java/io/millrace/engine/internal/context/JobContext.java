@@ -67,7 +67,7 @@ public record JobContext(
             Plan plan, Purpose purpose, JobClock clock, JournalAccess journal, JobCounters counters) {
         Taps taps = new Taps();
         if (journal.isDurable()) {
-            taps.enable();
+            taps.enable(plan.nodes());
         }
         return new JobContext(
                 plan,

@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.SilentVerdicts;
 import io.millrace.engine.internal.durable.format.SwitchEntry;
 import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
@@ -17,6 +18,8 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
+import io.millrace.engine.internal.tap.EarlierFilters;
+import io.millrace.engine.internal.tap.Taps;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogWriter;
@@ -28,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
@@ -35,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link Handover}. */
 final class JournalHandover implements Handover {
+    /** A pause copies so many bytes of verdicts. The bound doubles whenever they are sealed, so that a slow disk can't put the switch off for ever. */
+    private static final long FIRST_UNSEALED_BYTES = 1 << 12;
+
     private final JobJournal running;
     private final JobJournal next;
     private final Recovery recovery;
@@ -47,6 +54,8 @@ final class JournalHandover implements Handover {
     private final Map<String, byte[]> positions;
     private final Map<String, LongUnaryOperator> holds;
     private final Map<String, Long> savedCounts;
+    private Map<String, Integer> sealedBytes = Map.of();
+    private long maxUnsealedBytes = FIRST_UNSEALED_BYTES;
     private @Nullable Loaded loaded;
     private @Nullable SwitchEntry handedOver;
     private @Nullable FlatRow draft;
@@ -93,14 +102,19 @@ final class JournalHandover implements Handover {
     }
 
     @Override
+    public Set<String> gainingSteps() {
+        return recovery.gainingSteps();
+    }
+
+    @Override
     public Map<String, Long> savedCounts() {
         return savedCounts;
     }
 
     @Override
-    public boolean warmUp() {
+    public boolean warmUp(EarlierFilters earlier) {
         return JournalErrors.wording(() -> JournalWarmUp.run(
-                plan, recovery.own, recovery.ahead(), recovery.from().sequence(), check));
+                plan, recovery.own, recovery.ahead(), recovery.from().sequence(), earlier, check));
     }
 
     @Override
@@ -153,6 +167,20 @@ final class JournalHandover implements Handover {
     }
 
     @Override
+    public boolean sealVerdicts() {
+        Taps taps = loaded().runner.jobContext().taps();
+        long unsealedBytes = taps.verdictsByGate().entrySet().stream()
+                .mapToLong(gate -> gate.getValue().fullBytes() - (long) sealedBytes.getOrDefault(gate.getKey(), 0))
+                .sum();
+        if (unsealedBytes <= maxUnsealedBytes) {
+            return false;
+        }
+        sealedBytes = JournalErrors.wording(() -> SilentVerdicts.seal(folder, taps, recovery.from()));
+        maxUnsealedBytes *= 2;
+        return true;
+    }
+
+    @Override
     public CompletableFuture<Boolean> force(List<CheckpointBarrier.Position> reached) {
         return checkpointer.force(reached);
     }
@@ -176,7 +204,8 @@ final class JournalHandover implements Handover {
                 unforcedRows,
                 holds.isEmpty()
                         ? JournalSettings.Fixes.NONE
-                        : Objects.requireNonNull(plan.settings().journal()).fixes());
+                        : Objects.requireNonNull(plan.settings().journal()).fixes(),
+                SilentVerdicts.of(loaded().runner.jobContext().taps(), sealedBytes));
         draft = handedOver.toRow();
     }
 
@@ -219,6 +248,7 @@ final class JournalHandover implements Handover {
                 LogFollower unused = loaded == null ? null : loaded.follower) {
             if (!mayHaveSwitched) {
                 SwitchPoint.withdraw(folder);
+                SilentVerdicts.discard(folder);
                 folder.removeUnfinished(recovery.history.versions().size());
             }
         } catch (IOException e) {

@@ -12,11 +12,15 @@ import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.stage.ReplyTarget;
+import io.millrace.engine.internal.tap.EarlierFilters;
+import io.millrace.engine.internal.tap.VerdictLog;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogSnapshot;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Gets a version's code through the JIT before an update switches to it. Stand-ins with state of their own play the journal's latest entries, on the
@@ -24,6 +28,9 @@ import java.util.List;
  */
 final class JournalWarmUp {
     private static final long SAMPLE_ENTRIES = 25_000;
+
+    /** So many of each round take the way of the entries that are played in silence. */
+    private static final long TAPPED_ENTRIES = 100;
 
     /** Each has a new stand-in, so that the paths of a first row are compiled too. Together they pass the optimising compiler's threshold. */
     private static final int ROUNDS = 8;
@@ -34,7 +41,13 @@ final class JournalWarmUp {
     private JournalWarmUp() {}
 
     /** It does nothing, and says so, for code that has been warmed up or a journal with no entry. */
-    static boolean run(Plan plan, PipelineDescription own, VersionHistory history, long lastSequence, Runnable check)
+    static boolean run(
+            Plan plan,
+            PipelineDescription own,
+            VersionHistory history,
+            long lastSequence,
+            EarlierFilters earlier,
+            Runnable check)
             throws IOException {
         if (lastSequence == 0 || plan.nodes().get(0).compiler().isWarm()) {
             return false;
@@ -42,14 +55,15 @@ final class JournalWarmUp {
         plan.nodes().forEach(node -> node.compiler().noteWarmUp());
         LogSnapshot log = LogSnapshot.of(history.folder());
         Plan standIn = Playback.planOf(plan, plan.settings().maxRowBytes());
+        // Its gates stand where the real ones will, and have no verdicts, so they pass no row while they are on.
+        Map<String, List<VerdictLog>> gates = new HashMap<>();
+        earlier.gates().keySet().forEach(gate -> gates.put(gate, List.of(new VerdictLog())));
         for (int round = 0; round < ROUNDS; round++) {
             JobContext jobContext =
                     JobContext.of(standIn, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
             // The code that runs after the switch must have met its taps, both off and on.
-            jobContext.taps().enable();
-            if (round == 0) {
-                jobContext.taps().turnOn();
-            }
+            jobContext.taps().enable(standIn.nodes());
+            jobContext.taps().follow(new EarlierFilters(earlier.bypassed(), gates, () -> true));
             Sink idle = IDLE_SINKS.get(round % IDLE_SINKS.size());
             StageOutputs outputs = node -> node.sink() == null
                     ? new ReplyTarget(node, jobContext.counters())
@@ -62,6 +76,9 @@ final class JournalWarmUp {
                 EntryPlayer player = new EntryPlayer(runner, own, history, false);
                 for (long played = 0; played < SAMPLE_ENTRIES && entry.next(); played++) {
                     check.run();
+                    if (played == Math.min(TAPPED_ENTRIES, lastSequence / 2)) {
+                        jobContext.taps().turnOff();
+                    }
                     if (!EntryKind.isReply(entry.kind())) {
                         player.play(entry);
                     }

@@ -115,6 +115,11 @@ final class Recovery implements Closeable {
         return upgrade.match().origins();
     }
 
+    /** See {@link StateMatch#gainingSteps}. */
+    Set<String> gainingSteps() {
+        return upgrade.match().gainingSteps();
+    }
+
     /** The checkpoint's counts. Until {@link #restore}, they have the last pipeline's names. */
     Map<String, Long> savedCounts() {
         return Checkpoint.manifestOf(checkpoint).counts();

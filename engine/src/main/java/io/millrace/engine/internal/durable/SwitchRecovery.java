@@ -9,8 +9,10 @@ import io.millrace.engine.internal.driver.SinkWriters;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.CheckpointStore;
+import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.SilentVerdicts;
 import io.millrace.engine.internal.durable.format.SwitchEntry;
 import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
@@ -44,6 +46,7 @@ final class SwitchRecovery {
                 : history.version(history.versions().size());
         if (last == null || !last.lacksOwnBase()) {
             SwitchPoint.withdraw(folder);
+            SilentVerdicts.discard(folder);
             return;
         }
         SwitchPoint change = SwitchPoint.find(history, last.number(), last.firstSequence() - 1)
@@ -88,10 +91,14 @@ final class SwitchRecovery {
                         : new Playback(
                                 inline,
                                 silent,
-                                LogSnapshot.of(folder),
                                 new Playback.Start(from, version.dropped(), false),
-                                (sink, row, delivery) -> {})) {
+                                change.handedOver().verdicts().load(folder))) {
             playback.advanceTo(change.place().sequence(), (sequence, timeNs) -> {});
+            if (!playback.jobContext.taps().hasAllVerdicts()) {
+                throw JournalErrors.refusal(
+                        "the steps before a filter give other rows than they did in the update at sequence "
+                                + change.place().sequence() + ": start the very pipeline that the job was updated to");
+            }
             if (rebuild.rebuilds()) {
                 playback.runner.noteHeldWindows();
             }

@@ -4,9 +4,11 @@ import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkWriter;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.internal.tap.EarlierFilters;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongUnaryOperator;
 
@@ -24,6 +26,9 @@ public interface Handover extends AutoCloseable {
     /** The running step whose state each of the next version's gets, by their names. */
     Map<String, String> origins();
 
+    /** Those of them that have an aggregate which that state doesn't answer. */
+    Set<String> gainingSteps();
+
     /** The running version's counts at the checkpoint. */
     Map<String, Long> savedCounts();
 
@@ -31,7 +36,7 @@ public interface Handover extends AutoCloseable {
     Map<String, LongUnaryOperator> holds();
 
     /** Runs stand-ins for the next version over the latest entries, and says whether there were any. */
-    boolean warmUp();
+    boolean warmUp(EarlierFilters earlier);
 
     /** Loads the next version's state, and tells its sinks where to open, but for those that go on. */
     void restore(StageRunner next, List<SinkWriter> newSinks);
@@ -44,6 +49,9 @@ public interface Handover extends AutoCloseable {
 
     /** Says on disk which version a switch would be to, once its new sinks are open. */
     void announce(List<SinkWriter> newSinks);
+
+    /** Puts the verdicts of the next version's gates on disk if they are too many for a pause, and says whether it did. That version is at rest. */
+    boolean sealVerdicts();
 
     /** Makes the running version's outputs last, on another thread. */
     CompletableFuture<Boolean> force(List<CheckpointBarrier.Position> positions);

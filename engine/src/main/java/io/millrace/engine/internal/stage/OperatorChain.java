@@ -104,7 +104,8 @@ public final class OperatorChain implements AutoCloseable {
         for (Node reader : plan.readersOf(node)) {
             for (int index = 0; index < reader.upstream().size(); index++) {
                 if (reader.upstream().get(index) == node) {
-                    readers.add(interleaving.spaces(node, reader) ? spaced(reader, index) : port(reader, index));
+                    Operator way = interleaving.spaces(node, reader) ? spaced(reader, index) : port(reader, index);
+                    readers.add(jobContext.taps().into(reader, index, tapHost, way));
                 }
             }
         }
@@ -209,7 +210,7 @@ public final class OperatorChain implements AutoCloseable {
             stageState.hold(step, 0, context, context.storedSchemas(), operator);
             jobContext.counters().step(step).add(operator);
             operators.put(step, operator);
-            return portsOf(operator).stream()
+            return portsOf(jobContext.taps().around(step, next, tapHost, operator)).stream()
                     .map(port -> jobContext.holds().around(step.name(), port))
                     .toList();
         }

@@ -3,15 +3,22 @@ package io.millrace.engine.internal.tap;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +31,12 @@ public final class Taps {
     private static final int OUTPUT = -1;
 
     private final Map<Node, Map<Integer, StreamDigest>> digests = new HashMap<>();
+    private final Map<Node, FilterTap> filters = new HashMap<>();
+    private final Map<String, VerdictGate> gates = new HashMap<>();
+    private final Map<String, VerdictLog> verdictsByGate = new HashMap<>();
+    private final Set<Node> beforeState = new HashSet<>();
+    private final AtomicBoolean isAtRest = new AtomicBoolean();
+    private EarlierFilters earlier = EarlierFilters.NONE;
     private boolean isEnabled;
 
     /** Not volatile, since the request for a checkpoint, or a pause, follows wherever it matters when a stage sees it. */
@@ -38,8 +51,20 @@ public final class Taps {
     public record Host(LongSupplier sequence, List<Runnable> atCheckpoint) {}
 
     /** Before the job is built. Without this it gets no taps. */
-    public void enable() {
+    public void enable(List<Node> nodes) {
         isEnabled = true;
+        for (int i = nodes.size() - 1; i >= 0; i--) {
+            Node node = nodes.get(i);
+            if (beforeState.contains(node) || specOf(node) instanceof StatefulSpec) {
+                beforeState.addAll(node.upstream());
+            }
+        }
+    }
+
+    /** Before a version is built that plays in silence: turns the taps on, and has it filter so until they are turned off. */
+    public void follow(EarlierFilters earlierFilters) {
+        earlier = earlierFilters;
+        isOn = true;
     }
 
     public boolean isOn() {
@@ -52,6 +77,47 @@ public final class Taps {
 
     public void turnOff() {
         isOn = false;
+        earlier = EarlierFilters.NONE;
+        for (FilterTap filter : filters.values()) {
+            filter.endBypass();
+        }
+        for (VerdictGate gate : gates.values()) {
+            gate.open();
+        }
+    }
+
+    /** Says whether this version has played all that is in the journal, so that the next waits for no verdict. */
+    public void atRest(boolean rests) {
+        isAtRest.set(rests);
+    }
+
+    /** Tells what {@link #atRest} last said, and doesn't keep this version in memory. */
+    public BooleanSupplier restTest() {
+        return isAtRest::get;
+    }
+
+    /** For a filter before state that is on no worker. */
+    public VerdictLog verdictsOf(Node filter) {
+        return Objects.requireNonNull(filters.get(filter)).verdicts;
+    }
+
+    public Set<String> bypassed() {
+        return earlier.bypassed();
+    }
+
+    /** What each gate has passed. */
+    public Map<String, VerdictLog> verdictsByGate() {
+        return verdictsByGate;
+    }
+
+    /** Whether each gate that it follows is there, and has had a verdict for every row. */
+    public boolean hasAllVerdicts() {
+        return gates.size() == earlier.gates().size() && gates.values().stream().noneMatch(VerdictGate::isLost);
+    }
+
+    /** Whether a step has had a row that this version's filters would have kept from it. */
+    public boolean hasOverruled() {
+        return gates.values().stream().anyMatch(VerdictGate::hasOverruled);
     }
 
     /** By port, the digests of what a step takes and, if it runs a user's code on its state, of what it gives. */
@@ -71,6 +137,34 @@ public final class Taps {
         return isEnabled && runsUsersCode(specOf(node))
                 ? digesting(node, OUTPUT, List.of(FieldsRead.allOf(node.schema())), host, readers)
                 : readers;
+    }
+
+    /** A step's operator, behind a tap if it is a filter before state. */
+    public Operator around(Node node, Edge out, Host host, Operator operator) {
+        if (!(specOf(node) instanceof FilterSpec) || !beforeState.contains(node)) {
+            return operator;
+        }
+        FilterTap filter = filterOf(node);
+        host.atCheckpoint.add(filter.verdicts::clear);
+        return RowTap.of(this, node, 0, filter.before(out, host.sequence), operator);
+    }
+
+    /** The way to one of a step's ports, behind a gate if other filters count there than this version's. */
+    public Operator into(Node reader, int port, Host host, Operator way) {
+        if (earlier.gates().isEmpty()) {
+            return way;
+        }
+        Node from = reader.upstream().get(port);
+        FilterTap bypassed = isBypassed(from) ? filterOf(from) : null;
+        String key = EarlierFilters.keyOf(reader, port);
+        List<VerdictLog> verdicts = earlier.gates().get(key);
+        if (verdicts == null) {
+            return bypassed == null || isBypassed(reader) ? way : RowTap.of(this, reader, port, bypassed.after(), way);
+        }
+        VerdictGate gate = new VerdictGate(verdicts, earlier.isComplete(), host.sequence, bypassed);
+        gates.put(key, gate);
+        verdictsByGate.put(key, gate.taken);
+        return RowTap.of(this, reader, port, gate, way);
     }
 
     /** Null for a node that is no operator. */
@@ -93,5 +187,21 @@ public final class Taps {
                 .computeIfAbsent(port, unused -> new StreamDigest(read, host.sequence));
         host.atCheckpoint.add(digest::clear);
         return RowTap.of(this, node, port, digest, next);
+    }
+
+    private boolean isBypassed(Node node) {
+        return earlier.bypassed().contains(node.name());
+    }
+
+    private FilterTap filterOf(Node node) {
+        FilterTap filter = filters.get(node);
+        if (filter == null) {
+            Node from = node.upstream().get(0);
+            filter = isBypassed(node) && specOf(node) instanceof FilterSpec spec
+                    ? new FilterTap(spec.predicates().get(), isBypassed(from) ? filterOf(from) : null)
+                    : new FilterTap(null, null);
+            filters.put(node, filter);
+        }
+        return filter;
     }
 }

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.update;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.RestartRequiredException;
 import io.millrace.engine.Source;
 import io.millrace.engine.UpdateOptions;
 import io.millrace.engine.internal.context.JobContext;
@@ -19,6 +20,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.internal.source.SourceMerger;
+import io.millrace.engine.internal.tap.EarlierFilters;
 import io.millrace.state.internal.StateLimitException;
 import java.util.HashMap;
 import java.util.List;
@@ -86,7 +88,7 @@ public final class LiveUpdate {
         try (Handover handover = journal.handOver(plan, this::check)) {
             EndpointMatch match = match(handover);
             shareSources(match);
-            if (!handover.warmUp()) {
+            if (!handover.warmUp(earlierFilters(handover, match))) {
                 return switchBy(handover, match);
             }
         }
@@ -98,6 +100,11 @@ public final class LiveUpdate {
 
     private EndpointMatch match(Handover handover) {
         return new EndpointMatch(running, plan, handover::newNameOf, options.kept());
+    }
+
+    /** A rebuild computes all state by the new filters. */
+    private EarlierFilters earlierFilters(Handover handover, EndpointMatch match) {
+        return options.rebuilds() ? EarlierFilters.NONE : FilterMatch.of(running.jobContext(), plan, handover, match);
     }
 
     @SuppressWarnings("ReferenceEquality") // A source is known by its identity.
@@ -134,6 +141,16 @@ public final class LiveUpdate {
             next.sinkWriters().openAll();
             handover.announce(newSinks);
             return finish(switchover, handover);
+        } catch (JobFailedException e) {
+            if (hasSwitched()
+                    || lifecycle.hasFailed()
+                    || !next.jobContext().taps().hasOverruled()) {
+                throw e;
+            }
+            RestartRequiredException restart = new RestartRequiredException(
+                    List.of("the new version failed while it caught up on rows that only the old filters pass"));
+            restart.addSuppressed(e);
+            throw restart;
         } finally {
             if (!hasSwitched()) {
                 next.retire();
@@ -159,7 +176,7 @@ public final class LiveUpdate {
     private RunningVersion build(Handover handover, EndpointMatch match) {
         JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
         jobContext.holds().hold(handover.holds());
-        jobContext.taps().turnOn();
+        jobContext.taps().follow(earlierFilters(handover, match));
         try {
             SinkWriters sinkWriters = new SinkWriters(
                     jobContext,

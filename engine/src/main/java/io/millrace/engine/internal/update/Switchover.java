@@ -122,6 +122,7 @@ final class Switchover {
     }
 
     private void chase() {
+        handover.sealVerdicts();
         for (int i = 0; i < REHEARSALS; i++) {
             carryover.draft(handover);
             next.runner().chain().stageState.rehearse();
@@ -139,6 +140,9 @@ final class Switchover {
             losingRounds = roundNs > Math.max(lastRoundNs, LONG_ROUND_NS) ? losingRounds + 1 : 0;
             lastRoundNs = roundNs;
             long spentNs = roundStartNs - startNs;
+            if (handover.sealVerdicts()) {
+                continue;
+            }
             if (!hasCallers && isLosing) {
                 // Sources that are read at full speed leave no time to catch up, and nobody waits if they are held.
                 pause(Long.MAX_VALUE);
@@ -233,6 +237,7 @@ final class Switchover {
     }
 
     private boolean levelNext() {
+        running.jobContext().taps().atRest(true);
         try {
             handover.catchUp(Long.MAX_VALUE);
             drainNext();
@@ -248,6 +253,8 @@ final class Switchover {
         } catch (RuntimeException | Error e) {
             nextFailure = e;
             return false;
+        } finally {
+            running.jobContext().taps().atRest(false);
         }
     }
 

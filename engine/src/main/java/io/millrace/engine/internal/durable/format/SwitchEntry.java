@@ -20,7 +20,8 @@ public record SwitchEntry(
         Map<String, Long> counts,
         Map<String, byte[]> positions,
         Map<String, byte[]> unforcedRows,
-        JournalSettings.Fixes rebuild) {
+        JournalSettings.Fixes rebuild,
+        SilentVerdicts verdicts) {
     static SwitchEntry read(EntryCursor entry) {
         MetadataDecoder in = new MetadataDecoder(
                 entry.row(FlatRow.view(EntryKind.SWITCH_SCHEMA)).get(EntryKind.HANDED_OVER));
@@ -34,19 +35,21 @@ public record SwitchEntry(
                         in.count() == 0 ? Set.of() : Set.of(JournalSettings.Permission.REBUILD),
                         Set.copyOf(in.list(in::text)),
                         Set.of(),
-                        in.map(in::text)));
+                        in.map(in::text)),
+                SilentVerdicts.read(in));
     }
 
     public FlatRow toRow() {
         MetadataEncoder out = new MetadataEncoder();
-        byte[] bytes = out.map(fields, out::numbers)
+        out.map(fields, out::numbers)
                 .map(counts, out::number)
                 .map(positions, out::bytes)
                 .map(unforcedRows, out::bytes)
                 .count(rebuild.rebuilds() ? 1 : 0)
                 .list(new TreeSet<>(rebuild.droppable()), out::text)
-                .map(rebuild.renames(), out::text)
-                .toBytes();
+                .map(rebuild.renames(), out::text);
+        verdicts.write(out);
+        byte[] bytes = out.toBytes();
         FlatRow row = FlatRow.allocate(EntryKind.SWITCH_SCHEMA, FlatRow.MAX_BYTES);
         row.setBytes(EntryKind.HANDED_OVER, bytes, 0, bytes.length);
         return row;

@@ -96,6 +96,7 @@ public record SwitchPoint(LogPosition place, SwitchEntry handedOver) {
                 version.number(), first, first, new JournalFolder.CheckpointName(place.sequence(), version.number()));
         recorded.write(folder);
         withdraw(folder);
+        SilentVerdicts.discard(folder);
         JournalFolder.CheckpointName builtFrom = version.base();
         if (builtFrom != null && builtFrom.version() == version.number()) {
             Files.deleteIfExists(folder.checkpointFile(builtFrom));

@@ -26,6 +26,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.ReplaceableOutputs;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StageRunner;
+import io.millrace.engine.internal.tap.EarlierFilters;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogPosition;
@@ -40,6 +41,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -85,9 +87,25 @@ public final class Playback implements Closeable {
                 log,
                 Checkpoint.placeOf(start.from),
                 start.anyName,
-                Map.of(),
+                jobContext -> {},
                 listener,
                 playback -> playback.load(start, log));
+    }
+
+    /** For the entries that an update played in silence. */
+    public Playback(Plan plan, VersionHistory history, Start start, EarlierFilters earlier) throws IOException {
+        this(
+                plan,
+                history,
+                LogSnapshot.of(history.folder()),
+                Checkpoint.placeOf(start.from),
+                start.anyName,
+                jobContext -> {
+                    jobContext.taps().enable(plan.nodes());
+                    jobContext.taps().follow(earlier);
+                },
+                (sink, row, delivery) -> {},
+                playback -> playback.load(start, LogSnapshot.of(history.folder())));
     }
 
     /** For a changed pipeline, whose outputs are thrown away. The state is in its own names, and null at the journal's start. */
@@ -104,7 +122,7 @@ public final class Playback implements Closeable {
                 LogSnapshot.of(history.folder()),
                 from,
                 false,
-                holds,
+                jobContext -> jobContext.holds().hold(holds),
                 (sink, row, delivery) -> {},
                 playback -> {
                     if (state != null) {
@@ -123,7 +141,7 @@ public final class Playback implements Closeable {
             LogSnapshot log,
             LogPosition from,
             boolean anyName,
-            Map<String, LongUnaryOperator> holds,
+            Consumer<JobContext> preparation,
             Replay.Listener listener,
             Loader loader)
             throws IOException {
@@ -132,7 +150,7 @@ public final class Playback implements Closeable {
         this.own = PipelineCodec.describe(plan);
         this.listener = listener;
         try {
-            jobContext.holds().hold(holds);
+            preparation.accept(jobContext);
             this.runner = new StageRunner(jobContext, outputs);
             this.player = new EntryPlayer(runner, own, history, anyName);
             loader.load(this);
