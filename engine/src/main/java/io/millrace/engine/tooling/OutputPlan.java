@@ -1,5 +1,8 @@
 package io.millrace.engine.tooling;
 
+import io.millrace.engine.DurableSink;
+import io.millrace.engine.InvalidPipelineException;
+import io.millrace.engine.JournalOptions;
 import io.millrace.engine.internal.durable.OutputLosses;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.Journals;
