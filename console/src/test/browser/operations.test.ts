@@ -181,6 +181,8 @@ test("only the row at fault is skipped, and its error leaves the job", async () 
 
   await button("Skip rows of sums").click();
   await button("Skip and start").click();
+  // The dialog shows the error until the start has answered, which can be after the page has seen the job run.
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 
   await textOf(field("State")).toBe("Running");
   await total("Rows out").toBe("3");
