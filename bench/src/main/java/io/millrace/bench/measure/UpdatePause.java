@@ -21,15 +21,21 @@ import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How long a caller waits while a job with a million text keys is updated. The argument is a {@link Mode}. */
 public final class UpdatePause {
+    public static final String HELD = "longest hold on the stage, ms";
     public static final String FIRST_SWITCH = "longest call at the first switch, ms";
     public static final String LATER_SWITCHES = "at a later switch, ms";
     public static final String ANY_CALL = "longest call in a whole update, ms";
@@ -71,6 +77,10 @@ public final class UpdatePause {
         }
     }
 
+    /** The engine logs each switch's sequence, and for how many nanoseconds it held the first stage. */
+    private static final Logger ENGINE_LOG = Logger.getLogger("io.millrace.engine");
+
+    private final List<Long> heldNs = new ArrayList<>();
     private final Mode mode;
     private final boolean isInline;
     private final @Nullable Sink file;
@@ -124,6 +134,15 @@ public final class UpdatePause {
             awaitCalls(calls + 100_000, caller);
             Measurement.report(IN_CHECKPOINT, longestMsOf(job::checkpoint));
             Measurement.report(AT_REST, longestMsOf(() -> awaitCalls(calls + 100_000, caller)));
+            ENGINE_LOG.setLevel(Level.FINE);
+            ENGINE_LOG.setFilter(line -> {
+                if (line.getLevel().equals(Level.FINE)
+                        && line.getParameters() != null
+                        && line.getParameters().length == 2) {
+                    heldNs.add((Long) line.getParameters()[1]);
+                }
+                return true;
+            });
             long collections = collections();
             for (int next = 1; next <= UPDATES; next++) {
                 Pipeline pipeline = pipeline(next);
@@ -145,6 +164,7 @@ public final class UpdatePause {
         double[] atSwitch = IntStream.rangeClosed(1, UPDATES)
                 .mapToDouble(update -> longestMs(switches[update] - CALLS_BEFORE, switches[update] + CALLS_AFTER))
                 .toArray();
+        Measurement.report(HELD, Collections.max(heldNs) / 1e6);
         Measurement.report(FIRST_SWITCH, atSwitch[0]);
         Measurement.report(LATER_SWITCHES, Arrays.stream(atSwitch).skip(1).max().orElseThrow());
         Measurement.report(ANY_CALL, Arrays.stream(anyCallMs).max().orElseThrow());

@@ -10,6 +10,7 @@ import java.util.List;
 final class UpdateRounds {
     private static final String TOPIC = "A million text keys";
     private static final List<String> METRICS = List.of(
+            UpdatePause.HELD,
             UpdatePause.FIRST_SWITCH,
             UpdatePause.LATER_SWITCHES,
             UpdatePause.ANY_CALL,
