@@ -41,7 +41,8 @@ class TimeOrderTest {
                 "row_number() | '' | 1,1 3,2 2,3",
                 "acc_sum(v) | '' | 1,1 3,4 2,6",
                 "sum(v) | '' | 1,1 3,4 2,6",
-                "sum(v) | ROWS 1 PRECEDING | 1,1 3,4 2,5"
+                "sum(v) | ROWS 1 PRECEDING | 1,1 3,4 2,5",
+                "sum(v) | RANGE INTERVAL '3' SECOND PRECEDING | 1,1 3,4 2,5"
             })
     void theySeeRowsInOrderOfTime(String function, String frame, String results) {
         assertThat(Scenario.results(OVER.formatted(function, frame, BOUND), "0,a,1 4,a,2 2,a,3"))

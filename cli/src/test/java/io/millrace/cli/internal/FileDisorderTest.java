@@ -51,6 +51,22 @@ class FileDisorderTest {
         assertThat(ran.err()).isEqualTo("2400 rows in, 100 out, 0 late, 0 bad\n");
     }
 
+    /** The first two rows are dated 2200. A stream has no sample to judge them by, but it has the clock. */
+    @Test
+    void aWrongClockAtTheStartOfStandardInputMakesNoRowLate() {
+        String rows = upTo(300, 1).stream().map(second -> second + ",a\n").collect(Collectors.joining());
+
+        Ran ran = Ran.withInput(
+                "ts,k\n7258118400,b\n7258118401,b\n" + rows,
+                "run",
+                COUNTS.formatted("1m", ""),
+                "--output-format",
+                "csv");
+
+        assertThat(ran.out()).isEqualTo("n\n" + "60\n".repeat(5) + "2\n");
+        assertThat(ran.err()).contains("0 late");
+    }
+
     @Test
     void aRowThatIsLateAllTheSameIsBadAndTheAdviceMendsIt() throws IOException {
         List<Long> seconds = upTo(12_000, 1);

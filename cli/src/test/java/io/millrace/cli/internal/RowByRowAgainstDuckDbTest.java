@@ -134,7 +134,7 @@ class RowByRowAgainstDuckDbTest {
 
     private static TwoDialects lookBack(Kit kit, String key, String frame, String inFrame) {
         String over = "(PARTITION BY " + key + " ORDER BY ts " + frame + ")";
-        String order = frame.startsWith("ROWS") ? "ts, n" : "n";
+        String order = "ts, n";
         return kit.dice().oneIn(2)
                 ? soFar(kit, key, "OVER " + over, "", inFrame, order)
                 : soFar(kit, key, "OVER recent", "WINDOW recent AS " + over, inFrame, order);

@@ -72,9 +72,12 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
                 : JobOptions.staged().ringSlots(1024);
     }
 
-    /** A journal records a hash of the class files of a user's functions, and those change with the compiler. */
-    boolean hasUserCode() {
-        return kind == Kind.OPERATORS || kind == Kind.MANY;
+    /**
+     * Whether its pipeline differs from the recorded one. A journal has a hash of the class files of a user's functions, which change
+     * with the compiler, and one query is edited to keep the release's answers.
+     */
+    boolean isEdited() {
+        return kind == Kind.OPERATORS || kind == Kind.MANY || kind == Kind.QUERIES;
     }
 
     StoredRows feed() {
@@ -83,6 +86,15 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
 
     /** Each sink adds its rows to a list under its name. */
     Pipeline pipeline(int newPartitions, Map<String, List<String>> sinks) {
+        return pipeline(newPartitions, sinks, true);
+    }
+
+    /** With the queries' text as the journal has it, whose RANGE frame now goes by time. */
+    Pipeline correctedPipeline(Map<String, List<String>> sinks) {
+        return pipeline(1, sinks, false);
+    }
+
+    private Pipeline pipeline(int newPartitions, Map<String, List<String>> sinks, boolean byArrival) {
         Pipeline pipeline = Pipeline.named("stored");
         Schema schema = feed().schema();
         Map<String, RowStream> streams = switch (kind) {
@@ -91,7 +103,7 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
             case TABLES -> Steps.tables(pipeline, schema, newPartitions);
             case MANY -> Steps.many(pipeline, schema, newPartitions);
             case TAKE -> Steps.take(pipeline, schema);
-            case QUERIES -> Steps.queries(pipeline, schema, key, newPartitions);
+            case QUERIES -> Steps.queries(pipeline, schema, key, newPartitions, byArrival);
         };
         new TreeMap<>(streams).forEach((name, stream) -> {
             List<String> lines = Collections.synchronizedList(new ArrayList<>());

@@ -250,13 +250,16 @@ final class Steps {
         return named(Map.of("taken", pipeline.input("t", schema, TIME).take(300)));
     }
 
-    static Map<String, RowStream> queries(Pipeline pipeline, Schema schema, Key key, int partitions) {
+    /** The release answered an ordered RANGE frame as rows came, which is now asked for by leaving ORDER BY out. */
+    static Map<String, RowStream> queries(
+            Pipeline pipeline, Schema schema, Key key, int partitions, boolean byArrival) {
         RowStream in = pipeline.input("t", schema, TIME);
         String fields = String.join(", ", key.names());
         Map<String, RowStream> streams = new TreeMap<>();
         QUERIES.forEach((name, text) -> streams.put(
                 name,
                 Query.parse(text.replace("PARTITION", fields.isEmpty() ? "" : "PARTITION BY " + fields)
+                                .replace("ORDER BY ts RANGE", byArrival ? "RANGE" : "ORDER BY ts RANGE")
                                 .replace("KEYS", fields.isEmpty() ? "" : fields + ","))
                         .partitions(partitions)
                         .applyTo(in)));

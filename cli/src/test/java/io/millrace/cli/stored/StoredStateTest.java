@@ -1,4 +1,7 @@
 package io.millrace.cli.stored;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.millrace.engine.JobOptions;
+import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -66,8 +69,7 @@ class StoredStateTest {
         Map<String, List<String>> sinks = new TreeMap<>();
         JournalOptions options = JournalOptions.in(journal);
         try (Job job = fixture.pipeline(partitions, sinks)
-                .start(fixture.options(partitions)
-                        .journal(fixture.hasUserCode() ? options.recomputeTail() : options))) {
+                .start(fixture.options(partitions).journal(fixture.isEdited() ? options.recomputeTail() : options))) {
             for (Fixture.Held held : saved) {
                 assertThat(Fixture.spell(job.readState(held.step(), held.key().toArray())))
                         .as("%s for %s", held.step(), held.key())
@@ -83,6 +85,32 @@ class StoredStateTest {
         assertThat(verified.uncheckedRows()).isZero();
         assertThat(verified.rows())
                 .isEqualTo(sinks.values().stream().mapToLong(List::size).sum());
+    }
+
+    /** With no key, the last row's running sum is that of all rows, in whatever order they were answered. */
+    @Test
+    void aQueryWhoseAnswersAreCorrectedKeepsItsState() throws Exception {
+        Fixture fixture = new Fixture(Fixture.Kind.QUERIES, Key.NONE, 1, true);
+        JournalOptions options = JournalOptions.in(unpack(fixture));
+        StoredRows feed = fixture.feed();
+        Map<String, List<String>> sinks = new TreeMap<>();
+        assertThatThrownBy(() -> fixture.correctedPipeline(sinks)
+                        .start(JobOptions.inline().journal(options)))
+                .hasMessageContainingAll("'frames'", "An earlier release computed", "recomputeTail");
+
+        try (Job job =
+                fixture.correctedPipeline(sinks).start(JobOptions.inline().journal(options.recomputeTail()))) {
+            feed.publish(job, feed.stored(), feed.events().size());
+            job.finish();
+        }
+
+        Map<String, List<String>> released = afterCheckpoint(rowsOf(fixture));
+        assertThat(sinks.get("frames")).hasSameSizeAs(released.get("frames"));
+        assertThat(lastSum(sinks.get("frames"))).isEqualTo(lastSum(released.get("frames")));
+    }
+
+    private static String lastSum(List<String> frames) {
+        return frames.get(frames.size() - 1).replaceFirst(".*\\{a=([^,]+),.*", "$1");
     }
 
     @ParameterizedTest

@@ -82,8 +82,10 @@ public final class JobInput {
         this.view = FlatRow.view(node.schema());
         this.counters = jobContext.counters().input(index);
         this.watermark = counters.watermark();
-        this.arrival = new RowArrival(
-                chain.entryContext, jobContext.clock(), node.source() == null || node.isLive(), counters.early());
+        boolean isLive = node.source() == null
+                || node.isLive()
+                || (node.source() instanceof StoredSource stream && !stream.isStored());
+        this.arrival = new RowArrival(chain.entryContext, jobContext.clock(), isLive, counters.early());
         this.partitions = new InputPartitions(watermark, arrival);
         this.needs = TimeRequirements.of(jobContext.plan(), node);
         this.gate = new JumpGate(index, chain, needs, partitions, arrival, head);

@@ -72,12 +72,10 @@ record OverPartition(
             throw new ValidationException(over.condition().span(), "a frame takes no WHEN: use FILTER (WHERE ...)");
         }
         boolean follows = order.size() == (byTime ? 1 : 0);
-        // No reordering is needed for a window's results, which come in order, or for a RANGE frame, which places each
-        // row by its time.
+        // A window's results come in order already.
         boolean waits = byTime
                 && call.terms().timeOffsetNs(order.get(0).term()) != null
-                && !(binder.scope().windowed() && seesResults(binder.scope()))
-                && (span == null || span.time() == null);
+                && !(binder.scope().windowed() && seesResults(binder.scope()));
         return new OverPartition(
                 keys,
                 when,
