@@ -39,6 +39,11 @@ public final class Memory {
         }
     }
 
+    /** Copies bytes between two places, which may overlap. */
+    public static void copy(long from, long to, int bytes) {
+        UNSAFE.copyMemory(from, to, bytes);
+    }
+
     public static double getDouble(long address) {
         return Double.longBitsToDouble(getLong(address));
     }

@@ -65,6 +65,43 @@ class CollectionsModelTest extends StoreFixture {
         assertThat(store.liveBytes()).isEqualTo(Deques.ROOT_BYTES);
     }
 
+    /** Chunks of four elements make a tree of three levels. Its pages are frozen now and then, as by a checkpoint. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 5, 9})
+    void aDequeThatIsFilledOutOfOrderIsASortedList(int chunkShift) {
+        Random random = new Random(chunkShift);
+        Deques deques = new Deques(store, 16, chunkShift);
+        DequeView view = new DequeView(deques);
+        long root = store.allocate(Deques.ROOT_BYTES);
+        List<Long> model = new ArrayList<>();
+        for (int step = 0; step < 60_000; step++) {
+            int phase = step / 5000 % 6;
+            view.pointAt(root);
+            if (model.isEmpty() || phase < 3) {
+                long timeNs = phase == 0 ? step : random.nextInt(step + 1);
+                int index = view.seekAfter(random.nextInt(model.size() + 3) - 1, timeNs);
+                assertThat(index == 0 || model.get(index - 1) <= timeNs).isTrue();
+                assertThat(index == model.size() || model.get(index) > timeNs).isTrue();
+                store.putLong(deques.insert(root, index), timeNs);
+                model.add(index, timeNs);
+            } else {
+                int index = phase == 3 ? random.nextInt(model.size()) : random.nextBoolean() ? 0 : model.size() - 1;
+                assertThat(view.timeNs(index)).isEqualTo(model.remove(index));
+                deques.remove(root, index);
+            }
+            if (step % 997 == 0) {
+                view.pointAt(root);
+                assertThat(IntStream.range(0, view.size())
+                                .mapToObj(view::timeNs)
+                                .toList())
+                        .isEqualTo(model);
+                store.snapshot().close();
+            }
+        }
+        assertThat(model).isEmpty();
+        assertThat(store.liveBytes()).isEqualTo(Deques.ROOT_BYTES);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRankTreeIsASortedList(boolean wide) {

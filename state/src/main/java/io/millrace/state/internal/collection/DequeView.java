@@ -14,6 +14,12 @@ public final class DequeView {
     /** NONE for a long list, whose elements lie in several blocks. */
     private long block;
 
+    // In a tree, the chunk of the last element that was read: its first element's address and index, and how many it
+    // has.
+    private long chunkFirst;
+    private int chunkIndex;
+    private int chunkCount;
+
     public DequeView(Deques lists) {
         this.lists = lists;
     }
@@ -21,6 +27,7 @@ public final class DequeView {
     public void pointAt(long newRoot) {
         long at = lists.store().readPointer(newRoot, Deques.ROOT_BYTES);
         root = newRoot;
+        chunkCount = 0;
         size = Memory.getInt(at + Deques.SIZE);
         head = Memory.getInt(at + Deques.HEAD);
         mask = Memory.getInt(at + Deques.CAPACITY) - 1;
@@ -34,7 +41,60 @@ public final class DequeView {
     /** The address of an element, counted from 0. */
     public long at(int index) {
         return block == StateStore.NONE
-                ? lists.at(root, index)
+                ? inLongList(index)
                 : block + (long) ((head + index) & mask) * lists.elementBytes();
+    }
+
+    /** An element's first word, which is its time in a list that is {@linkplain #seek sought}. */
+    public long timeNs(int index) {
+        return lists.store().getLong(at(index));
+    }
+
+    /**
+     * In a list that is in order of time, the index of the first element at this time or later, or the size if there is none. It
+     * costs the logarithm of the distance from {@code near}.
+     */
+    public int seek(int near, long timeNs) {
+        int low = Math.max(0, Math.min(near, size));
+        int high = low;
+        for (int step = 1; low > 0 && timeNs(low - 1) >= timeNs; step *= 2) {
+            high = low - 1;
+            low = Math.max(0, low - step);
+        }
+        if (high >= Math.min(near, size)) {
+            for (int step = 1; high < size && timeNs(high) < timeNs; step *= 2) {
+                low = high + 1;
+                high += Math.min(step, size - high);
+            }
+        }
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (timeNs(middle) < timeNs) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** Like {@link #seek}, for the first element that is later than this time. */
+    public int seekAfter(int near, long timeNs) {
+        return timeNs == Long.MAX_VALUE ? size : seek(near, timeNs + 1);
+    }
+
+    void remember(long firstAddress, int firstIndex, int count) {
+        chunkFirst = firstAddress;
+        chunkIndex = firstIndex;
+        chunkCount = count;
+    }
+
+    private long inLongList(int index) {
+        if (mask != Deques.TREE - 1) {
+            return lists.at(root, index);
+        }
+        return index >= chunkIndex && index < chunkIndex + chunkCount
+                ? chunkFirst + (long) (index - chunkIndex) * lists.elementBytes()
+                : lists.tree().at(root, index, this);
     }
 }

@@ -5,10 +5,11 @@ import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Lists of fixed-size elements that grow at their end and shrink at either, for the store's thread. Each is known by a root, which may lie anywhere in the
+ * Lists of fixed-size elements, for the store's thread. Their ends change in constant time, and their middle in logarithmic. Each is known by a root, which may lie anywhere in the
  * store and be moved; a zeroed root is an empty list. An element's address is valid until its list changes.
  *
  * <p>A short list is one circular block. A long one is a circular directory of chunks, so that growing never copies more than a chunk of elements.
+ * Once its middle changes, it is a {@link ChunkTree} until it is short again.
  *
  * <pre>
  * root   0        8      12      16          20
@@ -17,7 +18,7 @@ import io.millrace.state.internal.StateStore;
  *
  * @param chunkShift a chunk holds 2 to this power of elements
  */
-public record Deques(StateStore store, int elementBytes, int chunkShift) {
+public record Deques(StateStore store, int elementBytes, int chunkShift, ChunkTree tree) {
     public static final int ROOT_BYTES = 24;
 
     /** The offset of four bytes in a root that its owner may use. They are zeroed when the list is emptied. */
@@ -31,12 +32,22 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     private static final int MIN_CAPACITY = 2;
     private static final int MAX_CAPACITY = 1 << 30;
 
+    /** The capacity that marks a tree. */
+    static final int TREE = Integer.MAX_VALUE;
+
+    /** A long list shifts up to this many elements, and becomes a tree for a change that is further from its end. */
+    private static final int MAX_SHIFTED = 32;
+
     /** Creates lists whose {@code elementBytes} is a multiple of 8. */
     public Deques(StateStore store, int elementBytes) {
         this(
                 store,
                 elementBytes,
                 31 - Integer.numberOfLeadingZeros(Math.max(2 * MIN_CAPACITY, CHUNK_BYTES / Math.max(1, elementBytes))));
+    }
+
+    public Deques(StateStore store, int elementBytes, int chunkShift) {
+        this(store, elementBytes, chunkShift, new ChunkTree(store, elementBytes, 1 << chunkShift));
     }
 
     public int size(long root) {
@@ -47,6 +58,9 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     public long at(long root, int index) {
         long at = store.readPointer(root, ROOT_BYTES);
         int capacity = Memory.getInt(at + CAPACITY);
+        if (capacity == TREE) {
+            return tree.at(root, index, null);
+        }
         int slot = (Memory.getInt(at + HEAD) + index) & (capacity - 1);
         long block = capacity > chunk() ? store.getLong(chunkHolder(root, slot)) : Memory.getLong(at);
         return block + (long) (slot & (chunk() - 1)) * elementBytes;
@@ -82,45 +96,63 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         int size = Memory.getInt(at + SIZE);
         int capacity = Memory.getInt(at + CAPACITY);
         if (size == capacity || capacity > chunk()) {
+            if (capacity == TREE) {
+                return insert(root, size);
+            }
             makeRoom(root, size);
         }
         Memory.putInt(at + SIZE, size + 1);
         return zeroed(at(root, size));
     }
 
-    /** Inserts a zeroed element at this index, and returns its address. It shifts the later elements. */
+    /** Inserts a zeroed element at this index, and returns its address. */
     public long insert(long root, int index) {
-        long hole = addLast(root);
-        for (int i = size(root) - 2; i >= index; i--) {
-            long element = at(root, i);
-            store.copy(element, hole, elementBytes);
-            hole = zeroed(element);
+        int later = size(root) - index;
+        if (isTreeFor(root, later)) {
+            requireRoom(root, size(root));
+            return zeroed(tree.insert(root, index));
         }
-        return hole;
+        long last = addLast(root);
+        if (later == 0) {
+            return last;
+        }
+        shift(root, index + later, -1, later);
+        return zeroed(at(root, index));
     }
 
-    /** Removes an element by shifting the later ones. */
     public void remove(long root, int index) {
-        for (int i = index + 1; i < size(root); i++) {
-            store.copy(at(root, i), at(root, i - 1), elementBytes);
+        int later = size(root) - 1 - index;
+        if (index == 0) {
+            removeFirst(root);
+        } else if (isTreeFor(root, later)) {
+            tree.remove(root, index);
+            shrinkByOne(root);
+        } else {
+            shift(root, index, 1, later);
+            removeLast(root);
         }
-        removeLast(root);
     }
 
     public void removeFirst(long root) {
         long at = store.writePointer(root, ROOT_BYTES);
         int capacity = Memory.getInt(at + CAPACITY);
-        int next = (Memory.getInt(at + HEAD) + 1) & (capacity - 1);
-        if (capacity > chunk() && (next & (chunk() - 1)) == 0) {
-            freeChunk(chunkHolder(root, head(root)));
+        if (capacity == TREE) {
+            tree.remove(root, 0);
+        } else {
+            int next = (Memory.getInt(at + HEAD) + 1) & (capacity - 1);
+            if (capacity > chunk() && (next & (chunk() - 1)) == 0) {
+                freeChunk(chunkHolder(root, head(root)));
+            }
+            Memory.putInt(at + HEAD, next);
         }
-        Memory.putInt(at + HEAD, next);
         shrinkByOne(root);
     }
 
     public void removeLast(long root) {
         int slot = slot(root, size(root) - 1);
-        if (isLong(root) && (slot & (chunk() - 1)) == 0) {
+        if (capacity(root) == TREE) {
+            tree.remove(root, size(root) - 1);
+        } else if (isLong(root) && (slot & (chunk() - 1)) == 0) {
             freeChunk(chunkHolder(root, slot));
         }
         shrinkByOne(root);
@@ -143,16 +175,63 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
         }
     }
 
+    /** Whether the list is a tree, which it first becomes if a change would shift too many of its elements. */
+    private boolean isTreeFor(long root, int shifted) {
+        int capacity = capacity(root);
+        if (capacity == TREE || capacity <= chunk() || shifted <= MAX_SHIFTED) {
+            return capacity == TREE;
+        }
+        long spare = store.allocate(ROOT_BYTES);
+        tree.begin(spare);
+        for (int index = 0; index < size(root); index = size(spare)) {
+            int start = slot(root, index) & (chunk() - 1);
+            tree.adopt(
+                    spare,
+                    store.getLong(chunkHolder(root, slot(root, index))),
+                    start,
+                    Math.min(chunk() - start, size(root) - index));
+        }
+        store.free(store.getLong(root));
+        reshape(root, store.getLong(spare), head(spare), TREE);
+        store.free(spare);
+        return true;
+    }
+
+    /** Overwrites so many elements, from this index on in this direction, each with the next. */
+    private void shift(long root, int index, int direction, int count) {
+        if (isLong(root)) {
+            for (int i = 0; i < count; i++) {
+                store.copy(at(root, index + (i + 1) * direction), at(root, index + i * direction), elementBytes);
+            }
+            return;
+        }
+        int mask = capacity(root) - 1;
+        int slot = slot(root, index);
+        long block = store.writePointer(store.getLong(root), capacity(root) * elementBytes);
+        for (int i = 0; i < count; i++) {
+            long to = block + (long) slot * elementBytes;
+            slot = (slot + direction) & mask;
+            long from = block + (long) slot * elementBytes;
+            for (int word = 0; word < elementBytes; word += Long.BYTES) {
+                Memory.putLong(to + word, Memory.getLong(from + word));
+            }
+        }
+    }
+
+    private void requireRoom(long root, int taken) {
+        if (taken == MAX_CAPACITY) {
+            throw new StateLimitException("A list of '" + store.owner() + "' is full at " + size(root)
+                    + " elements. Keep fewer for one key.");
+        }
+    }
+
     private void grow(long root) {
         int capacity = capacity(root);
         if (capacity < chunk()) {
             repack(root, Math.max(MIN_CAPACITY, 2 * capacity));
             return;
         }
-        if (capacity == MAX_CAPACITY) {
-            throw new StateLimitException("A list of '" + store.owner() + "' is full at " + size(root)
-                    + " elements. Keep fewer for one key.");
-        }
+        requireRoom(root, capacity);
         int chunks = capacity >> chunkShift;
         long directory = store.allocate(2 * chunks * Long.BYTES);
         if (chunks == 1) {
@@ -199,6 +278,10 @@ public record Deques(StateStore store, int elementBytes, int chunkShift) {
     }
 
     private void freeBlocks(long root) {
+        if (capacity(root) == TREE) {
+            tree.free(root);
+            return;
+        }
         for (int slot = 0; isLong(root) && slot < capacity(root); slot += chunk()) {
             freeChunk(chunkHolder(root, slot));
         }
