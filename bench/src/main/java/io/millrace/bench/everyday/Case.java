@@ -1,6 +1,7 @@
 package io.millrace.bench.everyday;
 
 import static io.millrace.bench.everyday.Keys.Shape.BIGINT;
+import static io.millrace.bench.everyday.Keys.Shape.CARD;
 import static io.millrace.bench.everyday.Keys.Shape.CODE;
 import static io.millrace.bench.everyday.Keys.Shape.TICKER;
 import static io.millrace.bench.everyday.Keys.Shape.UUID;
@@ -30,7 +31,18 @@ public final class Case {
                     both(Kind.WINDOWS, "", new Keys(BIGINT, 50_000, UNIFORM)),
                     both(Kind.WINDOWS, "-zipf", new Keys(BIGINT, 90_000, ZIPF)),
                     both(Kind.WINDOWS, "-few", new Keys(BIGINT, 20_000, UNIFORM)),
-                    both(Kind.WINDOWS, "-sparse", new Keys(BIGINT, 500_000, UNIFORM)))
+                    both(Kind.WINDOWS, "-sparse", new Keys(BIGINT, 500_000, UNIFORM)),
+                    both(Kind.SLIDING, "", new Keys(TICKER, 3_000, UNIFORM)),
+                    both(Kind.SLIDING, "-zipf", new Keys(TICKER, 8_000, ZIPF)),
+                    both(Kind.SLIDING, "-sparse", new Keys(CODE, 20_000, UNIFORM)),
+                    both(Kind.LOOKBACKS, "", new Keys(CARD, 1_000_000, UNIFORM)),
+                    both(Kind.LOOKBACKS_DISTINCT, "", new Keys(CARD, 1_000_000, UNIFORM)),
+                    both(Kind.SESSIONS, "", new Keys(TICKER, 3_000, UNIFORM)),
+                    both(Kind.SESSIONS, "-zipf", new Keys(TICKER, 8_000, ZIPF)),
+                    both(Kind.AS_OF, "", new Keys(TICKER, 3_000, UNIFORM)),
+                    both(Kind.AS_OF, "-zipf", new Keys(TICKER, 8_000, ZIPF)),
+                    both(Kind.INTERVAL, "", new Keys(TICKER, 3_000, UNIFORM)),
+                    both(Kind.INTERVAL, "-codes", new Keys(CODE, 20_000, UNIFORM)))
             .flatMap(List::stream)
             .toList();
 
@@ -55,7 +67,7 @@ public final class Case {
 
     /** Such as {@code candles-zipf/sql}. */
     public String name() {
-        return (kind.name() + variant + "/" + language.name()).toLowerCase(Locale.ROOT);
+        return (kind.name().replace('_', '-') + variant + "/" + language.name()).toLowerCase(Locale.ROOT);
     }
 
     public Kind kind() {
@@ -64,7 +76,7 @@ public final class Case {
 
     /** Whether it stands for its kind where there is room or time for only one mix of keys. */
     public boolean isHeadline() {
-        return variant.isEmpty();
+        return variant.isEmpty() && kind != Kind.LOOKBACKS_DISTINCT;
     }
 
     public String describeKeys() {

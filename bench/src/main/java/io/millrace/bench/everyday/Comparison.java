@@ -6,9 +6,10 @@ import io.millrace.bench.contest.Results;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
-import io.millrace.engine.Publisher;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 
-/** The three sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
+/** The sides of a case, over the same rows. Run as many laps on each, and then finish. One thread owns it. */
 public final class Comparison {
     private final Case of;
     private final Trades trades;
@@ -17,7 +18,7 @@ public final class Comparison {
     private final Results handResults = new Results();
     private final Contender own;
     private final Contender plain;
-    private final Contender hand;
+    private final Optional<Contender> hand;
 
     /** How Millrace's job is started: with the default lock in place of {@code singleThreaded}, and after {@code warmUp}. */
     public record Start(boolean locking, boolean warmedUp) {
@@ -39,7 +40,8 @@ public final class Comparison {
         if (start.warmedUp) {
             pipeline.warmUp(
                     options,
-                    standIn -> TradePublisher.publish(of.kind(), standIn.publisher(TradePublisher.NAME), trades, 0));
+                    standIn ->
+                            TradePublisher.lapsInto(standIn, of.kind(), trades).accept(0));
         }
         this.own = new Publishing(pipeline.start(options));
         this.hand = HandWritten.start(of.kind(), trades, handResults);
@@ -53,7 +55,8 @@ public final class Comparison {
         return plain;
     }
 
-    public Contender hand() {
+    /** Empty for a kind that has no hand-written version. */
+    public Optional<Contender> hand() {
         return hand;
     }
 
@@ -61,26 +64,33 @@ public final class Comparison {
     public long finish() throws Exception {
         own.finish();
         plain.finish();
-        hand.finish();
-        if (ownResults.checksum() != plainResults.checksum() || ownResults.checksum() != handResults.checksum()) {
-            throw new IllegalStateException(of + " has the checksum " + ownResults.checksum() + " in Millrace, "
-                    + plainResults.checksum() + " in plain Java, and " + handResults.checksum() + " by hand");
+        requireSame(plainResults, "in plain Java");
+        if (hand.isPresent()) {
+            hand.get().finish();
+            requireSame(handResults, "by hand");
         }
         return ownResults.checksum();
     }
 
+    private void requireSame(Results other, String where) {
+        if (ownResults.checksum() != other.checksum()) {
+            throw new IllegalStateException(of + " has the checksum " + ownResults.checksum() + " in Millrace, and "
+                    + other.checksum() + " " + where);
+        }
+    }
+
     private final class Publishing extends Laps {
         private final Job job;
-        private final Publisher publisher;
+        private final LongConsumer laps;
 
         Publishing(Job job) {
             this.job = job;
-            this.publisher = job.publisher(TradePublisher.NAME);
+            this.laps = TradePublisher.lapsInto(job, of.kind(), trades);
         }
 
         @Override
         protected void send(long lap) {
-            TradePublisher.publish(of.kind(), publisher, trades, lap);
+            laps.accept(lap);
         }
 
         @Override

@@ -2,7 +2,7 @@ package io.millrace.bench.everyday;
 
 /**
  * What each result adds to a checksum, on every side. None is linear, so rows that are grouped wrongly add up to another sum. Where
- * every row gives a result, only the length of its key's text counts, since hashing that would cost as much as the work.
+ * rows give about as many results, only the length of its key's text counts, since hashing that would cost as much as the work.
  */
 final class Digests {
     /** Stands for the NULL of a symbol's first row. */
@@ -30,6 +30,14 @@ final class Digests {
 
     static long window(long id, long startNs, long count, long amount, long largest) {
         return mix(fold(fold(fold(fold(id, startNs), count), amount), largest));
+    }
+
+    static long lookBacks(int cardLength, long count, long spent, long ofTheDay) {
+        return mix(fold(fold(fold(cardLength, count), spent), ofTheDay));
+    }
+
+    static long pair(int symbolLength, long tradeNs, long price, long bid) {
+        return mix(fold(fold(fold(symbolLength, tradeNs), price), bid));
     }
 
     /** The {@link String#hashCode} of ASCII text. */

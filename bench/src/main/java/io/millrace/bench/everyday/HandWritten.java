@@ -13,32 +13,37 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /** Feeds each kind's hand-written version, which keeps Millrace's guarantees, and adds up the digests of its results. */
 final class HandWritten extends Laps {
+    private final Trades trades;
     private final LongConsumer sendFromNs;
     private final Runnable finish;
 
-    private HandWritten(LongConsumer sendFromNs, Runnable finish) {
+    private HandWritten(Trades trades, LongConsumer sendFromNs, Runnable finish) {
+        this.trades = trades;
         this.sendFromNs = sendFromNs;
         this.finish = finish;
     }
 
-    static Contender start(Kind kind, Trades trades, Results results) {
+    /** Empty for a kind that has no such version. */
+    static Optional<Contender> start(Kind kind, Trades trades, Results results) {
         return switch (kind) {
-            case CANDLES -> candles(trades, results);
-            case LAG -> lag(trades, results);
-            case TOTALS -> totals(trades, results);
-            case WINDOWS -> windows(trades, results);
+            case CANDLES -> Optional.of(candles(trades, results));
+            case LAG -> Optional.of(lag(trades, results));
+            case TOTALS -> Optional.of(totals(trades, results));
+            case WINDOWS -> Optional.of(windows(trades, results));
+            case SLIDING, LOOKBACKS, LOOKBACKS_DISTINCT, SESSIONS, AS_OF, INTERVAL -> Optional.empty();
         };
     }
 
     @Override
     protected void send(long lap) {
-        sendFromNs.accept(Trades.startNs(lap));
+        sendFromNs.accept(trades.startNs(lap));
     }
 
     @Override
@@ -59,6 +64,7 @@ final class HandWritten extends Laps {
                         row.volume,
                         row.vwap)));
         return new HandWritten(
+                trades,
                 startNs -> {
                     for (int i = 0; i < trades.rows(); i++) {
                         fill(to, trades, startNs, i).symbol(trades.symbols[i]);
@@ -74,6 +80,7 @@ final class HandWritten extends Laps {
                 row -> results.add(
                         Digests.move(row.symbol.byteLength(), row.move == Step.NO_PRICE ? Digests.NO_MOVE : row.move)));
         return new HandWritten(
+                trades,
                 startNs -> {
                     for (int i = 0; i < trades.rows(); i++) {
                         fill(to, trades, startNs, i).symbol(trades.symbols[i]);
@@ -89,6 +96,7 @@ final class HandWritten extends Laps {
                 row -> results.add(Digests.totals(
                         row.account.byteLength(), row.symbol.byteLength(), row.count, row.volume, row.amount)));
         return new HandWritten(
+                trades,
                 startNs -> {
                     for (int i = 0; i < trades.rows(); i++) {
                         fill(to, trades, startNs, i).account(trades.accounts[i]).symbol(trades.symbols[i]);
@@ -105,6 +113,7 @@ final class HandWritten extends Laps {
                 mostKeys(trades, sizeNs, i -> trades.ids[i]),
                 row -> results.add(Digests.window(row.id, row.startNs, row.count, row.amount, row.largest)));
         return new HandWritten(
+                trades,
                 startNs -> {
                     for (int i = 0; i < trades.rows(); i++) {
                         fill(to, trades, startNs, i).id(trades.ids[i]);

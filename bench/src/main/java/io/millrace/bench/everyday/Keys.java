@@ -14,6 +14,8 @@ record Keys(Keys.Shape shape, int count, Keys.Skew skew) {
         TICKER("tickers"),
         CODE("codes of 12 to 16 bytes"),
         UUID("ids of 36 bytes"),
+        CARD("cards of 16 digits"),
+        COUNTRY("countries"),
         BIGINT("scattered BIGINTs");
 
         private final String label;
@@ -27,6 +29,10 @@ record Keys(Keys.Shape shape, int count, Keys.Skew skew) {
     enum Skew {
         UNIFORM,
         ZIPF
+    }
+
+    Keys atMost(int most) {
+        return new Keys(shape, Math.min(count, most), skew);
     }
 
     String[] texts(SplittableRandom random) {
@@ -63,6 +69,8 @@ record Keys(Keys.Shape shape, int count, Keys.Skew skew) {
             case TICKER -> spell(random, random.nextInt(1, 6), 'A', 'Z');
             case CODE -> spell(random, 2, 'A', 'D') + spell(random, random.nextInt(10, 15), '0', '9');
             case UUID -> new UUID(random.nextLong(), random.nextLong()).toString();
+            case CARD -> Long.toString(random.nextLong(4_000_000_000_000_000L, 6_000_000_000_000_000L));
+            case COUNTRY -> spell(random, 2, 'A', 'Z');
             case BIGINT -> throw new IllegalStateException(this + " are not text: ask for their numbers");
         };
     }

@@ -16,6 +16,7 @@ import io.millrace.operators.KeyContext;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
 import io.millrace.operators.ValueState;
+import io.millrace.operators.Window;
 import io.millrace.operators.Windows;
 import io.millrace.query.Query;
 import io.millrace.row.DecimalField;
@@ -34,6 +35,9 @@ final class Pipelines {
     static final Duration CANDLE = Duration.ofMinutes(1);
     static final Duration CANDLE_DISORDER = Duration.ofMillis(200);
     static final Duration WINDOW = Duration.ofSeconds(10);
+    static final Duration SLIDE = Duration.ofSeconds(5);
+    static final int SLIDES = 6;
+    static final Duration SESSION_GAP = Duration.ofSeconds(1);
 
     private static final String CANDLES_SQL = """
             SELECT symbol, window_start() AS window_start,
@@ -55,6 +59,17 @@ final class Pipelines {
             SELECT id, window_start() AS window_start, count(*) AS n, sum(price) AS amount, max(size) AS largest
             FROM trades
             GROUP BY id, TumblingWindow('10s')
+            WITH (TIMESTAMP = 'ts')""";
+
+    private static final String SLIDING_SQL = """
+            SELECT symbol, window_start() AS window_start, count(*) AS n, sum(size) AS volume, max(price) AS high
+            FROM trades
+            GROUP BY symbol, SlidingWindow('30s', '5s')
+            WITH (TIMESTAMP = 'ts')""";
+    private static final String SESSIONS_SQL = """
+            SELECT symbol, window_start() AS window_start, count(*) AS n, sum(size) AS volume, max(price) AS high
+            FROM trades
+            GROUP BY symbol, SessionWindow('1s')
             WITH (TIMESTAMP = 'ts')""";
 
     private static final Schema VALUED = Schema.builder()
@@ -98,6 +113,12 @@ final class Pipelines {
             case LAG -> made.lag();
             case TOTALS -> made.totals();
             case WINDOWS -> made.windows();
+            case SLIDING -> made.bySymbol(SLIDING_SQL, Windows.sliding(SLIDE.multipliedBy(SLIDES), SLIDE));
+            case SESSIONS -> made.bySymbol(SESSIONS_SQL, Windows.session(SESSION_GAP));
+            case LOOKBACKS -> PaymentPipelines.of(of.language(), false, results);
+            case LOOKBACKS_DISTINCT -> PaymentPipelines.of(of.language(), true, results);
+            case AS_OF -> JoinPipelines.asOf(of.language(), results);
+            case INTERVAL -> JoinPipelines.interval(of.language(), results);
         };
     }
 
@@ -224,6 +245,27 @@ final class Pipelines {
         LongField largest = schema.longField("largest");
         groups.to(row -> results.add(Digests.window(
                 row.get(id), row.get(start), row.get(count), row.getUnscaled(amount), row.get(largest))));
+        return pipeline;
+    }
+
+    private Pipeline bySymbol(String sql, Window windows) {
+        RowStream groups = isSql
+                ? Query.parse(sql).addTo(pipeline, TradePublisher.TRADE)
+                : pipeline.input(TradePublisher.NAME, TradePublisher.TRADE, EventTime.of("ts"))
+                        .keyBy("symbol")
+                        .window(windows)
+                        .aggregate(
+                                count().as("n"),
+                                sum("size").as("volume"),
+                                max("price").as("high"));
+        Schema schema = groups.schema();
+        StringField symbol = schema.stringField("symbol");
+        TimestampField start = schema.timestampField("window_start");
+        LongField count = schema.longField("n");
+        LongField volume = schema.longField("volume");
+        DecimalField high = schema.decimalField("high");
+        groups.to(row -> results.add(Digests.window(
+                row.byteLength(symbol), row.get(start), row.get(count), row.get(volume), row.getUnscaled(high))));
         return pipeline;
     }
 }

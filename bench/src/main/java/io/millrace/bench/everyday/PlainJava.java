@@ -16,6 +16,12 @@ final class PlainJava {
             case LAG -> new Lag(trades, results);
             case TOTALS -> new Totals(trades, results);
             case WINDOWS -> new Windows(trades, results);
+            case SLIDING -> new PlainSliding(trades, results);
+            case LOOKBACKS -> new PlainLookBacks(trades, results, false);
+            case LOOKBACKS_DISTINCT -> new PlainLookBacks(trades, results, true);
+            case SESSIONS -> new PlainSessions(trades, results);
+            case AS_OF -> new PlainAsOfJoin(trades, results);
+            case INTERVAL -> new PlainIntervalJoin(trades, results);
         };
     }
 
@@ -40,7 +46,7 @@ final class PlainJava {
 
         @Override
         protected void send(long lap) {
-            long startNs = Trades.startNs(lap);
+            long startNs = trades.startNs(lap);
             for (int i = 0; i < trades.rows(); i++) {
                 onTrade(startNs + trades.offsetsNs[i], trades.symbols[i], trades.prices[i], trades.sizes[i]);
             }
@@ -164,7 +170,7 @@ final class PlainJava {
 
         @Override
         protected void send(long lap) {
-            long startNs = Trades.startNs(lap);
+            long startNs = trades.startNs(lap);
             for (int i = 0; i < trades.rows(); i++) {
                 onTrade(startNs + trades.offsetsNs[i], trades.ids[i], trades.prices[i], trades.sizes[i]);
             }

@@ -1,11 +1,13 @@
 package io.millrace.bench.everyday;
 
+import io.millrace.engine.Job;
 import io.millrace.engine.Publisher;
 import io.millrace.row.DecimalField;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
+import java.util.function.LongConsumer;
 
 /** The rows that the pipelines take, and how a lap of them is published: as the README does it, with text as Strings. */
 final class TradePublisher {
@@ -48,8 +50,22 @@ final class TradePublisher {
 
     private TradePublisher() {}
 
-    static void publish(Kind kind, Publisher to, Trades trades, long lap) {
-        long startNs = Trades.startNs(lap);
+    /** Takes the job's publishers, and gives what publishes a lap through them. */
+    static LongConsumer lapsInto(Job job, Kind kind, Trades trades) {
+        if (kind.isOverPayments()) {
+            Publisher payments = job.publisher(PaymentPipelines.INPUT);
+            return lap -> PaymentPipelines.publish(payments, trades, lap);
+        }
+        Publisher to = job.publisher(NAME);
+        if (kind.isJoin()) {
+            Publisher quotes = job.publisher(JoinPipelines.QUOTES);
+            return lap -> JoinPipelines.publish(to, quotes, trades, lap);
+        }
+        return lap -> publish(kind, to, trades, lap);
+    }
+
+    private static void publish(Kind kind, Publisher to, Trades trades, long lap) {
+        long startNs = trades.startNs(lap);
         for (int i = 0; i < trades.rows(); i++) {
             long timeNs = startNs + trades.offsetsNs[i];
             if (kind == Kind.TOTALS) {
@@ -62,7 +78,7 @@ final class TradePublisher {
         }
     }
 
-    private static void onTrade(Publisher to, long timeNs, String symbol, long price, long size) {
+    static void onTrade(Publisher to, long timeNs, String symbol, long price, long size) {
         to.row().set(TS, timeNs).set(SYMBOL, symbol).setUnscaled(PRICE, price).set(SIZE, size);
         to.publish();
     }

@@ -7,6 +7,7 @@ import io.millrace.bench.everyday.Comparison;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
@@ -26,33 +27,34 @@ public final class AlternatingLaps {
 
     private final Side own;
     private final Side plain;
-    private final Side hand;
+    private final Optional<Side> hand;
 
-    private AlternatingLaps(Comparison duel, long forNs) throws Exception {
+    private AlternatingLaps(Comparison duel, int fewestTurns, long forNs) throws Exception {
         own = new Side(duel.own());
         plain = new Side(duel.plain());
-        hand = new Side(duel.hand());
+        hand = duel.hand().map(Side::new);
         // The hand-written laps come on top of the time, so that they take no turns from the other two.
         long spentNs = 0;
-        for (int turn = 0; turn < FEWEST_TURNS || spentNs < forNs; turn++) {
+        for (int turn = 0; turn < fewestTurns || spentNs < forNs; turn++) {
             spentNs += plain.lap();
             spentNs += own.lap();
-            hand.lap();
+            if (hand.isPresent()) {
+                hand.get().lap();
+            }
         }
     }
 
     /** The arguments are a case's name, the seconds to run, whether the job locks, and whether it is warmed up. */
     public static void main(String[] args) throws Exception {
         long totalNs = TimeUnit.SECONDS.toNanos(Long.parseLong(args[1]));
+        Case of = Case.named(args[0]);
         Comparison duel = new Comparison(
-                Case.named(args[0]),
-                new Comparison.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])),
-                ROWS_PER_LAP);
+                of, new Comparison.Start(Boolean.parseBoolean(args[2]), Boolean.parseBoolean(args[3])), ROWS_PER_LAP);
         // All sides start with their rows where a long-lived program would have them, and the JIT gets the first two
         // fifths.
         System.gc();
-        new AlternatingLaps(duel, totalNs * 2 / 5);
-        AlternatingLaps measured = new AlternatingLaps(duel, totalNs * 3 / 5);
+        new AlternatingLaps(duel, Math.max(FEWEST_TURNS, of.kind().lapsToFill()), totalNs * 2 / 5);
+        AlternatingLaps measured = new AlternatingLaps(duel, FEWEST_TURNS, totalNs * 3 / 5);
         duel.finish();
         measured.report();
     }
@@ -61,8 +63,10 @@ public final class AlternatingLaps {
         Measurement.report(OWN_NS, Percentiles.median(own.nsPerRow));
         Measurement.report(PLAIN_NS, Percentiles.median(plain.nsPerRow));
         Measurement.report(RATIO, timesThatOf(plain));
-        Measurement.report(HAND_NS, Percentiles.median(hand.nsPerRow));
-        Measurement.report(HAND_RATIO, timesThatOf(hand));
+        hand.ifPresent(side -> {
+            Measurement.report(HAND_NS, Percentiles.median(side.nsPerRow));
+            Measurement.report(HAND_RATIO, timesThatOf(side));
+        });
         Measurement.report(OWN_BYTES, own.bytesPerRow());
         Measurement.report(PLAIN_BYTES, plain.bytesPerRow());
     }

@@ -14,6 +14,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** What {@code bench/run} starts, in the project's root folder. */
@@ -27,7 +28,7 @@ public final class BenchMain {
 
     private BenchMain() {}
 
-    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday} and its own. The script has checked all but the last. */
+    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday} or {@code disorder} and its own. The script has checked all but those. */
     public static void main(String[] args) throws Exception {
         String classPath = System.getProperty("java.class.path");
         Jvms jvms =
@@ -38,6 +39,12 @@ public final class BenchMain {
         }
         if (args[0].equals("everyday")) {
             everyday(jvms, args);
+            return;
+        }
+        if (args[0].equals("disorder")) {
+            DisorderRounds disorder = new DisorderRounds(new Figures(), jvms);
+            disorder.measure(parsed(() -> DisorderRounds.matching(args.length > 1 ? args[1] : "")), 1);
+            System.out.print(disorder.table());
             return;
         }
         if (args[0].equals("update")) {
@@ -62,14 +69,7 @@ public final class BenchMain {
     }
 
     private static void everyday(Jvms jvms, String[] args) throws IOException, InterruptedException {
-        Everyday everyday;
-        try {
-            everyday = Everyday.parse(List.of(args).subList(1, args.length));
-        } catch (IllegalArgumentException e) {
-            System.err.println("bench/run: " + e.getMessage());
-            System.exit(2);
-            return;
-        }
+        Everyday everyday = parsed(() -> Everyday.parse(List.of(args).subList(1, args.length)));
         Figures figures = new Figures();
         describe(figures, args);
         everyday.measure(figures, jvms);
@@ -78,6 +78,17 @@ public final class BenchMain {
             Path page = Files.createDirectories(REPORTS).resolve("everyday.md");
             Files.writeString(page, Everyday.page(figures));
             System.err.println("wrote " + page);
+        }
+    }
+
+    /** Ends the JVM with the parser's message where it refuses the arguments. */
+    private static <T> T parsed(Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException e) {
+            System.err.println("bench/run: " + e.getMessage());
+            System.exit(2);
+            throw e;
         }
     }
 

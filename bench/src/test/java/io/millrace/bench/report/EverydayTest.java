@@ -19,14 +19,17 @@ class EverydayTest {
         return Case.ALL;
     }
 
-    /** Two laps, since the second is the first to meet state that is left over. */
+    /** Two more laps than fill the state, since the second is the first to meet state that is left over. */
     @ParameterizedTest
     @MethodSource("cases")
     void allSidesGiveTheSameResults(Case each) throws Exception {
         Comparison duel = new Comparison(each, Comparison.Start.USUAL, ROWS_PER_LAP);
-        duel.own().run(2);
-        duel.plain().run(2);
-        duel.hand().run(2);
+        int laps = 2 + each.kind().lapsToFill();
+        duel.own().run(laps);
+        duel.plain().run(laps);
+        if (duel.hand().isPresent()) {
+            duel.hand().get().run(laps);
+        }
         assertThat(duel.finish()).isNotZero();
     }
 
@@ -36,7 +39,7 @@ class EverydayTest {
         Comparison duel = new Comparison(Case.named("lag/sql"), new Comparison.Start(true, false), ROWS_PER_LAP);
         duel.own().run(ownLaps);
         duel.plain().run(plainLaps);
-        duel.hand().run(handLaps);
+        duel.hand().orElseThrow().run(handLaps);
         assertThatThrownBy(duel::finish).hasMessageStartingWith("lag/sql has the checksum");
     }
 
