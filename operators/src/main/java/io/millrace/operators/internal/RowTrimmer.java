@@ -6,6 +6,7 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -26,6 +27,11 @@ public final class RowTrimmer {
         trimmed = FlatRow.allocate((sources.length == 0 ? schema.bool("none") : schema).build(), FlatRow.MAX_BYTES);
         targets = Column.allOf(trimmed.schema());
         keepsAll = sources.length == input.fields().size();
+    }
+
+    /** The input's columns that are kept, in the order of {@link #schema}. */
+    public List<Column> sources() {
+        return List.of(sources);
     }
 
     public Schema schema() {

@@ -176,6 +176,7 @@ record Measure(Aggregate aggregate, Function<List<Event>, Object> byHand) {
         Payload payload = row.payload();
         return switch (field) {
             case "note" -> payload.note();
+            case "serial" -> row.serial();
             case "qty" -> payload.qty();
             case "price" -> payload.price();
             case "score" -> payload.score();

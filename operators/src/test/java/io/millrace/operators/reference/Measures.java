@@ -88,7 +88,8 @@ record Measures(String name, boolean isProjected, List<Measure> all) {
                     last("note"),
                     topTwo("qty"),
                     custom()),
-            of("growing states", sum("price"), countDistinct("note"), median("qty"), collect("qty")));
+            of("growing states", sum("price"), countDistinct("note"), median("qty"), collect("qty")),
+            of("bags", countDistinct("price"), median("serial"), countDistinct("score")));
 
     private static Measures of(String name, Measure... all) {
         return new Measures(name, false, List.of(all));

@@ -140,6 +140,11 @@ public final class Aggregator implements Persistent {
         return layout;
     }
 
+    /** For a generated caller, whose own call sites then meet only this aggregator's code. */
+    public CompiledAggregates code() {
+        return Objects.requireNonNull(code);
+    }
+
     public StateStore store() {
         return store;
     }

@@ -7,7 +7,7 @@ import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 
 /** An {@link AggregateLayout}'s code in a class of its own, for an operator that is not a generated class. */
-abstract class CompiledAggregates {
+public abstract class CompiledAggregates {
     record Shape(AggregateLayout layout, Schema output) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
@@ -21,9 +21,9 @@ abstract class CompiledAggregates {
         return compiler.newInstance(MethodHandles.lookup(), CompiledAggregates.class, new Shape(layout, output));
     }
 
-    abstract void add(Aggregator aggregator, FlatRow values, long timeNs, long pointer, long address);
+    public abstract void add(Aggregator aggregator, FlatRow values, long timeNs, long pointer, long address);
 
-    abstract void write(Aggregator aggregator, long pointer, long address, FlatRow out);
+    public abstract void write(Aggregator aggregator, long pointer, long address, FlatRow out);
 
     abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
 }

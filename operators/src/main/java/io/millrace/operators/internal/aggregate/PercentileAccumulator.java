@@ -11,6 +11,8 @@ import io.millrace.row.internal.Int128;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.RankTrees;
+import io.millrace.state.internal.collection.RankUnion;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Percentiles. State: the holder of a sorted bag. An approximate one first rounds each value to one of 64 in its power of two, which bounds the bag and
@@ -18,7 +20,7 @@ import io.millrace.state.internal.collection.RankTrees;
  *
  * @param billionths the fraction as a whole number, since 0.07 * 100 is above 7 in doubles
  */
-record PercentileAccumulator(RankTrees trees, Column column, long billionths, Computations.Method method)
+public record PercentileAccumulator(RankTrees trees, Column column, long billionths, Computations.Method method)
         implements Accumulator {
     private static final long WHOLE = 1_000_000_000;
     private static final long HALF_STEP = 1L << 45;
@@ -51,16 +53,26 @@ record PercentileAccumulator(RankTrees trees, Column column, long billionths, Co
 
     @Override
     public void write(PageView page, long address, FlatRow out, Column target) {
-        long size = trees.size(address);
+        write(address, null, out, target);
+    }
+
+    /** Writes the result of several states together. */
+    public void write(RankUnion states, FlatRow out, Column target) {
+        write(StateStore.NONE, states, out, target);
+    }
+
+    private void write(long address, @Nullable RankUnion union, FlatRow out, Column target) {
+        long size = union == null ? trees.size(address) : union.size();
         if (size == 0) {
             return;
         }
         if (method == Computations.Method.INTERPOLATED) {
-            out.putSlot(target, Double.doubleToLongBits(interpolate(address, size - 1)));
+            out.putSlot(target, Double.doubleToLongBits(interpolate(address, union, size - 1)));
             return;
         }
-        long node = trees.nodeAt(
+        long node = nodeAt(
                 address,
+                union,
                 method == Computations.Method.LOWER
                         ? whole(size - 1)
                         : Math.max(0, whole(size) - (rest(size) == 0 ? 1 : 0)));
@@ -91,12 +103,16 @@ record PercentileAccumulator(RankTrees trees, Column column, long billionths, Co
         return new StateStruct(store).field("values", 0, StateCodecs.bag(trees));
     }
 
-    private double interpolate(long address, long lastRank) {
-        double below = toDouble(trees.nodeAt(address, whole(lastRank)));
+    private long nodeAt(long address, @Nullable RankUnion union, long rank) {
+        return union == null ? trees.nodeAt(address, rank) : union.nodeAt(rank);
+    }
+
+    private double interpolate(long address, @Nullable RankUnion union, long lastRank) {
+        double below = toDouble(nodeAt(address, union, whole(lastRank)));
         if (rest(lastRank) == 0) {
             return below;
         }
-        double above = toDouble(trees.nodeAt(address, whole(lastRank) + 1));
+        double above = toDouble(nodeAt(address, union, whole(lastRank) + 1));
         double share = (double) rest(lastRank) / WHOLE;
         return Double.isFinite(above - below) ? below + (above - below) * share : below * (1 - share) + above * share;
     }

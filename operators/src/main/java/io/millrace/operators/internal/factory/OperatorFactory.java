@@ -74,7 +74,7 @@ public final class OperatorFactory {
         } else if (spec instanceof LagSpec lag) {
             return LagOperator.of(context, lag, next);
         } else if (spec instanceof LookBackSpec lookBack) {
-            return new LookBackOperator(context, lookBack, next);
+            return LookBackOperator.of(context, lookBack, next);
         } else if (spec instanceof LookupJoinSpec lookupJoin) {
             return LookupJoinOperator.of(context, lookupJoin, next);
         } else if (spec instanceof MapSpec map) {

@@ -6,13 +6,10 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.logical.KeyAccess;
-import io.millrace.operators.internal.logical.StateCodecs;
-import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.KeyTable;
-import java.util.stream.LongStream;
 
 /**
  * A compiled step whose state lies in a {@link KeyTable}. {@link KeyLayout} generates its key lookups as straight-line
@@ -47,27 +44,6 @@ public abstract class KeyedStep extends CompiledStep {
 
     /** Adapts one of the step's tables for the logical form. */
     protected final KeyAccess access(KeyLayout keys, KeyTable table) {
-        return new KeyAccess() {
-            @Override
-            public long find(FlatRow row) {
-                long value = KeyedStep.this.find(table, row);
-                return value == 0 ? StateStore.NONE : table.addressAt(value);
-            }
-
-            @Override
-            public long findOrInsert(FlatRow row) {
-                return table.addressAt(KeyedStep.this.findOrInsert(table, row));
-            }
-
-            @Override
-            public LongStream addresses() {
-                return StateCodecs.addresses(table.first(), table::next);
-            }
-
-            @Override
-            public void writeKey(long address, FlatRow out, Column[] targets) {
-                keys.write(table, address, out, targets);
-            }
-        };
+        return KeyAccess.of(keys, table, row -> find(table, row), row -> findOrInsert(table, row));
     }
 }

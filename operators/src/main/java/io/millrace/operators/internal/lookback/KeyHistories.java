@@ -1,236 +1,392 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowTrimmer;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.aggregate.Computation;
-import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.map.OffHeapMap;
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. Each row goes
- * through {@link #answer}, and then {@link #keep} or {@link #retract}.
+ * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. A key starts with a {@link
+ * ShortHistory}, which is added up afresh for each row, and has a {@link LongHistory} only while it needs one. Each row goes through
+ * {@link #answer}, and then {@link #keep} or {@link #retract}.
  *
  * <pre>
- * key    | row log | each span |
- * span   | where its range last began | the cache of each of its range aggregators |
+ * key   | either history | expiry |
  * </pre>
  */
-final class KeyHistories {
-    @SuppressWarnings("ArrayRecordComponent") // Never compared, and a list would need an iterator for each row.
-    private record Span(long length, int offset, RangeAggregator[] aggregators) {}
+abstract class KeyHistories {
+    private static final int NO_ROW = -1;
+    private static final int IN_LONG_HISTORY = -2;
 
     private final StateStore store;
-    private final boolean byTime;
-    private final RowTrimmer trimmer;
-    private final RowLog log;
-    private final Span[] spans;
-    private final RangeAggregator[] aggregators;
-    private final long longest;
-    private final KeyCodec codec;
-    private final OffHeapMap keys;
+    private final KeySelector keying;
+    private final KeyTable table;
     private final StateTtl expiry;
+    private final LongHistory outgrown;
+    private final FreshTotals totals;
+    private final FlatRow trimmed;
+    private final FlatRow view;
 
-    private boolean holdsRow;
-    private long position;
+    /** Holds a short history while its key changes to the other kind. */
+    private final long spare;
 
-    /** {@code byLength} has the aggregates of each span, by its nanoseconds or its rows. */
-    KeyHistories(OperatorContext context, LookBackSpec spec, boolean byTime, Map<Long, List<AggregateSpec>> byLength) {
-        Schema input = spec.grouping().input();
-        this.store = context.store();
-        this.byTime = byTime;
-        this.trimmer = new RowTrimmer(
-                input,
-                byLength.values().stream()
-                        .flatMap(List::stream)
-                        .flatMap(each -> each.computation().fields(input).stream())
-                        .toList());
-        this.log = new RowLog(store, context.stored(trimmer.schema()));
-        List<Span> all = new ArrayList<>();
-        int offset = RowLog.KEY_BYTES;
-        for (Map.Entry<Long, List<AggregateSpec>> span : byLength.entrySet()) {
-            RangeAggregator[] ofSpan = aggregators(context, span.getValue(), spec.output(), offset + Long.BYTES);
-            all.add(new Span(span.getKey(), offset, ofSpan));
-            offset += Long.BYTES
-                    + Arrays.stream(ofSpan).mapToInt(RangeAggregator::keyBytes).sum();
+    // The row in hand: its key's value, its index in a short history, and how many rows before it are to go.
+    private long pointer;
+    private long address = StateStore.NONE;
+    private int index = NO_ROW;
+    private int dropped;
+
+    /**
+     * @param sources the columns that are kept of a row
+     * @param longest the longest span's nanoseconds or rows
+     * @param historyBytes the room for either history
+     */
+    record Shape(
+            KeyLayout keys,
+            List<Column> sources,
+            Schema kept,
+            ShortHistory rows,
+            FreshTotals.Layout totals,
+            boolean byTime,
+            long longest,
+            int historyBytes,
+            long ttlNs)
+            implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            keys.implementFind(subclass, "find");
+            keys.implementFindOrInsert(subclass, "findOrInsert");
+            totals.implementAdd(subclass, "add");
+            totals.implementWrite(subclass, "write");
+            Column[] targets = Column.allOf(kept);
+            subclass.implement(
+                    "trim",
+                    IntStream.range(0, sources.size())
+                            .<Consumer<MethodCode>>mapToObj(i -> code -> code.run(code.call(
+                                    code.argument(1),
+                                    "putFrom",
+                                    code.constant(targets[i], Column.class),
+                                    code.argument(0),
+                                    code.constant(sources.get(i), Column.class))))
+                            .toList());
         }
-        this.spans = all.toArray(Span[]::new);
-        this.aggregators =
-                all.stream().flatMap(span -> Arrays.stream(span.aggregators)).toArray(RangeAggregator[]::new);
-        this.longest = Collections.max(byLength.keySet());
-        long ttlNs = byTime ? longest : spec.ttlNs();
-        this.codec = KeyCodec.of(spec.grouping().keyColumns());
-        this.keys = codec.newMap(store, offset + StateTtl.bytesFor(ttlNs));
-        this.expiry = new StateTtl(context, keys, 0, offset, ttlNs, this::forget);
     }
 
-    /** Inserts a row, and writes its results. */
-    void answer(FlatRow values, long timeNs, FlatRow out) {
-        FlatRow row = trimmer.trim(values);
-        for (RangeAggregator each : aggregators) {
-            each.aggregator.prepare(row);
+    KeyHistories(OperatorContext context, KeySelector keying, Schema stored, LongHistory outgrown, FreshTotals totals) {
+        this.store = context.store();
+        this.keying = keying;
+        this.table = shape().keys().newTable(store);
+        this.expiry = new StateTtl(context, table, 0, shape().historyBytes(), shape().ttlNs(), this::forget);
+        this.outgrown = outgrown;
+        this.totals = totals;
+        this.trimmed = FlatRow.allocate(shape().kept(), FlatRow.MAX_BYTES);
+        this.view = FlatRow.view(stored);
+        this.spare = store.allocate(shape().historyBytes());
+    }
+
+    static KeyHistories of(OperatorContext context, LookBackSpec spec, boolean byTime) {
+        Map<Long, List<AggregateSpec>> byLength = spec.byLength(byTime);
+        RowTrimmer trimmer = spec.trimmer(byTime);
+        Schema stored = context.stored(trimmer.schema());
+        List<SpanGroup> groups = SpanGroup.of(context, byLength, trimmer.schema(), spec.output());
+        LongHistory outgrown = new LongHistory(context.store(), stored, byTime, groups);
+        FreshTotals totals = new FreshTotals(context.store(), groups, byTime);
+        long longest = Collections.max(byLength.keySet());
+        long ttlNs = byTime ? longest : spec.ttlNs();
+        ShortHistory rows = ShortHistory.of(stored, byTime ? Long.MAX_VALUE : longest, StateTtl.bytesFor(ttlNs));
+        int historyBytes = Math.max(rows.keyBytes(), ShortHistory.LONG_HISTORY + outgrown.keyBytes());
+        Shape shape = new Shape(
+                KeyLayout.of(spec.grouping().keyColumns(), historyBytes + StateTtl.bytesFor(ttlNs)),
+                trimmer.sources(),
+                trimmer.schema(),
+                rows,
+                totals.layout(),
+                byTime,
+                longest,
+                historyBytes,
+                ttlNs);
+        return context.compiler()
+                .newInstance(
+                        MethodHandles.lookup(),
+                        KeyHistories.class,
+                        shape,
+                        context,
+                        spec.grouping().keying(),
+                        stored,
+                        outgrown,
+                        totals);
+    }
+
+    abstract Shape shape();
+
+    abstract long find(KeyTable keys, FlatRow values);
+
+    abstract long findOrInsert(KeyTable keys, FlatRow values);
+
+    abstract void trim(FlatRow values, FlatRow out);
+
+    abstract void add(FreshTotals own, long states, FlatRow row, long timeNs, long place, long ownPlace);
+
+    abstract void write(FreshTotals own, long states, FlatRow out);
+
+    /** Writes a row's results. Rows before {@code closedNs} are late. */
+    @PerStep(inlined = false)
+    void answer(FlatRow values, long timeNs, long closedNs, FlatRow out) {
+        address = StateStore.NONE;
+        index = NO_ROW;
+        FlatRow row = trimmed;
+        row.reset();
+        trim(values, row);
+        long key = findOrInsert(table, values);
+        pointer = key;
+        address = table.addressAt(key);
+        if (!shape().byTime() && shape().ttlNs() != StateTtl.FOREVER_NS) {
+            expiry.setAsideIfExpired(address, timeNs);
         }
-        long key = codec.findOrInsert(keys, values);
-        if (!byTime) {
-            expiry.setAsideIfExpired(key, timeNs);
-        }
-        log.pointAt(key);
-        position = byTime && timeNs != Operator.END_OF_TIME ? log.seek(log.end(), timeNs + 1) : log.end();
-        log.insert(position, timeNs, row);
-        holdsRow = true;
-        for (RangeAggregator each : aggregators) {
-            each.onInserted(position);
-        }
-        for (Span span : spans) {
-            long from = start(span, position);
-            store.putLong(log.key() + span.offset, from);
-            for (RangeAggregator each : span.aggregators) {
-                each.write(from, position + 1, out);
+        if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
+            dropped = unneeded(key, closedNs);
+            if (shape().rows().fits(key, dropped, row)) {
+                index = addUp(key, address, row, timeNs, out);
+                return;
             }
         }
+        answerFromLongHistory(row, timeNs, out);
     }
 
     /** Commits the last row, and frees those of its key that no row from {@code closedNs} on can need. */
+    @PerStep(inlined = false)
     void keep(long timeNs, long closedNs) {
-        holdsRow = false;
-        long first = byTime ? log.seek(log.first(), Durations.plus(closedNs, -longest)) : log.end() - longest;
-        if (first > log.first()) {
-            for (RangeAggregator each : aggregators) {
-                each.onDropping(first);
+        if (index == IN_LONG_HISTORY) {
+            keepInLongHistory(closedNs);
+        } else {
+            if (dropped > 0) {
+                shape().rows().dropFirst(pointer, dropped);
             }
-            log.dropBefore(first);
+            shape().rows().insert(store, pointer, address, index - dropped, timeNs, trimmed);
         }
-        expiry.use(log.key(), timeNs);
-    }
-
-    /** Removes the last row again, if it was inserted. */
-    void retract() {
-        if (holdsRow) {
-            holdsRow = false;
-            for (RangeAggregator each : aggregators) {
-                each.onRemoving(position);
-            }
-            log.remove(position);
-            if (!expiry.revive(log.key()) && log.first() == log.end()) {
-                forgetCaches();
-                expiry.remove(log.key());
-            }
+        if (shape().ttlNs() != StateTtl.FOREVER_NS) {
+            expiry.use(address, timeNs);
         }
     }
 
-    void expire(long reachedNs, long closedNs) {
-        expiry.expireBefore(byTime ? closedNs : reachedNs);
+    /** Leaves no trace of the row that {@link #answer} last got, whether or not that failed. */
+    final void retract() {
+        if (address == StateStore.NONE) {
+            return;
+        }
+        if (index == IN_LONG_HISTORY) {
+            outgrown.retract();
+        }
+        expiry.takeBack(address, isOutgrown(address) ? outgrown.log.size() == 0 : store.getLong(address) == 0);
+    }
+
+    final void expire(long reachedNs, long closedNs) {
+        expiry.expireBefore(shape().byTime() ? closedNs : reachedNs);
     }
 
     /** Writes the results as of the key's latest row, if it has one. */
-    void writeLatest(FlatRow keyRow, FlatRow out) {
-        long key = codec.find(keys, keyRow);
-        if (key == StateStore.NONE) {
+    final void writeLatest(FlatRow keyRow, FlatRow out) {
+        long found = find(table, keyRow);
+        if (found == 0) {
             return;
         }
-        log.pointAt(key);
-        for (Span span : spans) {
-            for (RangeAggregator each : span.aggregators) {
-                each.writeAfresh(start(span, log.end() - 1), log.end(), out);
-            }
+        long key = table.addressAt(found);
+        if (isOutgrown(key)) {
+            outgrown.writeLatest(key + ShortHistory.LONG_HISTORY, out);
+        } else {
+            long at = pointerTo(key);
+            addUp(at, key, null, shape().rows().timeNs(at, ShortHistory.count(at) - 1), out);
         }
     }
 
-    void persist(SavedFields fields) {
-        keys.persist(fields);
+    final void persist(SavedFields fields) {
+        table.persist(fields);
         expiry.persist(fields);
-        for (RangeAggregator each : aggregators) {
-            each.aggregator.persist(fields);
-        }
+        outgrown.persist(fields);
     }
 
     /** Its name in the logical form. */
-    String name() {
-        return byTime ? "byTime" : "byRows";
+    final String name() {
+        return LookBackSpec.historyName(shape().byTime());
     }
 
-    StateValues stepValues() {
-        return expiry.stepValues();
+    final StateTtl expiry() {
+        return expiry;
     }
 
-    void loadStep(StateValues step) {
-        expiry.loadStep(step);
+    /** A short history has the form of a long one with no caches, and loads as one. */
+    final KeyedValues keyedValues() {
+        StateStruct history = outgrown.struct();
+        StateCodec either = StateCodec.of(
+                key -> isOutgrown(key) ? history.read(key + ShortHistory.LONG_HISTORY) : shortValues(key),
+                (values, key, same) -> {
+                    store.putLong(key, ShortHistory.OUTGROWN);
+                    history.load(values, key + ShortHistory.LONG_HISTORY, key);
+                    shorten(key, ShortHistory.MAX_ROWS);
+                });
+        return new KeyedValues(
+                keying,
+                KeyAccess.of(shape().keys(), table, row -> find(table, row), row -> findOrInsert(table, row)),
+                expiry.addTo(new StateStruct(store).field(LookBackSpec.HISTORY, 0, either)));
     }
 
-    KeyedValues keyedValues(KeySelector keying) {
-        StateStruct key = log.struct();
-        for (RangeAggregator each : aggregators) {
-            each.declare(key);
+    /** How many of a short history's first rows the next row makes unneeded. */
+    @PerStep
+    int unneeded(long key, long closedNs) {
+        int count = ShortHistory.count(key);
+        if (!shape().byTime()) {
+            return count < shape().longest() ? 0 : 1;
         }
-        return new KeyedValues(keying, KeyAccess.of(codec, keys), expiry.addTo(key));
+        long fromNs = Durations.plus(closedNs, -shape().longest());
+        int rows = 0;
+        for (int offset = shape().rows().start(); rows < count && Memory.getLong(key + offset) < fromNs; rows++) {
+            offset = shape().rows().next(key, rows, offset);
+        }
+        return rows;
     }
 
-    private long start(Span span, long last) {
-        return byTime
-                ? log.seek(store.getLong(log.key() + span.offset), Durations.plus(log.timeNs(last), -span.length))
-                : Math.max(log.first(), last + 1 - span.length);
+    /** Writes the results of a short history up to a time, and of one more row. It returns that row's index. */
+    @PerStep
+    int addUp(long key, long keyAddress, @Nullable FlatRow row, long timeNs, FlatRow out) {
+        ShortHistory rows = shape().rows();
+        int count = ShortHistory.count(key);
+        long ownPlace = shape().byTime() ? timeNs : row == null ? count - 1 : count;
+        long states = totals.pointer();
+        try {
+            int i = 0;
+            for (int offset = rows.start(); i < count; offset = rows.next(key, i, offset), i++) {
+                long earlierNs = Memory.getLong(key + offset);
+                if (shape().byTime() && earlierNs > timeNs) {
+                    break;
+                }
+                add(
+                        totals,
+                        states,
+                        rows.read(store, key, keyAddress, i, offset, view),
+                        earlierNs,
+                        shape().byTime() ? earlierNs : i,
+                        ownPlace);
+            }
+            if (row != null) {
+                add(totals, states, row, timeNs, ownPlace, ownPlace);
+            }
+            write(totals, states, out);
+            return i;
+        } finally {
+            if (!shape().totals().isPure()) {
+                totals.release();
+            }
+            for (int at = 0; at < shape().totals().sizeBytes(); at += Long.BYTES) {
+                Memory.putLong(states + at, 0);
+            }
+        }
+    }
+
+    @PerStep(inlined = false)
+    void answerFromLongHistory(FlatRow row, long timeNs, FlatRow out) {
+        if (!isOutgrown(address)) {
+            lengthen(address);
+        }
+        outgrown.log.pointAt(address + ShortHistory.LONG_HISTORY);
+        outgrown.answer(address + ShortHistory.LONG_HISTORY, row, timeNs, out);
+        index = IN_LONG_HISTORY;
+    }
+
+    /** A key gets a short history again only at half the size, so that it doesn't change with every row. */
+    @PerStep(inlined = false)
+    void keepInLongHistory(long closedNs) {
+        outgrown.keep(closedNs);
+        if (outgrown.log.size() <= shape().rows().maxRows() / 2) {
+            shorten(address, shape().rows().maxRows() / 2);
+        }
+    }
+
+    private void lengthen(long key) {
+        store.copy(key, spare, shape().historyBytes());
+        store.zero(key, shape().historyBytes());
+        store.putLong(key, ShortHistory.OUTGROWN);
+        ShortHistory rows = shape().rows();
+        RowLog log = outgrown.log;
+        log.pointAt(key + ShortHistory.LONG_HISTORY);
+        long from = pointerTo(spare);
+        for (int i = 0; i < ShortHistory.count(from); i++) {
+            log.insert(log.end(), rows.timeNs(from, i), rows.read(store, from, spare, i, rows.offset(from, i), view));
+        }
+    }
+
+    /** Makes a long history short, if it has at most so many rows and they fit. */
+    private void shorten(long key, int mostRows) {
+        RowLog log = outgrown.log;
+        log.pointAt(key + ShortHistory.LONG_HISTORY);
+        if (log.size() > mostRows) {
+            return;
+        }
+        store.zero(spare, shape().historyBytes());
+        long to = pointerTo(spare);
+        for (int i = 0; i < log.size(); i++) {
+            FlatRow row = log.row(log.first() + i);
+            if (!shape().rows().fits(to, 0, row)) {
+                return;
+            }
+            shape().rows().insert(store, to, spare, i, log.timeNs(log.first() + i), row);
+        }
+        outgrown.free(key + ShortHistory.LONG_HISTORY);
+        store.copy(spare, key, shape().historyBytes());
     }
 
     private boolean forget(long key) {
-        log.pointAt(key);
-        forgetCaches();
-        log.dropBefore(log.end());
+        if (isOutgrown(key)) {
+            outgrown.free(key + ShortHistory.LONG_HISTORY);
+            store.zero(key, shape().historyBytes());
+        }
         return true;
     }
 
-    private void forgetCaches() {
-        for (RangeAggregator each : aggregators) {
-            each.forget();
-        }
+    private StateValues shortValues(long key) {
+        ShortHistory rows = shape().rows();
+        long at = store.readPointer(key, shape().historyBytes());
+        List<StateValues> all = IntStream.range(0, ShortHistory.count(at))
+                .mapToObj(i -> StateValues.NONE
+                        .with(RowLog.TIME, rows.timeNs(at, i))
+                        .with(
+                                RowLog.ROW,
+                                rows.read(store, at, key, i, rows.offset(at, i), FlatRow.view(view.schema()))))
+                .toList();
+        return StateValues.NONE.with(RowLog.FIRST_POSITION, 0L).with(RowLog.ROWS, all);
     }
 
-    private RangeAggregator[] aggregators(
-            OperatorContext context, List<AggregateSpec> specs, Schema output, int firstOffset) {
-        List<RangeAggregator> made = new ArrayList<>();
-        int offset = firstOffset;
-        for (Computation.Footprint footprint : Computation.Footprint.values()) {
-            List<AggregateSpec> alike = specs.stream()
-                    .filter(spec -> spec.computation().footprint() == footprint)
-                    .toList();
-            if (!alike.isEmpty()) {
-                Aggregator aggregator = new Aggregator(context, trimmer.schema(), List.of(), alike, output, true);
-                RangeAggregator range = switch (footprint) {
-                    case BOUNDED ->
-                        new PivotTotals(
-                                store,
-                                log,
-                                aggregator,
-                                offset,
-                                alike.stream()
-                                        .mapToInt(spec -> spec.computation().keptRows())
-                                        .max()
-                                        .orElseThrow());
-                    case BAG -> new MovingBags(store, log, aggregator, offset);
-                    case LIST -> new RangeAggregator(store, log, aggregator);
-                };
-                made.add(range);
-                offset += range.keyBytes();
-            }
-        }
-        return made.toArray(RangeAggregator[]::new);
+    private boolean isOutgrown(long key) {
+        return store.getLong(key) == ShortHistory.OUTGROWN;
+    }
+
+    private long pointerTo(long key) {
+        return store.writePointer(key, shape().historyBytes());
     }
 }

@@ -1,8 +1,14 @@
 package io.millrace.operators.internal.lookback;
 
+import io.millrace.operators.internal.CompiledStep;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.Projection;
+import io.millrace.operators.internal.Widening;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.StateValues;
@@ -14,6 +20,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.RowText;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
+import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
@@ -21,33 +28,54 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Emits each row at once, with aggregates over its key's recent rows. */
-public final class LookBackOperator implements Operator, Stateful {
+public abstract class LookBackOperator extends CompiledStep implements Stateful {
     private static final int MAX_SHOWN_CHARS = 200;
 
-    private final OperatorContext context;
     private final LookBackSpec spec;
-    private final Operator next;
+    private final long latenessNs;
     private final @Nullable Projection arguments;
     private final KeyHistories[] histories;
-    private final FlatRow result;
+    private final KeyHistories first;
 
+    /** Only a step with spans of both time and rows has two. */
+    private final @Nullable KeyHistories second;
+
+    private final FlatRow result;
     private long reachedNs = NO_TIME;
 
     /** Rows before this time are late. */
     private long closedNs = NO_TIME;
 
-    public LookBackOperator(OperatorContext context, LookBackSpec spec, Operator next) {
-        this.context = context;
+    record Shape(Widening widening) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            widening.implement(subclass, "widen");
+        }
+    }
+
+    LookBackOperator(OperatorContext context, LookBackSpec spec, Edge next) {
+        super(context, next);
         this.spec = spec;
-        this.next = next;
+        this.latenessNs = spec.latenessNs();
         this.arguments = spec.grouping().projection(context);
         this.histories = Stream.of(true, false)
                 .filter(byTime -> !spec.byLength(byTime).isEmpty())
-                .map(byTime -> new KeyHistories(context, spec, byTime, spec.byLength(byTime)))
+                .map(byTime -> KeyHistories.of(context, spec, byTime))
                 .toArray(KeyHistories[]::new);
+        this.first = histories[0];
+        this.second = histories.length > 1 ? histories[1] : null;
         this.result = context.newRow(spec.output());
     }
 
+    public static Operator of(OperatorContext context, LookBackSpec spec, Edge next) {
+        Shape shape = new Shape(new Widening(spec.stream(), spec.output()));
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), LookBackOperator.class, shape, context, spec, next);
+    }
+
+    abstract void widen(FlatRow row, FlatRow wider);
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         if (timeNs < closedNs) {
@@ -55,25 +83,31 @@ public final class LookBackOperator implements Operator, Stateful {
             return;
         }
         try {
-            FlatRow values = arguments == null ? row : arguments.apply(row);
+            FlatRow values = arguments == null
+                    ? row
+                    : Projection.checked(
+                            arguments.mapper().map(row, arguments.out().clear()), arguments.out());
             if (values == null) {
                 return;
             }
-            result.loadFirstFields(row);
+            widen(row, result);
             answer(values, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
+        passed.increment();
         next.onRow(result, timeNs);
     }
 
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
         reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
-        closedNs = Operator.heldBackNs(reachedNs, spec.latenessNs());
-        for (KeyHistories history : histories) {
-            history.expire(reachedNs, closedNs);
+        closedNs = Operator.heldBackNs(reachedNs, latenessNs);
+        first.expire(reachedNs, closedNs);
+        if (second != null) {
+            second.expire(reachedNs, closedNs);
         }
         next.onWatermark(watermarkNs, silenceNs);
     }
@@ -91,7 +125,7 @@ public final class LookBackOperator implements Operator, Stateful {
     public StateValues stepValues() {
         StateValues step = StateValues.NONE.with("reached", reachedNs).with("closed", closedNs);
         for (KeyHistories history : histories) {
-            step = step.with(history.name(), history.stepValues());
+            step = step.with(history.name(), history.expiry().stepValues());
         }
         return step;
     }
@@ -125,7 +159,7 @@ public final class LookBackOperator implements Operator, Stateful {
                 String name = histories[i].name();
                 KeyedValues keys = all.get(i);
                 if (step.has(name)) {
-                    histories[i].loadStep(step.values(name));
+                    histories[i].expiry().loadStep(step.values(name));
                     source.entries(ONLY_NAMESPACE)
                             .filter(entry -> share.test(entry.key()))
                             .forEach(entry -> {
@@ -139,9 +173,7 @@ public final class LookBackOperator implements Operator, Stateful {
     }
 
     private List<KeyedValues> keyedValues() {
-        return Arrays.stream(histories)
-                .map(history -> history.keyedValues(spec.grouping().keying()))
-                .toList();
+        return Arrays.stream(histories).map(KeyHistories::keyedValues).toList();
     }
 
     private StateValues valuesOf(FlatRow key, List<KeyedValues> all) {
@@ -153,31 +185,36 @@ public final class LookBackOperator implements Operator, Stateful {
     }
 
     private FlatRow latestResult(FlatRow key) {
-        result.reset();
+        FlatRow latest = context.newRow(spec.output());
         if (arguments == null) {
-            result.loadFirstFields(key);
+            latest.loadFirstFields(key);
         }
         for (KeyHistories history : histories) {
-            history.writeLatest(key, result);
+            history.writeLatest(key, latest);
         }
-        return result.copy();
+        return latest;
     }
 
-    private void answer(FlatRow values, long timeNs) {
+    @PerStep
+    void answer(FlatRow values, long timeNs) {
+        int asked = 1;
         try {
-            for (KeyHistories history : histories) {
-                history.answer(values, timeNs, result);
+            first.answer(values, timeNs, closedNs, result);
+            if (second != null) {
+                asked++;
+                second.answer(values, timeNs, closedNs, result);
             }
         } catch (StateLimitException full) {
             throw full;
         } catch (RuntimeException refused) {
-            for (KeyHistories history : histories) {
-                history.retract();
+            for (int i = 0; i < asked; i++) {
+                histories[i].retract();
             }
             throw refused instanceof BadRowException bad ? withKey(bad, values) : refused;
         }
-        for (KeyHistories history : histories) {
-            history.keep(timeNs, closedNs);
+        first.keep(timeNs, closedNs);
+        if (second != null) {
+            second.keep(timeNs, closedNs);
         }
     }
 

@@ -21,8 +21,6 @@ import io.millrace.state.internal.collection.Deques;
  * </pre>
  */
 final class PivotTotals extends RangeAggregator {
-    /** Adding up this many rows costs less than keeping totals. */
-    private static final int SHORT_RANGE = 8;
 
     private static final int BEFORE = 8;
     private static final int AFTER = BEFORE + Deques.ROOT_BYTES;

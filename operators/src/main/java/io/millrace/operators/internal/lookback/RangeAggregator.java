@@ -3,6 +3,7 @@ package io.millrace.operators.internal.lookback;
 import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 
 /**
@@ -11,6 +12,9 @@ import io.millrace.state.internal.StateStore;
  * moved.
  */
 class RangeAggregator {
+    /** Adding up this many rows costs less than keeping totals. */
+    static final int SHORT_RANGE = 8;
+
     final StateStore store;
     final RowLog log;
     final Aggregator aggregator;
@@ -28,6 +32,7 @@ class RangeAggregator {
         return 0;
     }
 
+    /** Writes the results for the range that ends with the row just inserted. */
     void write(long from, long to, FlatRow out) {
         writeAfresh(from, to, out);
     }
@@ -47,6 +52,10 @@ class RangeAggregator {
     /** Frees the key's cache. */
     void forget() {}
 
+    void persist(SavedFields fields) {
+        aggregator.persist(fields);
+    }
+
     final void writeAfresh(long from, long to, FlatRow out) {
         try {
             addAll(from, to, scratch);
@@ -60,6 +69,13 @@ class RangeAggregator {
         for (long position = from; position < to; position++) {
             add(position, state);
         }
+    }
+
+    /** Only for a bag. */
+    final void remove(long position, long state) {
+        FlatRow row = log.row(position);
+        aggregator.prepare(row);
+        aggregator.remove(state, row);
     }
 
     final void add(long position, long state) {

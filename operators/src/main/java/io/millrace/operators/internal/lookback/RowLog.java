@@ -20,6 +20,12 @@ import io.millrace.state.internal.collection.Deques;
 final class RowLog {
     static final int KEY_BYTES = Deques.ROOT_BYTES + Long.BYTES;
 
+    // Names in the logical form.
+    static final String FIRST_POSITION = "firstPosition";
+    static final String ROWS = "rows";
+    static final String TIME = "time";
+    static final String ROW = "row";
+
     private static final int FIRST = Deques.ROOT_BYTES;
     private static final int CELL = 8;
 
@@ -53,6 +59,10 @@ final class RowLog {
         return first;
     }
 
+    int size() {
+        return list.size();
+    }
+
     /** The position after the last row. */
     long end() {
         return first + list.size();
@@ -69,15 +79,12 @@ final class RowLog {
 
     /** The position of the first row at this time or later, sought from a position near it. The rows are in order of time. */
     long seek(long near, long timeNs) {
-        long end = end();
-        long position = Math.max(first, Math.min(near, end));
-        while (position > first && timeNs(position - 1) >= timeNs) {
-            position--;
-        }
-        while (position < end && timeNs(position) < timeNs) {
-            position++;
-        }
-        return position;
+        return first + list.seek(indexNear(near), timeNs);
+    }
+
+    /** Like {@link #seek}, for the first row that is later than this time. */
+    long seekAfter(long near, long timeNs) {
+        return first + list.seekAfter(indexNear(near), timeNs);
     }
 
     /** Inserts a row, which moves those from this position on up by one. */
@@ -106,8 +113,12 @@ final class RowLog {
     /** Describes its part of a key's value for the logical form. */
     StateStruct struct() {
         StateStruct element =
-                new StateStruct(store).word("time", 0).field("row", CELL, StateCodecs.row(cells, view.schema()));
-        return new StateStruct(store).word("firstPosition", FIRST).field("rows", 0, StateCodecs.deque(lists, element));
+                new StateStruct(store).word(TIME, 0).field(ROW, CELL, StateCodecs.row(cells, view.schema()));
+        return new StateStruct(store).word(FIRST_POSITION, FIRST).field(ROWS, 0, StateCodecs.deque(lists, element));
+    }
+
+    private int indexNear(long position) {
+        return (int) Math.max(0, Math.min(position - first, list.size()));
     }
 
     private long at(long position) {

@@ -36,8 +36,8 @@ public sealed interface GroupingSpec extends KeyedSpec
                     own.rows(), own.triggers(), own.triggerText(), other, own.onEventTime(), own.ttlNs()));
         }
         if (this instanceof LookBackSpec own) {
-            return Optional.of(
-                    new LookBackSpec(other, other.outputAfter(other.input()), own.latenessNs(), own.ttlNs()));
+            return Optional.of(new LookBackSpec(
+                    other, other.input(), other.outputAfter(other.input()), own.latenessNs(), own.ttlNs()));
         }
         return this instanceof RunningSpec own
                 ? Optional.of(new RunningSpec(other, null, own.ttlNs()))

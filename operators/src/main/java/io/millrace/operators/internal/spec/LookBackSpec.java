@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.RowTrimmer;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.descriptor.StateLayout;
@@ -18,9 +19,13 @@ import java.util.TreeMap;
  * @param output the stream's fields, then the aggregates
  * @param ttlNs for the spans that count rows
  */
-public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, long ttlNs) implements GroupingSpec {
+public record LookBackSpec(Grouping grouping, Schema stream, Schema output, long latenessNs, long ttlNs)
+        implements GroupingSpec {
     /** Above zero, so that a payment that is a little out of order still gets its result. */
     public static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
+
+    /** The name of a key's rows and caches in the logical form. */
+    public static final String HISTORY = "history";
 
     /** Throws {@link IllegalArgumentException} for a look-back that makes no sense. */
     public static LookBackSpec of(Schema stream, Grouping grouping, long latenessNs, long ttlNs) {
@@ -28,7 +33,7 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
             throw new IllegalArgumentException("it has no aggregate: give one, such as count().over(ofMinutes(5))");
         }
         grouping.checkRoomFor(2);
-        LookBackSpec spec = new LookBackSpec(grouping, grouping.outputAfter(stream), latenessNs, ttlNs);
+        LookBackSpec spec = new LookBackSpec(grouping, stream, grouping.outputAfter(stream), latenessNs, ttlNs);
         if (spec.byLength(false).isEmpty() && ttlNs != StateTtl.FOREVER_NS) {
             throw new IllegalArgumentException("spans of time free their own state: leave stateTtl out");
         }
@@ -57,6 +62,26 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
         return byLength;
     }
 
+    /** Keeps the fields that the spans of time read, or those that the spans of rows do. */
+    public RowTrimmer trimmer(boolean ofTime) {
+        return new RowTrimmer(
+                grouping.input(),
+                byLength(ofTime).values().stream()
+                        .flatMap(List::stream)
+                        .flatMap(each -> each.computation().fields(grouping.input()).stream())
+                        .toList());
+    }
+
+    /** The name under which the logical form has the state of the spans of time, or of rows. */
+    public static String historyName(boolean ofTime) {
+        return ofTime ? "byTime" : "byRows";
+    }
+
+    @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
     @Override
     public boolean statesLateness() {
         return latenessNs != DEFAULT_LATENESS.toNanos();
@@ -69,6 +94,6 @@ public record LookBackSpec(Grouping grouping, Schema output, long latenessNs, lo
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("look-back", 1);
+        return new StateLayout("look-back", 2);
     }
 }

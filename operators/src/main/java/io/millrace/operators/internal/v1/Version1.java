@@ -4,6 +4,7 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
@@ -29,6 +30,9 @@ public final class Version1 {
         }
         if (spec instanceof DeduplicateSpec deduplicate) {
             return Optional.of(new DeduplicateDecoder(context, deduplicate.keying()));
+        }
+        if (spec instanceof LookBackSpec lookBack) {
+            return Optional.of(new LookBackDecoder(context, lookBack));
         }
         if (spec instanceof ProcessSpec process) {
             return Optional.of(new ProcessDecoder(context, process.keying(), process.states(), process.ttlNs()));

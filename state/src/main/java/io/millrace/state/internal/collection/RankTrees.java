@@ -72,6 +72,21 @@ public record RankTrees(StateStore store, boolean wide) {
         return rank < before + copies(node) ? node : nodeAt(node + RIGHT, rank - before - copies(node));
     }
 
+    /** How many of a bag's values, with their copies, are less than this one, or with {@code orEqual} not greater. */
+    public long countBelow(long holder, long high, long low, boolean orEqual) {
+        long count = 0;
+        long node = store.getLong(holder);
+        while (node != StateStore.NONE) {
+            int order = high != high(node) ? Long.compare(high, high(node)) : Long.compareUnsigned(low, low(node));
+            if (order == 0) {
+                return count + size(node + LEFT) + (orEqual ? copies(node) : 0);
+            }
+            count += order > 0 ? size(node + LEFT) + copies(node) : 0;
+            node = child(node, order > 0 ? RIGHT : LEFT);
+        }
+        return count;
+    }
+
     public long copies(long node) {
         return store.getLong(node + COPIES);
     }

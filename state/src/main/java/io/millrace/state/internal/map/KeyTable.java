@@ -38,7 +38,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     private static final int HASH_BITS = 44;
 
     /** A larger value gets a block of its own: it would make empty slots too costly, and spans cache lines anyway. */
-    private static final int MAX_IN_SLOT_BYTES = 160;
+    public static final int MAX_IN_SLOT_BYTES = 160;
 
     /** A larger slot is padded to at least a cache line, or it would straddle two at least half the time. */
     private static final int MAX_UNPADDED_BYTES = 40;

@@ -1,25 +1,24 @@
 package io.millrace.operators.internal.lookback;
 
 import io.millrace.operators.internal.aggregate.Aggregator;
-import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 
 /**
- * Computes aggregates from which any row can be removed exactly, by moving the two ends of the range that one state
- * covers.
+ * Computes an aggregate from which any row can be removed exactly, by moving the two ends of the range that one state
+ * covers. That state follows from the rows, so the logical form leaves it out.
  *
  * <pre>
  * key   | from | to | aggregates |
  * </pre>
  */
-final class MovingBags extends RangeAggregator {
+final class MovingBag extends RangeAggregator {
     private static final int TO = 8;
     private static final int STATE = 16;
 
     private final int offset;
 
-    MovingBags(StateStore store, RowLog log, Aggregator aggregator, int offset) {
+    MovingBag(StateStore store, RowLog log, Aggregator aggregator, int offset) {
         super(store, log, aggregator);
         this.offset = offset;
     }
@@ -77,19 +76,9 @@ final class MovingBags extends RangeAggregator {
         cover(0, 0);
     }
 
-    @Override
-    void declare(StateStruct key) {
-        key.optionalField(
-                "bags of " + aggregator.calls(),
-                offset,
-                new StateStruct(store).word("from", 0).word("to", TO).field("aggregates", STATE, aggregator.struct()));
-    }
-
     private void removeAll(long from, long to) {
         for (long position = from; position < to; position++) {
-            FlatRow row = log.row(position);
-            aggregator.prepare(row);
-            aggregator.remove(cache() + STATE, row);
+            remove(position, cache() + STATE);
         }
     }
 
