@@ -64,7 +64,7 @@ class EntriesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"w2", "sliding-20", "as-of", "q8", "q11"})
+    @ValueSource(strings = {"w2", "sliding-20", "q8", "q11"})
     void threeLapsTellTheChecksumOfMore(String name) {
         Workload workload = Workloads.named(name);
         Checksum checksum = Checksum.parse(Checksum.of(workload).toString());

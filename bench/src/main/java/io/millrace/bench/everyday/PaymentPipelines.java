@@ -7,6 +7,7 @@ import static io.millrace.operators.Aggregates.sum;
 
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.own.Language;
+import io.millrace.bench.workload.Fraud;
 import io.millrace.engine.EventTime;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
@@ -18,15 +19,11 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
-import java.time.Duration;
 import java.util.function.ToLongFunction;
 
 /** Three look-backs by card, in SQL and in the Java API, and how their payments are published. */
 final class PaymentPipelines {
     static final String INPUT = "payments";
-    static final Duration COUNT_SPAN = Duration.ofMinutes(5);
-    static final Duration SUM_SPAN = Duration.ofHours(1);
-    static final Duration DAY = Duration.ofDays(1);
 
     private static final Schema PAYMENT = Schema.builder()
             .timestamp("ts")
@@ -58,10 +55,10 @@ final class PaymentPipelines {
                         .keyBy("card")
                         .lookBack()
                         .aggregate(
-                                count().over(COUNT_SPAN).as("n"),
-                                sum("amount").over(SUM_SPAN).as("spent"),
+                                count().over(Fraud.COUNT_SPAN).as("n"),
+                                sum("amount").over(Fraud.SUM_SPAN).as("spent"),
                                 (countsCountries ? countDistinct("country") : max("amount"))
-                                        .over(DAY)
+                                        .over(Fraud.MAX_SPAN)
                                         .as("daily"));
         Schema schema = answers.schema();
         StringField card = schema.stringField("card");

@@ -1,16 +1,11 @@
 package io.millrace.bench.floor;
 
-import com.lmax.disruptor.BatchEventProcessor;
-import com.lmax.disruptor.BatchEventProcessorBuilder;
-import com.lmax.disruptor.BusySpinWaitStrategy;
 import com.lmax.disruptor.RingBuffer;
-import io.millrace.bench.contest.Cores;
 import io.millrace.bench.contest.Laps;
 import io.millrace.bench.contest.Pace;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
 import io.millrace.bench.workload.W2;
-import net.openhft.affinity.Affinity;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * event is due, and so is not timed.
  */
 final class BareRing extends Laps {
-    private static final int SLOTS = 16_384;
 
     /** What the ring's reader does with an event. */
     enum Reader {
@@ -40,8 +34,7 @@ final class BareRing extends Laps {
     private final boolean readerAddsUp;
     private final @Nullable BareQueue queue;
     private final RingBuffer<Slot> ring;
-    private final BatchEventProcessor<Slot> processor;
-    private final Thread reader;
+    private final RingHop<Slot> hop;
 
     BareRing(Track track, Reader work) {
         Results results = track.results();
@@ -50,20 +43,13 @@ final class BareRing extends Laps {
         pace = track.pace();
         queue = log;
         readerAddsUp = work == Reader.ADDS_UP;
-        ring = RingBuffer.createSingleProducer(Slot::new, SLOTS, new BusySpinWaitStrategy());
-        processor = new BatchEventProcessorBuilder().build(ring, ring.newBarrier(), (slot, sequence, endOfBatch) -> {
+        hop = new RingHop<>(Slot::new, (slot, sequence, endOfBatch) -> {
             if (log != null) {
                 log.append();
             }
             results.add(readerAddsUp ? totals.digest(totals.add(slot.key, slot.value)) : slot.value);
         });
-        ring.addGatingSequences(processor.getSequence());
-        reader = new Thread(() -> {
-            Affinity.setAffinity(Cores.reader());
-            processor.run();
-        });
-        reader.start();
-        Cores.pinSender();
+        ring = hop.ring;
     }
 
     @Override
@@ -82,12 +68,7 @@ final class BareRing extends Laps {
 
     @Override
     public void finish() throws InterruptedException {
-        while (processor.getSequence().get() < ring.getCursor() && reader.isAlive()) {
-            Thread.onSpinWait();
-        }
-        processor.halt();
-        reader.join();
-        Cores.unpinSender();
+        hop.finish();
         if (queue != null) {
             queue.close();
         }

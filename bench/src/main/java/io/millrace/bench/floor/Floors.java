@@ -10,7 +10,7 @@ public final class Floors implements Roster {
     public static final String GUARDED = "Hand-written, same guarantees";
     public static final String RING = "Bare ring";
     public static final String RING_AND_APPEND = "Bare ring and append";
-    private static final String RING_AND_LOOP = "Bare ring, then the loop";
+    public static final String RING_AND_LOOP = "Bare ring, then the loop";
     public static final List<String> NAMES = List.of(LOOP, GUARDED, RING, RING_AND_APPEND, RING_AND_LOOP);
 
     /** Where Millrace misses a target, the most time that it should take, in times hand-written code with its guarantees. */
@@ -21,6 +21,7 @@ public final class Floors implements Roster {
         return List.of(
                 loop("w1", Entry.Use.THROUGHPUT, W1Loop::new),
                 new Entry("w1", GUARDED, Entry.Threads.ONE, Entry.Use.THROUGHPUT, List.of(), W1Guarded::new),
+                new Entry("w1", RING_AND_LOOP, Entry.Threads.CROSSING, Entry.Use.THROUGHPUT, List.of(), W1Ring::new),
                 loop("w1-strings", Entry.Use.THROUGHPUT, W1StringsLoop::new),
                 loop("w1-10m", Entry.Use.THROUGHPUT, W1ManyLoop::new),
                 loop("w2", Entry.Use.BOTH, W2Loop::new),

@@ -33,7 +33,7 @@ final class W1Loop extends Laps {
         }
     }
 
-    private void onEvent(long timeNs, long key, long amount) {
+    void onEvent(long timeNs, long key, long amount) {
         if (timeNs >= windowEndNs) {
             totals.fire(results);
             windowEndNs = timeNs - timeNs % W1.WINDOW_NS + W1.WINDOW_NS;

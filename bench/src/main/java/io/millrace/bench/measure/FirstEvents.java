@@ -55,7 +55,7 @@ public final class FirstEvents {
 
     /** Returns when the call began. */
     private static long timeOne(FraudRule rule, long timeNs, SplittableRandom random, Histogram tookNs) {
-        long card = random.nextLong(10_000);
+        String card = Long.toString(4_000_000_000_000_000L + random.nextLong(10_000));
         long cents = random.nextLong(100, 50_000);
         long startNs = System.nanoTime();
         rule.check(timeNs, card, cents);

@@ -112,7 +112,7 @@ public final class ServiceTime {
             }
             if (events.cards[i] % threads == share) {
                 long startNs = System.nanoTime();
-                sum += rule.check(event * Fraud.STEP_NS, events.cards[i], events.cents[i]);
+                sum += events.weight(i) * rule.check(event * Fraud.STEP_NS, events.cardTexts[i], events.cents[i]);
                 tookNs.recordValue(System.nanoTime() - startNs);
             }
         }

@@ -19,7 +19,8 @@ final class FraudLaps extends JobLaps {
     @Override
     protected void send(long lap) {
         for (int i = 0; i < events.cards.length; i++) {
-            results.add(rule.check(lap * Fraud.LAP_NS + i * Fraud.STEP_NS, events.cards[i], events.cents[i]));
+            results.add(events.weight(i)
+                    * rule.check(lap * Fraud.LAP_NS + i * Fraud.STEP_NS, events.cardTexts[i], events.cents[i]));
         }
     }
 }

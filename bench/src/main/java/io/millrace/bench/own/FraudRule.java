@@ -12,20 +12,21 @@ import io.millrace.query.Query;
 import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
 import java.time.Duration;
 
 /** {@link Fraud} as a pipeline that replies, and one thread's calls to it. */
 public final class FraudRule {
     private static final Schema PAYMENT =
-            Schema.builder().timestamp("ts").int64("card").int64("cents").build();
+            Schema.builder().timestamp("ts").string("card").int64("cents").build();
     private static final TimestampField TS = PAYMENT.timestampField("ts");
-    private static final LongField CARD = PAYMENT.longField("card");
+    private static final StringField CARD = PAYMENT.stringField("card");
     private static final LongField CENTS = PAYMENT.longField("cents");
 
     private static final Schema ANSWER = Schema.builder()
             .timestamp("ts")
-            .int64("card")
+            .string("card")
             .int64("cents")
             .int64("n")
             .int64("spent")
@@ -71,12 +72,12 @@ public final class FraudRule {
     }
 
     /** Returns the digest of the answer. It throws for a payment that has none. */
-    public long check(long timeNs, long card, long cents) {
+    public long check(long timeNs, String card, long cents) {
         publisher.row().set(TS, timeNs).set(CARD, card).set(CENTS, cents);
         Verdict verdict = publisher.check(answer);
         if (verdict != Verdict.ANSWERED) {
             throw new IllegalStateException("a payment of card " + card + " was " + verdict);
         }
-        return Fraud.digest(card, answer.get(COUNT), answer.get(SUM), answer.get(MAX));
+        return Fraud.digest(answer.get(COUNT), answer.get(SUM), answer.get(MAX));
     }
 }

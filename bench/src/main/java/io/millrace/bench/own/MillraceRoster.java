@@ -8,7 +8,6 @@ import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.Fraud;
 import io.millrace.bench.workload.Nexmark;
 import io.millrace.bench.workload.Sliding;
-import io.millrace.bench.workload.TradesAndQuotes;
 import io.millrace.bench.workload.W1Strings;
 import io.millrace.bench.workload.W2;
 import io.millrace.bench.workload.Workload;
@@ -66,8 +65,7 @@ public final class MillraceRoster implements Roster {
             return new W2Laps(language, way, track);
         } else if (workload instanceof Fraud) {
             return new FraudLaps(language, way, track);
-        } else if (workload instanceof TradesAndQuotes) {
-            return new AsOfLaps(language, way, track);
+
         } else if (workload instanceof Nexmark) {
             return NexmarkJobs.start(language, way, track);
         }

@@ -13,7 +13,6 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -28,7 +27,7 @@ public final class BenchMain {
 
     private BenchMain() {}
 
-    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday} or {@code disorder} and its own. The script has checked all but those. */
+    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday}, {@code disorder} or {@code part} and its own. The script has checked all but those. */
     public static void main(String[] args) throws Exception {
         String classPath = System.getProperty("java.class.path");
         Jvms jvms =
@@ -47,6 +46,14 @@ public final class BenchMain {
             System.out.print(disorder.table());
             return;
         }
+        if (args[0].equals("part")) {
+            Figures figures = new Figures();
+            describe(figures, args);
+            parsed(() -> new Full(figures, jvms, new References(), 1).part(args[1]))
+                    .call();
+            System.out.print(Report.tables(figures) + "\n" + Report.measuredTargets(figures));
+            return;
+        }
         if (args[0].equals("update")) {
             Figures figures = new Figures();
             describe(figures, args);
@@ -58,8 +65,6 @@ public final class BenchMain {
         if (args[0].equals("full")) {
             Figures figures = new Figures();
             describe(figures, args);
-            new CommandRounds(figures, jvms)
-                    .run(Path.of(Objects.requireNonNullElse(System.getenv("MILLRACE_DATA"), "data")));
             new Full(figures, jvms, new References(), Integer.parseInt(args[1])).run();
             figures.write(Report.rawFile(
                     Files.createDirectories(REPORTS), Runtime.version().feature()));

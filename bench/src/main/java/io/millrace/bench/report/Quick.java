@@ -12,11 +12,11 @@ import java.io.PrintStream;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Millrace against plain Java and the floors, in under two minutes. The last line is JSON. */
+/** Millrace against plain Java and the floors, in about two minutes. The last line is JSON. */
 final class Quick {
     private static final ThroughputRounds.Timing TIMING = new ThroughputRounds.Timing(1200, 1300);
     private static final int LATENCY_ROUNDS = 5;
-    private static final int EVERYDAY_SECONDS = 3;
+    private static final int EVERYDAY_SECONDS = 2;
 
     private Quick() {}
 

@@ -1,5 +1,6 @@
 package io.millrace.bench.report;
 
+import io.millrace.bench.everyday.Comparison;
 import io.millrace.bench.measure.Percentiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -75,16 +76,18 @@ final class Report {
         List<String> paced =
                 LatencyRounds.RATES.stream().map(LatencyRounds::topic).toList();
         return figures.topics().stream()
-                .map(topic -> Markdown.table(
-                        figures,
-                        topic,
-                        paced.contains(topic) ? latencies : figures.metrics(topic),
-                        Set.of(
-                                ThroughputRounds.NS,
-                                ThroughputRounds.VS_FLOOR,
-                                ThroughputRounds.VS_GUARDED,
-                                CommandRounds.RATE,
-                                CommandRounds.FIRST_RESULT)::contains))
+                .map(topic -> topic.equals(Comparison.Start.USUAL.toString())
+                        ? EverydayRounds.table(figures, Comparison.Start.USUAL)
+                        : Markdown.table(
+                                figures,
+                                topic,
+                                paced.contains(topic) ? latencies : figures.metrics(topic),
+                                Set.of(
+                                        ThroughputRounds.NS,
+                                        ThroughputRounds.VS_FLOOR,
+                                        ThroughputRounds.VS_GUARDED,
+                                        CommandRounds.RATE,
+                                        CommandRounds.FIRST_RESULT)::contains))
                 .collect(Collectors.joining("\n"));
     }
 
@@ -131,18 +134,34 @@ final class Report {
         List<List<String>> rows = new ArrayList<>();
         for (int i = 0; i < byJdk.get(0).size(); i++) {
             Targets.Target first = byJdk.get(0).get(i);
-            List<String> row = new ArrayList<>(List.of(
-                    first.what(), (first.isCeiling() ? "at most " : "at least ") + Markdown.number(first.bound())));
+            List<String> row = new ArrayList<>(List.of(first.what(), bound(first)));
             for (List<Targets.Target> targets : byJdk) {
-                Targets.Target target = targets.get(i);
-                row.add(
-                        Double.isNaN(target.figure())
-                                ? "not measured"
-                                : Markdown.number(target.figure()) + (target.isMet() ? "" : " **missed**"));
+                row.add(figure(targets.get(i)));
             }
             rows.add(row);
         }
         return Markdown.table(header(runs, "What", "Target"), rows);
+    }
+
+    /** Only the targets that these figures say something about. */
+    static String measuredTargets(Figures figures) {
+        return Markdown.table(
+                List.of("What", "Target", "Figure"),
+                new Targets(figures)
+                        .all().stream()
+                                .filter(target -> !Double.isNaN(target.figure()))
+                                .map(target -> List.of(target.what(), bound(target), figure(target)))
+                                .toList());
+    }
+
+    private static String bound(Targets.Target target) {
+        return (target.isCeiling() ? "at most " : "at least ") + Markdown.number(target.bound());
+    }
+
+    private static String figure(Targets.Target target) {
+        return Double.isNaN(target.figure())
+                ? "not measured"
+                : Markdown.number(target.figure()) + (target.isMet() ? "" : " **missed**");
     }
 
     private static List<String> header(SortedMap<Integer, Figures> runs, String... first) {

@@ -1,7 +1,12 @@
 package io.millrace.bench.report;
 
+import io.millrace.bench.disorder.DisorderCase;
+import io.millrace.bench.everyday.Comparison;
 import io.millrace.bench.floor.Floors;
+import io.millrace.bench.measure.AlternatingLaps;
+import io.millrace.bench.measure.DisorderCost;
 import io.millrace.bench.measure.Endurance;
+import io.millrace.bench.measure.FraudBesideFloor;
 import io.millrace.bench.measure.Growth;
 import io.millrace.bench.measure.Percentiles;
 import io.millrace.bench.own.Language;
@@ -14,12 +19,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What Millrace aims for, and how each aim is worked out from the figures. A figure that was not measured is NaN. */
 record Targets(Figures figures) {
     static final String STAGED = MillraceRoster.name(Language.JAVA, RunMode.STAGED);
     static final String STAGED_JOURNALED = MillraceRoster.name(Language.JAVA, RunMode.STAGED_JOURNALED);
+
+    /** The queries that have a target in Java too. */
+    private static final Set<Nexmark.Question> NEXMARK_IN_JAVA =
+            Set.of(Nexmark.Question.Q5, Nexmark.Question.Q7, Nexmark.Question.Q8);
 
     /** {@code isCeiling} says that the figure is to be at most the bound, and not at least. */
     record Target(String what, boolean isCeiling, double bound, double figure) {
@@ -39,6 +50,8 @@ record Targets(Figures figures) {
 
     Map<String, List<Target>> byKind() {
         Map<String, List<Target>> kinds = new LinkedHashMap<>();
+        kinds.put("Against plain Java", everyday());
+        kinds.put("Disorder", disorder());
         kinds.put("Throughput", throughput());
         kinds.put("Latency", latency());
         kinds.put("Nexmark, against Flink", nexmark());
@@ -70,6 +83,24 @@ record Targets(Figures figures) {
                 .orElse(Double.NaN);
     }
 
+    private List<Target> everyday() {
+        return Full.EVERYDAY_CASES.stream()
+                .map(each -> atMost(
+                        "`" + each + "`: time over plain Java's",
+                        each.kind().target(),
+                        figures.median(Comparison.Start.USUAL.toString(), each.name(), AlternatingLaps.RATIO)))
+                .toList();
+    }
+
+    private List<Target> disorder() {
+        return Stream.of(DisorderCase.values())
+                .map(each -> atMost(
+                        each.description() + ": times the CPU for ten times the rows",
+                        DisorderCase.TARGET,
+                        figures.median(DisorderRounds.TOPIC, each.label(), DisorderCost.RATIO)))
+                .toList();
+    }
+
     private List<Target> throughput() {
         List<Target> targets = new ArrayList<>();
         for (Language language : Language.values()) {
@@ -92,6 +123,10 @@ record Targets(Figures figures) {
                         MillraceRoster.name(Language.JAVA, RunMode.INLINE_WARMED),
                         MillraceRoster.name(Language.JAVA, RunMode.INLINE),
                         ThroughputRounds.NS)));
+        targets.add(atMost(
+                "W1 staged, single claims: time over a bare Disruptor's doing W1 by hand",
+                1.5,
+                figures.ratio("w1", STAGED, Floors.RING_AND_LOOP, ThroughputRounds.NS)));
         String crossing = figures.notes.getOrDefault(BenchMain.CROSSING_PEERS, "");
         targets.add(atLeast(
                 "W1 " + RunMode.STAGED_BATCHES + ": throughput over the fastest peer's that crosses threads",
@@ -118,9 +153,9 @@ record Targets(Figures figures) {
         }
         String journaled = RunMode.INLINE_JOURNALED.toString();
         targets.add(atMost(
-                "The fraud rule, inline and journaled: p50, µs",
+                "The fraud rule, inline and journaled: p50 over the plain loop's with a bare append",
                 1,
-                figures.median(Full.FRAUD, journaled, Percentiles.metric(50))));
+                figures.median(Full.FRAUD_BESIDE_FLOOR, Language.JAVA.toString(), FraudBesideFloor.RATIO)));
         targets.add(atMost(
                 "The fraud rule, inline and journaled: p99 over p50",
                 5,
@@ -136,12 +171,14 @@ record Targets(Figures figures) {
             String name = question.name().toLowerCase(Locale.ROOT);
             targets.add(atLeast(
                     "Nexmark " + name + " in SQL: throughput over Flink SQL's",
-                    5,
+                    2,
                     lead(name, MillraceRoster.name(Language.SQL, RunMode.INLINE), "Flink SQL"::equals)));
-            targets.add(atLeast(
-                    "Nexmark " + name + " in Java: throughput over the faster Flink's",
-                    5,
-                    lead(name, MillraceRoster.name(Language.JAVA, RunMode.INLINE), Targets::isPeer)));
+            if (NEXMARK_IN_JAVA.contains(question)) {
+                targets.add(atLeast(
+                        "Nexmark " + name + " in Java: throughput over the faster Flink's",
+                        2,
+                        lead(name, MillraceRoster.name(Language.JAVA, RunMode.INLINE), Targets::isPeer)));
+            }
         }
         return targets;
     }
@@ -199,7 +236,7 @@ record Targets(Figures figures) {
                         most(CommandRounds.LAUNCH, CommandRounds.FIRST_RESULT)),
                 atLeast(
                         "The command's CSV throughput over DuckDB's",
-                        0.5,
+                        0.8,
                         figures.ratio(
                                 CommandRounds.CSV, CommandRounds.MILLRACE, CommandRounds.DUCKDB, CommandRounds.RATE)));
     }

@@ -2,6 +2,7 @@ package io.millrace.bench.workload;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,26 +27,39 @@ public final class Fraud implements Workload {
     /** Sixteen digits each, and far apart. */
     public final long[] cards = new long[EVENTS];
 
+    /** The same as text, with one String for each card. */
+    public final String[] cardTexts = new String[EVENTS];
+
     public final long[] cents = new long[EVENTS];
 
     public Fraud() {
         SplittableRandom random = new SplittableRandom(2);
         long[] numbers = random.longs(CARDS, 4_000_000_000_000_000L, 6_000_000_000_000_000L)
                 .toArray();
+        String[] texts = Arrays.stream(numbers).mapToObj(Long::toString).toArray(String[]::new);
+        int[] payers = new int[EVENTS];
         for (int i = 0; i < EVENTS; i++) {
             if (i % 2 == 0) {
-                cards[i] = numbers[i / 2];
+                payers[i] = i / 2;
             } else if (random.nextInt(5) == 0) {
-                cards[i] = cards[i - 1 - random.nextInt(Math.min(i, 5000))];
+                payers[i] = payers[i - 1 - random.nextInt(Math.min(i, 5000))];
             } else {
-                cards[i] = numbers[random.nextInt(CARDS)];
+                payers[i] = random.nextInt(CARDS);
             }
+            cards[i] = numbers[payers[i]];
+            cardTexts[i] = texts[payers[i]];
             cents[i] = random.nextLong(100, 50_000);
         }
     }
 
-    public static long digest(long card, long count, long sum, long max) {
-        return (card | 1) * (count * 1_000_003 + sum * 31 + max);
+    /** An answer's digest. Multiply it by {@link #weight} before adding it to a checksum. */
+    public static long digest(long count, long sum, long max) {
+        return count * 1_000_003 + sum * 31 + max;
+    }
+
+    /** It ties an answer to the card of the lap's payment that it is for. */
+    public long weight(int payment) {
+        return cards[payment] | 1;
     }
 
     @Override
@@ -72,7 +86,7 @@ public final class Fraud implements Workload {
                 sum += ageNs <= SUM_SPAN.toNanos() ? payment.cents : 0;
                 max = ageNs <= MAX_SPAN.toNanos() ? Math.max(max, payment.cents) : max;
             }
-            checksum += digest(cards[i], count, sum, max);
+            checksum += weight(i) * digest(count, sum, max);
         }
         return checksum;
     }

@@ -13,7 +13,6 @@ public final class Workloads {
             "sliding-2",
             "sliding-20",
             "fraud",
-            "as-of",
             "q0",
             "q1",
             "q2",
@@ -34,7 +33,7 @@ public final class Workloads {
             case "sliding-2" -> new Sliding(2);
             case "sliding-20" -> new Sliding(20);
             case "fraud" -> new Fraud();
-            case "as-of" -> new TradesAndQuotes();
+
             default -> new Nexmark(Nexmark.Question.valueOf(name.toUpperCase(Locale.ROOT)), new Auctions());
         };
     }

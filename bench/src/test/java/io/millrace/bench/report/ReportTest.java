@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.bench.floor.Floors;
 import io.millrace.bench.measure.AlternatingLaps;
+import io.millrace.bench.measure.DisorderCost;
+import io.millrace.bench.measure.FraudBesideFloor;
 import io.millrace.bench.own.Language;
 import io.millrace.bench.own.MillraceRoster;
 import io.millrace.bench.own.RunMode;
@@ -83,12 +85,29 @@ class ReportTest {
         Report.write(folder);
         assertThat(Files.readAllLines(folder.resolve("README.md")))
                 .contains(
-                        "| Throughput | 0 of 10. Furthest off: W1 inline in Java: time, in hand-written loops, at 2.9 for a target of 2.5 |",
+                        "| Throughput | 0 of 11. Furthest off: W1 inline in Java: time, in hand-written loops, at 2.9 for a target of 2.5 |",
                         "| Latency | 0 of 6 |",
                         "| Machine | 2 cores |",
                         "| W1 inline in Java: time, in hand-written loops | at most 2.5 | 2.9 **missed** |",
                         "| W1 inline in SQL: time, in hand-written loops | at most 2.5 | not measured |",
                         "| Millrace Java inline | 2.9 (2.7 to 3.25) |");
+    }
+
+    @Test
+    void theFloorsAndPlainJavaDecideTheirTargets() {
+        add("inline", "sliding/sql", AlternatingLaps.RATIO, 1.4);
+        add(DisorderRounds.TOPIC, "as-of", DisorderCost.RATIO, 16);
+        add("w1", Targets.STAGED, ThroughputRounds.NS, 32);
+        add("w1", Floors.RING_AND_LOOP, ThroughputRounds.NS, 20);
+        add(Full.FRAUD_BESIDE_FLOOR, "Java", FraudBesideFloor.RATIO, 0.9);
+
+        assertThat(Report.measuredTargets(figures).lines().skip(2))
+                .containsExactly(
+                        "| `sliding/sql`: time over plain Java's | at most 1.5 | 1.4 |",
+                        "| As-of join, shuffled: times the CPU for ten times the rows | at most 15 | 16 **missed** |",
+                        "| W1 staged, single claims: time over a bare Disruptor's doing W1 by hand | at most 1.5 | 1.6 **missed** |",
+                        "| The fraud rule, inline and journaled: p50 over the plain loop's with a bare append | at most 1 | 0.9 |");
+        assertThat(Report.tables(figures)).contains("| sliding/sql | 3,000 tickers |", "| as-of | 16 |");
     }
 
     private void add(String topic, String subject, String metric, double... byRound) {
