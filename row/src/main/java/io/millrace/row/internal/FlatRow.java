@@ -333,8 +333,10 @@ public final class FlatRow extends RowBytes {
 
     private FlatRow copyIn(Column column, byte[] bytes, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        int start = reserve(own(column), length);
-        System.arraycopy(bytes, offset, buffer().byteArray(), start, length);
+        if (!putFewBytes(own(column), bytes, offset, length)) {
+            int start = reserve(column, length);
+            System.arraycopy(bytes, offset, buffer().byteArray(), start, length);
+        }
         return this;
     }
 

@@ -258,6 +258,20 @@ public abstract class RowBytes extends RowWords {
         return true;
     }
 
+    /** Like {@link #putAscii}, for up to a few dozen bytes that lie within an array. */
+    final boolean putFewBytes(Column column, byte[] bytes, int offset, int byteCount) {
+        byte[] own = array;
+        int start = length;
+        if (own == null
+                || has(column)
+                || !ShortText.copyExactly(bytes, offset, byteCount, own, start - column.fixedBytes())) {
+            return false;
+        }
+        length = start + byteCount;
+        putSlot(column, (long) byteCount << 32 | start);
+        return true;
+    }
+
     public final void putNull(Column column) {
         if (column.isVariable() && has(column)) {
             removeValue(column);

@@ -24,8 +24,8 @@ final class ShortText {
     // The offsets of String's bytes and coder; 0 on a JVM that lays Strings out otherwise.
     private static final long STRING_BYTES = offsetInString("value", byte[].class);
     private static final long STRING_CODER = offsetInString("coder", byte.class);
-    private static final boolean READS_STRINGS =
-            STRING_BYTES > 0 && STRING_CODER > 0 && ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+    private static final boolean IS_LITTLE_ENDIAN = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+    private static final boolean READS_STRINGS = STRING_BYTES > 0 && STRING_CODER > 0 && IS_LITTLE_ENDIAN;
 
     private ShortText() {}
 
@@ -51,36 +51,54 @@ final class ShortText {
         }
         byte[] bytes = (byte[]) UNSAFE.getObject(text, STRING_BYTES);
         int length = bytes.length;
-        // The last one to eight bytes. For a shorter array, this read starts in the array's header.
-        long last = UNSAFE.getLong(bytes, BYTES - Long.BYTES + length) >>> (-length * Byte.SIZE);
-        if (length > SHORT_BYTES) {
-            return copyLong(bytes, last, target, offset);
-        }
-        long first = length <= Long.BYTES ? last : UNSAFE.getLong(bytes, BYTES);
-        if ((((first | last) & HIGH_BITS) != 0 && length > 0)
-                || offset < 0
-                || length > target.length - SHORT_BYTES - offset) {
+        if (!hasRoom(target, offset, length)) {
             return REFUSED;
         }
-        UNSAFE.putLong(target, BYTES + offset, first);
-        UNSAFE.putLong(target, BYTES + Long.BYTES + offset, last);
-        return length;
+        return (copyWords(bytes, 0, length, target, offset) & HIGH_BITS) == 0 || length == 0 ? length : REFUSED;
     }
 
-    private static int copyLong(byte[] bytes, long last, byte[] target, int offset) {
-        if (!hasRoom(target, offset, bytes.length)) {
-            return REFUSED;
+    /** Copies bytes that lie within any array. Returns false for many, or if they don't fit. */
+    static boolean copyExactly(byte[] source, int from, int length, byte[] target, int offset) {
+        if (!IS_LITTLE_ENDIAN || length > MAX_LOOP_BYTES || !hasRoom(target, offset, length)) {
+            return false;
         }
-        long seen = last;
-        long at = BYTES + ((bytes.length - 1) & -Long.BYTES);
-        UNSAFE.putLong(target, at + offset, last);
-        do {
-            at -= Long.BYTES;
-            long word = UNSAFE.getLong(bytes, at);
-            seen |= word;
-            UNSAFE.putLong(target, at + offset, word);
-        } while (at != BYTES);
-        return (seen & HIGH_BITS) == 0 ? bytes.length : REFUSED;
+        copyWords(source, from, length, target, offset);
+        return true;
+    }
+
+    /** Reads nothing past the bytes' end, and returns all their words or-ed together; for no bytes, anything. */
+    private static long copyWords(byte[] source, int from, int length, byte[] target, int offset) {
+        if (length > SHORT_BYTES) {
+            return copyLong(source, BYTES + from, length - Long.BYTES, target, BYTES + offset);
+        }
+        // The last one to eight bytes. At the start of an array, this read begins in its header.
+        long last = UNSAFE.getLong(source, BYTES - Long.BYTES + from + length) >>> (-length * Byte.SIZE);
+        long first = length <= Long.BYTES ? last : UNSAFE.getLong(source, BYTES + from);
+        UNSAFE.putLong(target, BYTES + offset, first);
+        UNSAFE.putLong(target, BYTES + Long.BYTES + offset, last);
+        return first | last;
+    }
+
+    /** Always copies eight words, of which those past the end are the last one again. Only longer text has a loop. */
+    private static long copyLong(byte[] source, long from, int lastWord, byte[] target, long to) {
+        long seen = copyWord(source, from, target, to, 0)
+                | copyWord(source, from, target, to, Long.BYTES)
+                | copyWord(source, from, target, to, Math.min(lastWord, 2 * Long.BYTES))
+                | copyWord(source, from, target, to, Math.min(lastWord, 3 * Long.BYTES))
+                | copyWord(source, from, target, to, Math.min(lastWord, 4 * Long.BYTES))
+                | copyWord(source, from, target, to, Math.min(lastWord, 5 * Long.BYTES))
+                | copyWord(source, from, target, to, Math.min(lastWord, 6 * Long.BYTES))
+                | copyWord(source, from, target, to, lastWord);
+        for (int at = 7 * Long.BYTES; at < lastWord; at += Long.BYTES) {
+            seen |= copyWord(source, from, target, to, at);
+        }
+        return seen;
+    }
+
+    private static long copyWord(byte[] source, long from, byte[] target, long to, int at) {
+        long word = UNSAFE.getLong(source, from + at);
+        UNSAFE.putLong(target, to + at, word);
+        return word;
     }
 
     private static int copyChars(CharSequence text, byte[] target, int offset) {

@@ -25,8 +25,9 @@ class ShortTextTest {
     /** Every length, with no odd character or one in each place. The last has two bytes that each look like ASCII. */
     private static List<String> texts() {
         List<String> texts = new ArrayList<>();
-        for (int length = 0; length <= 35; length++) {
-            String plain = "The quick brown fox jumps over a dog".substring(0, length);
+        for (int length = 0; length <= 75; length++) {
+            String plain =
+                    "The quick brown fox jumps over a dog, and five boxing wizards jump quickly.".substring(0, length);
             texts.add(plain);
             for (int at = 0; at < length; at++) {
                 for (char odd : new char[] {0, 0x7F, 0x80, 'é', '\u4141'}) {
@@ -52,13 +53,26 @@ class ShortTextTest {
     }
 
     @Test
+    void bytesComeFromAnywhereInTheirArray() {
+        byte[] bytes = "The quick brown fox jumps over a dog, and five boxing wizards jump quickly.".getBytes(UTF_8);
+        for (int from = 0; from <= bytes.length; from++) {
+            for (int length = 0; from + length <= bytes.length; length++) {
+                row.clear().setUtf8(a, bytes, from, length).set(b, "last");
+
+                assertThat(List.of(row.get(a), row.get(b)))
+                        .containsExactly(new String(bytes, from, length, UTF_8), "last");
+            }
+        }
+    }
+
+    @Test
     void wordsHaveZerosPastTheEndWhereverTheRowLies() {
         FlatRow view = FlatRow.view(schema);
         int offset = Column.of(a).offset();
         for (String text : texts()) {
             byte[] bytes = text.getBytes(UTF_8);
-            long[] expected = new long[6];
-            ByteBuffer.wrap(Arrays.copyOf(bytes, 48))
+            long[] expected = new long[10];
+            ByteBuffer.wrap(Arrays.copyOf(bytes, 80))
                     .order(ByteOrder.nativeOrder())
                     .asLongBuffer()
                     .get(expected);
@@ -72,7 +86,7 @@ class ShortTextTest {
                     row.store(place, 5);
                     view.wrap(place, 5, row.length());
                     for (FlatRow each : List.of(row, view)) {
-                        long[] words = new long[6];
+                        long[] words = new long[10];
                         for (int at = 0; at < bytes.length; at += 8) {
                             long word = each.wordAt(each.bytesStart(offset) + at);
                             words[at / 8] = at + 8 < bytes.length ? word : LongWords.trimLast(word, bytes.length);

@@ -7,6 +7,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.KeyTable;
 import io.millrace.state.internal.map.OffHeapMap;
+import java.util.function.LongPredicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.LongStream;
 
@@ -23,6 +24,33 @@ public interface KeyAccess {
 
     /** Writes a value's key into the first of the target columns, which are NULL so far. */
     void writeKey(long address, FlatRow out, Column[] targets);
+
+    /** The same map without the keys whose values' addresses fail a test. */
+    default KeyAccess filter(LongPredicate shows) {
+        KeyAccess all = this;
+        return new KeyAccess() {
+            @Override
+            public long find(FlatRow row) {
+                long address = all.find(row);
+                return address != StateStore.NONE && shows.test(address) ? address : StateStore.NONE;
+            }
+
+            @Override
+            public long findOrInsert(FlatRow row) {
+                return all.findOrInsert(row);
+            }
+
+            @Override
+            public LongStream addresses() {
+                return all.addresses().filter(shows);
+            }
+
+            @Override
+            public void writeKey(long address, FlatRow out, Column[] targets) {
+                all.writeKey(address, out, targets);
+            }
+        };
+    }
 
     /** For a table whose generated look-ups return pointers. */
     static KeyAccess of(

@@ -10,6 +10,7 @@ import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.LazyExpiry;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
@@ -48,7 +49,12 @@ abstract class KeyHistories {
     private final StateStore store;
     private final KeySelector keying;
     private final KeyTable table;
+    /** Spans of time free their own keys. */
+    private final LazyExpiry lapse;
+
+    /** The time to live, which only spans of rows have. */
     private final StateTtl expiry;
+
     private final LongHistory outgrown;
     private final FreshTotals totals;
     private final FlatRow trimmed;
@@ -62,6 +68,7 @@ abstract class KeyHistories {
     private long address = StateStore.NONE;
     private int index = NO_ROW;
     private int dropped;
+    private boolean isNewKey;
 
     /**
      * @param sources the columns that are kept of a row
@@ -104,6 +111,7 @@ abstract class KeyHistories {
         this.keying = keying;
         this.table = shape().keys().newTable(store);
         this.expiry = new StateTtl(context, table, 0, shape().historyBytes(), shape().ttlNs(), this::forget);
+        this.lapse = new LazyExpiry(table, shape().historyBytes(), shape().longest(), this::forget);
         this.outgrown = outgrown;
         this.totals = totals;
         this.trimmed = FlatRow.allocate(shape().kept(), FlatRow.MAX_BYTES);
@@ -119,11 +127,13 @@ abstract class KeyHistories {
         LongHistory outgrown = new LongHistory(context.store(), stored, byTime, groups);
         FreshTotals totals = new FreshTotals(context.store(), groups, byTime);
         long longest = Collections.max(byLength.keySet());
-        long ttlNs = byTime ? longest : spec.ttlNs();
-        ShortHistory rows = ShortHistory.of(stored, byTime ? Long.MAX_VALUE : longest, StateTtl.bytesFor(ttlNs));
+        long ttlNs = byTime ? StateTtl.FOREVER_NS : spec.ttlNs();
+        ShortHistory rows = ShortHistory.of(stored, byTime ? Long.MAX_VALUE : longest);
         int historyBytes = Math.max(rows.keyBytes(), ShortHistory.LONG_HISTORY + outgrown.keyBytes());
         Shape shape = new Shape(
-                KeyLayout.of(spec.grouping().keyColumns(), historyBytes + StateTtl.bytesFor(ttlNs)),
+                KeyLayout.of(
+                        spec.grouping().keyColumns(),
+                        historyBytes + (byTime ? LazyExpiry.VALUE_BYTES : StateTtl.bytesFor(ttlNs))),
                 trimmer.sources(),
                 trimmer.schema(),
                 rows,
@@ -164,10 +174,14 @@ abstract class KeyHistories {
         FlatRow row = trimmed;
         row.reset();
         trim(values, row);
+        int keysBefore = table.size();
         long key = findOrInsert(table, values);
         pointer = key;
         address = table.addressAt(key);
-        if (!shape().byTime() && shape().ttlNs() != StateTtl.FOREVER_NS) {
+        isNewKey = table.size() > keysBefore;
+        if (shape().byTime() && !isNewKey && lapse.hasExpired(key)) {
+            forget(address);
+        } else if (shape().ttlNs() != StateTtl.FOREVER_NS) {
             expiry.setAsideIfExpired(address, timeNs);
         }
         if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
@@ -191,7 +205,11 @@ abstract class KeyHistories {
             }
             shape().rows().insert(store, pointer, address, index - dropped, timeNs, trimmed);
         }
-        if (shape().ttlNs() != StateTtl.FOREVER_NS) {
+        if (shape().byTime() && isNewKey) {
+            lapse.add(address, timeNs);
+        } else if (shape().byTime()) {
+            lapse.use(pointer, timeNs);
+        } else if (shape().ttlNs() != StateTtl.FOREVER_NS) {
             expiry.use(address, timeNs);
         }
     }
@@ -204,17 +222,22 @@ abstract class KeyHistories {
         if (index == IN_LONG_HISTORY) {
             outgrown.retract();
         }
-        expiry.takeBack(address, isOutgrown(address) ? outgrown.log.size() == 0 : store.getLong(address) == 0);
+        expiry.takeBack(address, isNewKey);
     }
 
-    final void expire(long reachedNs, long closedNs) {
-        expiry.expireBefore(shape().byTime() ? closedNs : reachedNs);
+    @PerStep
+    void expire(long reachedNs, long closedNs) {
+        if (shape().byTime()) {
+            lapse.expireBefore(closedNs, reachedNs);
+        } else {
+            expiry.expireBefore(reachedNs);
+        }
     }
 
     /** Writes the results as of the key's latest row, if it has one. */
     final void writeLatest(FlatRow keyRow, FlatRow out) {
         long found = find(table, keyRow);
-        if (found == 0) {
+        if (found == 0 || (shape().byTime() && lapse.hasExpired(found))) {
             return;
         }
         long key = table.addressAt(found);
@@ -228,6 +251,7 @@ abstract class KeyHistories {
 
     final void persist(SavedFields fields) {
         table.persist(fields);
+        lapse.persist(fields);
         expiry.persist(fields);
         outgrown.persist(fields);
     }
@@ -237,8 +261,13 @@ abstract class KeyHistories {
         return LookBackSpec.historyName(shape().byTime());
     }
 
-    final StateTtl expiry() {
-        return expiry;
+    final StateValues stepValues() {
+        return shape().byTime() ? lapse.stepValues() : expiry.stepValues();
+    }
+
+    final void loadStep(StateValues step) {
+        lapse.loadStep(step);
+        expiry.loadStep(step);
     }
 
     /** A short history has the form of a long one with no caches, and loads as one. */
@@ -251,10 +280,11 @@ abstract class KeyHistories {
                     history.load(values, key + ShortHistory.LONG_HISTORY, key);
                     shorten(key, ShortHistory.MAX_ROWS);
                 });
-        return new KeyedValues(
-                keying,
-                KeyAccess.of(shape().keys(), table, row -> find(table, row), row -> findOrInsert(table, row)),
-                expiry.addTo(new StateStruct(store).field(LookBackSpec.HISTORY, 0, either)));
+        KeyAccess keys = KeyAccess.of(shape().keys(), table, row -> find(table, row), row -> findOrInsert(table, row));
+        StateStruct value = new StateStruct(store).field(LookBackSpec.HISTORY, 0, either);
+        return shape().byTime()
+                ? new KeyedValues(keying, lapse.alive(keys), lapse.addTo(value))
+                : new KeyedValues(keying, keys, expiry.addTo(value));
     }
 
     /** How many of a short history's first rows the next row makes unneeded. */
@@ -314,7 +344,6 @@ abstract class KeyHistories {
         if (!isOutgrown(address)) {
             lengthen(address);
         }
-        outgrown.log.pointAt(address + ShortHistory.LONG_HISTORY);
         outgrown.answer(address + ShortHistory.LONG_HISTORY, row, timeNs, out);
         index = IN_LONG_HISTORY;
     }
@@ -364,8 +393,8 @@ abstract class KeyHistories {
     private boolean forget(long key) {
         if (isOutgrown(key)) {
             outgrown.free(key + ShortHistory.LONG_HISTORY);
-            store.zero(key, shape().historyBytes());
         }
+        store.zero(key, shape().historyBytes());
         return true;
     }
 

@@ -125,7 +125,7 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
     public StateValues stepValues() {
         StateValues step = StateValues.NONE.with("reached", reachedNs).with("closed", closedNs);
         for (KeyHistories history : histories) {
-            step = step.with(history.name(), history.expiry().stepValues());
+            step = step.with(history.name(), history.stepValues());
         }
         return step;
     }
@@ -159,7 +159,7 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
                 String name = histories[i].name();
                 KeyedValues keys = all.get(i);
                 if (step.has(name)) {
-                    histories[i].expiry().loadStep(step.values(name));
+                    histories[i].loadStep(step.values(name));
                     source.entries(ONLY_NAMESPACE)
                             .filter(entry -> share.test(entry.key()))
                             .forEach(entry -> {

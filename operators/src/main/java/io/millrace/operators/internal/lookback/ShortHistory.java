@@ -3,10 +3,8 @@ package io.millrace.operators.internal.lookback;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
-import io.millrace.row.internal.RowBytes;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.map.KeyTable;
 import java.util.Arrays;
 
 /**
@@ -27,29 +25,25 @@ record ShortHistory(int fixedBytes, boolean isVariable, int maxRows, int roomByt
     static final int LONG_HISTORY = Long.BYTES;
 
     /** Fewer than {@link RangeAggregator#SHORT_RANGE}, so that either history adds these rows up in the same way. */
-    static final int MAX_ROWS = 6;
+    static final int MAX_ROWS = 7;
 
-    /** A value in its key's slot is worth having so few rows. */
-    private static final int MIN_ROWS_IN_SLOT = 4;
+    /** The room that a row gets for each of its texts, on average. */
+    private static final int TEXT_BYTES = 12;
 
     private static final int MAX_ROOM_BYTES = 512;
     private static final int BYTE = 0xFF;
     private static final int LENGTHS = Long.BYTES;
 
-    /** For up to so many rows, in a value that has {@code otherBytes} as well. Wide rows get no room. */
-    static ShortHistory of(Schema rows, long mostRows, int otherBytes) {
+    /** For up to so many rows. Wide rows get no room. */
+    static ShortHistory of(Schema rows, long mostRows) {
         int fixedBytes = Column.fixedBytes(rows);
         int texts = (int)
                 Arrays.stream(Column.allOf(rows)).filter(Column::isVariable).count();
         int maxRows = (int) Math.min(MAX_ROWS, mostRows);
-        int wantedBytes = maxRows * (fixedBytes + texts * RowBytes.SHORT_BYTES);
-        int slotBytes = KeyTable.MAX_IN_SLOT_BYTES - otherBytes - (texts > 0 ? 2 : 1) * Long.BYTES;
-        if (rows.fields().size() > Byte.SIZE || wantedBytes > MAX_ROOM_BYTES) {
-            return new ShortHistory(fixedBytes, texts > 0, 0, 0);
-        }
-        boolean fitsSlot = Math.min(maxRows, MIN_ROWS_IN_SLOT) * (fixedBytes + texts * Long.BYTES) <= slotBytes;
-        return new ShortHistory(
-                fixedBytes, texts > 0, maxRows, fitsSlot ? Math.min(slotBytes, wantedBytes) : wantedBytes);
+        int roomBytes = padded(maxRows * (fixedBytes + texts * TEXT_BYTES));
+        return rows.fields().size() > Byte.SIZE || roomBytes > MAX_ROOM_BYTES
+                ? new ShortHistory(fixedBytes, texts > 0, 0, 0)
+                : new ShortHistory(fixedBytes, texts > 0, maxRows, roomBytes);
     }
 
     /** The offset of the first row. */

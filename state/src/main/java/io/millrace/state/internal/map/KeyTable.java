@@ -38,7 +38,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     private static final int HASH_BITS = 44;
 
     /** A larger value gets a block of its own: it would make empty slots too costly, and spans cache lines anyway. */
-    public static final int MAX_IN_SLOT_BYTES = 160;
+    private static final int MAX_IN_SLOT_BYTES = 160;
 
     /** A larger slot is padded to at least a cache line, or it would straddle two at least half the time. */
     private static final int MAX_UNPADDED_BYTES = 40;
@@ -261,6 +261,15 @@ public final class KeyTable extends PointerCache implements StateMap {
                         Memory.getInt(values[i] + ID) == fromId + i ? valueOf(values[i], false) : findId(fromId + i);
             }
         }
+    }
+
+    /** Reads the slot at which a key's look-up will start, and the next. Doing so for several keys lets their cache misses overlap. */
+    public void prefetch(int keyId) {
+        long hash = ids.hashOf(keyId);
+        long segment = readable(row(hash));
+        long slot = home(segment, hash, slotBytes);
+        fetched += Memory.getInt(slot + slotBytes - Long.BYTES) + Memory.getInt(nextSlot(segment, slot, slotBytes));
+        fetched += Memory.getInt(slot);
     }
 
     @Override
