@@ -7,6 +7,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.RowBytes;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -63,17 +64,8 @@ public record JobSettings(
             throw new InvalidPipelineException(option
                     + " is for staged jobs, since an inline job has no ring or thread: start from JobOptions.staged()");
         }
-        return new JobSettings(
-                change.apply(rings),
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                jmx,
-                wording,
-                journal);
+        RingSettings changed = change.apply(rings);
+        return with(draft -> draft.rings = changed);
     }
 
     public JobSettings withSingleThread() {
@@ -81,125 +73,80 @@ public record JobSettings(
             throw new InvalidPipelineException(
                     "singleThreaded is for inline jobs, since a staged job has threads of its own: use singleProducer()");
         }
-        return new JobSettings(
-                null, true, stateLimitBytes, stateBudget, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
+        return with(draft -> draft.singleThreaded = true);
     }
 
     public JobSettings withStateLimitBytes(long bytes) {
-        return new JobSettings(
-                rings, singleThreaded, bytes, stateBudget, maxRowBytes, closeTimeout, retryFor, jmx, wording, journal);
+        return with(draft -> draft.stateLimitBytes = bytes);
     }
 
     public JobSettings withStateBudget(StateBudget budget) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                budget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                jmx,
-                wording,
-                journal);
+        return with(draft -> draft.stateBudget = budget);
     }
 
     public JobSettings withMaxRowBytes(int bytes) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                bytes,
-                closeTimeout,
-                retryFor,
-                jmx,
-                wording,
-                journal);
+        return with(draft -> draft.maxRowBytes = bytes);
     }
 
     public JobSettings withCloseTimeout(Duration timeout) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                timeout,
-                retryFor,
-                jmx,
-                wording,
-                journal);
+        return with(draft -> draft.closeTimeout = timeout);
     }
 
     public JobSettings withRetryFor(Duration limit) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                limit,
-                jmx,
-                wording,
-                journal);
+        return with(draft -> draft.retryFor = limit);
     }
 
     public JobSettings withWording(Wording other) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                jmx,
-                other,
-                journal);
+        return with(draft -> draft.wording = other);
     }
 
     public JobSettings withJmx() {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                true,
-                wording,
-                journal);
+        return with(draft -> draft.jmx = true);
     }
 
     /** The settings of a warm-up's stand-in job, which the host application must not notice. */
     public JobSettings forStandIn(@Nullable JournalSettings ownJournal) {
-        return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                false,
-                wording,
-                ownJournal);
+        return with(draft -> {
+            draft.jmx = false;
+            draft.journal = ownJournal;
+        });
     }
 
     public JobSettings withJournal(JournalSettings settings) {
+        return with(draft -> draft.journal = settings);
+    }
+
+    private JobSettings with(Consumer<Draft> change) {
+        Draft draft = new Draft();
+        change.accept(draft);
         return new JobSettings(
-                rings,
-                singleThreaded,
-                stateLimitBytes,
-                stateBudget,
-                maxRowBytes,
-                closeTimeout,
-                retryFor,
-                jmx,
-                wording,
-                settings);
+                draft.rings,
+                draft.singleThreaded,
+                draft.stateLimitBytes,
+                draft.stateBudget,
+                draft.maxRowBytes,
+                draft.closeTimeout,
+                draft.retryFor,
+                draft.jmx,
+                draft.wording,
+                draft.journal);
+    }
+
+    /** A copy whose components can be set. */
+    private final class Draft {
+        @Nullable
+        RingSettings rings = rings();
+
+        boolean singleThreaded = singleThreaded();
+        long stateLimitBytes = stateLimitBytes();
+        StateBudget stateBudget = stateBudget();
+        int maxRowBytes = maxRowBytes();
+        Duration closeTimeout = closeTimeout();
+        Duration retryFor = retryFor();
+        boolean jmx = jmx();
+        Wording wording = wording();
+
+        @Nullable
+        JournalSettings journal = journal();
     }
 }
