@@ -20,7 +20,7 @@ public final class DigestCheck implements SinkDigest.Check, Closeable {
     private final EntryCursor notes;
     private final String sink;
     private final long lastSequence;
-    private final OnParting onParting;
+    private final OnDivergence onDivergence;
     private final FlatRow note = FlatRow.view(EntryKind.DIGEST_SCHEMA);
     private final SinkDigest.Copy expected = new SinkDigest.Copy();
     private boolean exhausted;
@@ -36,18 +36,22 @@ public final class DigestCheck implements SinkDigest.Check, Closeable {
 
     /** Makes what is thrown where the rows differ. */
     @FunctionalInterface
-    public interface OnParting {
+    public interface OnDivergence {
         RuntimeException apply(String where, boolean isOfEarlierRelease);
     }
 
     /** It takes the cursor over, which stands where the digest was restored. Outputs after the last sequence are left alone. */
     public DigestCheck(
-            VersionHistory history, EntryCursor notes, SinkDigest sinkDigest, long lastSequence, OnParting onParting) {
+            VersionHistory history,
+            EntryCursor notes,
+            SinkDigest sinkDigest,
+            long lastSequence,
+            OnDivergence onDivergence) {
         this.history = history;
         this.notes = notes;
         this.sink = sinkDigest.sink().name();
         this.lastSequence = lastSequence;
-        this.onParting = onParting;
+        this.onDivergence = onDivergence;
         this.agreedRows = sinkDigest.count();
         this.doubted = FlatRow.allocate(sinkDigest.sink().schema(), FlatRow.MAX_BYTES);
     }
@@ -96,7 +100,7 @@ public final class DigestCheck implements SinkDigest.Check, Closeable {
                 ? "by sequence " + to
                 : from == to ? "at sequence " + from : "between sequences " + from + " and " + to;
         boolean isOfEarlierRelease = history.isOfEarlierRelease(from);
-        throw onParting.apply(
+        throw onDivergence.apply(
                 "the rows of '" + sink + "' part from those of the recorded run " + where + ", in "
                         + (lastRow == agreedRows + 1 ? "row " + lastRow : "rows " + (agreedRows + 1) + " to " + lastRow)
                         + (gaveAny
