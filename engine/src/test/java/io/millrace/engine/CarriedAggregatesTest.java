@@ -83,8 +83,14 @@ class CarriedAggregatesTest {
             if (!hasHistory) {
                 IoUtil.delete(journal.resolve("log/0000000001").toFile(), false);
             }
+            JournalOptions options = JournalOptions.in(journal);
             List<Map<String, Object>> changed = run(
-                    kind, after, 2 - seed / 2, JobOptions.staged().journal(journal), rows.subList(change, ROWS), true);
+                    kind,
+                    after,
+                    2 - seed / 2,
+                    JobOptions.staged().journal(hasHistory ? options : options.allowLoss()),
+                    rows.subList(change, ROWS),
+                    true);
 
             List<Map<String, Object>> whole = run(kind, after, 1, JobOptions.inline(), rows, true);
             for (int added : hasHistory

@@ -3,8 +3,10 @@ package io.millrace.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.engine.Adapter;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalException;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
@@ -13,12 +15,18 @@ import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -105,6 +113,26 @@ class ChangedQueryTest {
     private UpgradePlan.Decision plan(String sql) {
         return UpgradePlan.of(journal(), pipeline(sql, new ArrayList<>()).graph(), Set.of(), Map.of())
                 .decide(field -> true);
+    }
+
+    private void assertRefused(String sql, String... parts) {
+        Map<Path, Integer> before = contentOfJournal();
+        assertThatThrownBy(() -> run(sql, ""))
+                .isInstanceOf(JournalException.class)
+                .hasMessageContainingAll(parts);
+        assertThat(contentOfJournal()).isEqualTo(before);
+    }
+
+    private Map<Path, Integer> contentOfJournal() {
+        try (Stream<Path> files = Files.walk(journal())) {
+            Map<Path, Integer> hashes = new HashMap<>();
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                hashes.put(file, Arrays.hashCode(Files.readAllBytes(file)));
+            }
+            return hashes;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void assertVerifies() {
@@ -228,15 +256,165 @@ class ChangedQueryTest {
     }
 
     @Test
-    void withoutHistoryAnAddedAggregateCountsFromNowOnAndIsNullUntilItHasAValue() {
+    void withoutHistoryAnAddedAggregateNeedsConsentToCountFromNowOn() {
         String before = "SELECT card, count(*), sum(amount) FROM t GROUP BY card";
         run(before, HISTORY);
         run(before, "B ok 2 1");
         forgetRuns(1);
         String after = "SELECT card, count(*), min(amount), sum(amount) FROM t GROUP BY card";
-        assertThat(plan(after).notes())
-                .containsExactly("'aggregate' keeps its state and gains min(amount), which counts only from now on");
-        assertThat(run(after, "A ok 3 -, A ok 4 8")).containsExactly("A 4 null 7", "A 5 8 15");
+        String loss =
+                "'aggregate' gains min(amount), which can count only from now on, since the journal no longer has all the rows that the new state depends on";
+        assertThat(plan(after).losses()).containsExactly(loss);
+        assertRefused(after, loss, "allowLoss");
+        assertThat(run(after, JournalOptions::allowLoss, "A ok 3 -, A ok 4 8"))
+                .containsExactly("A 4 null 7", "A 5 8 15");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT count(*)%s FROM t WHERE %s GROUP BY card, SlidingWindow('20m', '10m')",
+                "SELECT count(*)%s FROM t WHERE %s GROUP BY card, SessionWindow('5m')",
+                "SELECT count(*)%s FROM t WHERE %s GROUP BY card, CountingWindow(4)",
+                "SELECT count(*) OVER w%s OVER w FROM t WHERE %s WINDOW w AS (PARTITION BY card ORDER BY ts RANGE INTERVAL '1' HOUR PRECEDING)"
+            })
+    void afterAnEditedFilterAnAddedAggregateIsRefusedUntilItIsRebuilt(String sql) {
+        String plain = sql.replace("%s OVER w", "%s");
+        run(plain.formatted("", "status = 'no'"), HISTORY);
+        run(plain.formatted("", "amount > 0"), "");
+        String changed = sql.formatted(", sum(amount)", "amount > 0");
+        assertRefused(changed, "gains sum(amount)", "only from now on", "JournalOptions.rebuild");
+        assertThat(plan(changed).outcome()).isEqualTo(UpgradePlan.Outcome.REBUILT);
+        UpgradePlan upgrade =
+                UpgradePlan.of(journal(), pipeline(changed, new ArrayList<>()).graph(), Set.of(), Map.of());
+        assertThat(run(changed, upgrade::applyTo, "A ok 3 8, B ok 30 1, B ok 31 1"))
+                .first()
+                .isEqualTo("4 15");
+        assertVerifies();
+    }
+
+    @Test
+    void anAddedAggregateOfAFieldThatASourceHasNotRecordedIsALoss() {
+        Schema narrow = Schema.builder().string("card").build();
+        Schema wide = Schema.builder().string("card").int64("fee").build();
+        BiFunction<Schema, String, Pipeline> counting = (schema, more) -> {
+            Pipeline pipeline = Pipeline.named("rules");
+            Inputs inputs = schema.equals(narrow)
+                    ? Inputs.none().stream("t", schema)
+                    : Inputs.none().stream("t", Adapter.ofRows(schema).source(List.of()));
+            Query.parse("SELECT count(*)" + more + " FROM t GROUP BY card")
+                    .addTo(pipeline, inputs)
+                    .to("output", row -> {});
+            return pipeline;
+        };
+        try (Job job = counting.apply(narrow, "").start(JobOptions.inline().journal(journal()))) {
+            Publisher publisher = job.publisher("t");
+            publisher.row().set(narrow.stringField("card"), "A");
+            publisher.publish();
+        }
+        Function<String, List<String>> losses =
+                more -> UpgradePlan.of(journal(), counting.apply(wide, more).graph(), Set.of(), Map.of())
+                        .decide(field -> true)
+                        .losses();
+        assertThat(losses.apply(", sum(fee * 2)")).singleElement().asString().endsWith("lack a field that it reads");
+        assertThat(losses.apply(", max(length(card))")).isEmpty();
+    }
+
+    @Test
+    void anAddedAggregateThatFailsOnPastRowsIsRefused() {
+        run("SELECT card, count(*) FROM t GROUP BY card", HISTORY);
+        String changed = "SELECT card, count(*), sum(CAST(status AS BIGINT)) FROM t GROUP BY card";
+        assertThat(plan(changed).losses())
+                .singleElement()
+                .asString()
+                .endsWith("it fails on some of the journal's rows");
+        assertRefused(changed, "it fails on some of the journal's rows");
+        assertThat(run(changed, JournalOptions::allowLoss, "A 5 3 1")).containsExactly("A 4 5");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "OVER (PARTITION BY card)",
+                "OVER (PARTITION BY card ORDER BY ts)",
+                "OVER (PARTITION BY lower(card))"
+            })
+    void lagsKeepTheirStateWhenTheyAreReorderedOrOneIsRemoved(String over) {
+        UnaryOperator<String> sql = list -> "SELECT " + list.replace("@", over) + " FROM t";
+        run(sql.apply("lag(amount, 2) @, lag(status) @, lag(amount * 10) @"), HISTORY);
+        run(sql.apply("lag(amount, 2) @, lag(status) @, lag(amount * 10) @"), "B ok 3 1");
+        forgetRuns(1);
+        assertThat(run(sql.apply("lag(status) @, lag(amount * 10) @, lag(amount, 2) @"), "A no 4 8, B ok 5 1"))
+                .contains("ok 40 2");
+        assertThat(run(sql.apply("lag(amount, 2) @, lag(status) @"), "A ok 6 16, B ok 7 1"))
+                .contains("4 no");
+        assertRefused(sql.apply("lag(amount, 2) @, lag(card) @"), "gains lag(card)", "no longer has all the rows");
+    }
+
+    @Test
+    void lagsOfOtherKeysKeepTheirStateWhenTheyAreReordered() {
+        String byCard = "lag(amount) OVER (PARTITION BY card)";
+        String byStatus = "lag(amount) OVER (PARTITION BY status)";
+        run("SELECT " + byCard + ", " + byStatus + " FROM t", HISTORY);
+        assertThat(run("SELECT " + byStatus + ", " + byCard + " FROM t", "A no 3 8, B new 4 1"))
+                .contains("2 4");
+        assertVerifies();
+    }
+
+    @Test
+    void anAddedLagIsComputedFromTheJournalUnlessThatWouldChangeTheOthers() {
+        String sql = "SELECT %s lag(amount) OVER (PARTITION BY card) FROM t WHERE %s";
+        String added = "lag(amount, 3) OVER (PARTITION BY card),";
+        run(sql.formatted("", "amount > 0"), HISTORY + ", B ok 3 1");
+        assertRefused(sql.formatted(added, "status = 'no'"), "gains lag(amount, 3)", "JournalOptions.rebuild");
+        assertThat(run(sql.formatted(added, "amount > 0"), "A ok 4 8, B ok 5 1"))
+                .contains("1 4");
+        assertVerifies();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "SELECT sum(x * 2) FROM @ | 3000",
+                "SELECT sum(x * 2) FROM @ GROUP BY TumblingWindow('10m') | 3000",
+                "SELECT count(*) FROM @ GROUP BY x % 100 | 4",
+                "SELECT count(*) FROM @ GROUP BY x % 100, SessionWindow('5m') | 4",
+                "SELECT count(*) FILTER (WHERE x > 5) FROM @ | 4",
+                "SELECT sum(x + 1) OVER (PARTITION BY card ORDER BY ts RANGE INTERVAL '1' HOUR PRECEDING) FROM @ | 1504",
+                "SELECT lag(x + 1) FROM @ | 401",
+                "SELECT lag(card) OVER (PARTITION BY x % 100) FROM @ | A",
+                "SELECT changed_col(true, x > 300) IS NULL FROM @ | true",
+                "SELECT sum(x) FROM (SELECT x FROM @ UNION ALL SELECT 0 FROM t WHERE amount < 0) | 1500",
+                "SELECT sum(b.x) FROM t a ASOF JOIN @ b ON a.card = b.card AND a.ts >= b.ts | 1500",
+                "SELECT b.x FROM t a JOIN @ b ON a.card = b.card AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts - INTERVAL '1' SECOND | 400"
+            })
+    void aFieldThatIsRedefinedInsideAnExpressionIsRefusedUntilItIsRebuilt(String sql, String result) {
+        UnaryOperator<String> query = x -> sql.replace("@", "(SELECT ts, card, " + x + " AS x FROM t)");
+        run(query.apply("amount"), HISTORY);
+        assertRefused(query.apply("amount * 100"), "is now computed in another way");
+        assertThat(run(query.apply("amount * 100"), JournalOptions::rebuild, "A ok 3 8, B ok 30 -, B ok 31 -"))
+                .contains(result);
+    }
+
+    @Test
+    void aUnionBeforeAnAggregateMayGainABranch() {
+        String sql = "SELECT sum(x * 2) FROM (SELECT amount AS x FROM t UNION ALL SELECT amount * 10 FROM t%s)";
+        run(sql.formatted(""), HISTORY);
+        assertThat(run(sql.formatted(" UNION ALL SELECT amount * 100 FROM t"), "A ok 3 1"))
+                .last()
+                .isEqualTo("376");
+    }
+
+    @Test
+    void anAggregateThatIsAddedBeforeAJoinIsNotNullInTheRowsThatTheJoinHolds() {
+        String sql = "SELECT b.* FROM (SELECT * FROM t WHERE status = 'ask') a"
+                + " LOOKUP JOIN (SELECT card, count(*) AS n%s FROM t WHERE status <> 'ask' GROUP BY card) b ON a.card = b.card";
+        run(sql.formatted(""), HISTORY);
+        String changed = sql.formatted(", sum(amount) AS total");
+        assertRefused(changed, "lack the new field 'total (right side)'");
+        assertThat(run(changed, JournalOptions::rebuild, "A ask 3 0")).containsExactly("A 3 7");
     }
 
     @Test
@@ -335,7 +513,7 @@ class ChangedQueryTest {
         assertThat(run(join.formatted(10), "Z no 0 1, B ok 11 1, A no 12 1, B ok 17 1"))
                 .containsExactly("Z null");
         assertThat(run(join.formatted(1), JournalOptions::rebuild, "")).containsExactly("A null");
-        assertThat(plan(join.formatted(10)).notes()).anyMatch(note -> note.endsWith("reported twice"));
+        assertThat(plan(join.formatted(10)).losses()).anyMatch(loss -> loss.endsWith("reported twice"));
     }
 
     @ParameterizedTest
@@ -360,7 +538,7 @@ class ChangedQueryTest {
         assertThat(run(alert("TumblingWindow('5m')", 1), HISTORY + ", A ok 7 1"))
                 .containsExactly("A 5 3");
         String longer = alert("TumblingWindow('10m')", 1);
-        assertThat(plan(longer).notes()).anyMatch(note -> note.endsWith("reported twice"));
+        assertThat(plan(longer).losses()).anyMatch(loss -> loss.endsWith("reported twice"));
         assertThatThrownBy(() -> run(longer, "")).hasMessageContaining("reported twice");
         assertThat(run(longer, JournalOptions::rebuild, "B ok 10 1")).containsExactly("A 10 4");
     }

@@ -1,12 +1,11 @@
 package io.millrace.cli.stored;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.millrace.engine.JobOptions;
-import org.junit.jupiter.api.Test;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
@@ -25,6 +24,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;

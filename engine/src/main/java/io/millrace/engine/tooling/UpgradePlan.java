@@ -45,7 +45,8 @@ public interface UpgradePlan {
      * The outcome that loses least.
      *
      * @param notes what changes and what follows from it, in the user's names
-     * @param losses the state that would be gone, which needs the user's consent
+     * @param losses what needs the user's consent: state that would be gone, results that would be missing or reported twice, and added aggregates
+     *     that would lack the earlier rows
      * @param dropped the steps and inputs whose state the start has to let go
      */
     record Decision(Outcome outcome, List<String> notes, List<String> losses, List<String> dropped) {}
@@ -85,12 +86,12 @@ public interface UpgradePlan {
     boolean hasTail();
 
     /**
-     * Chooses what becomes of the state.
+     * Chooses what becomes of the state. Where a step gains an aggregate, it plays the journal as the start will, to see whether that can be computed.
      *
      * @param isNeeded whether state can depend on an {@linkplain #unrecorded unrecorded} field
      */
     Decision decide(Predicate<InputField> isNeeded);
 
-    /** Adds what the start needs: the state to let go, a rebuild for the conflicts that remain, or else new outputs for a changed tail. */
+    /** Adds what the start needs: the state to let go, a rebuild for the conflicts that remain or for an added aggregate, or else new outputs for a changed tail. */
     JournalOptions applyTo(JournalOptions options);
 }

@@ -14,6 +14,8 @@ import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.testservers.Servers;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -66,6 +68,49 @@ class ConsentTest extends ServerTest {
         assertThat(change.getLossesList()).singleElement().asString().contains("out.csv would be replaced");
         pay();
         assertThat(outputAfter(5)).isEqualTo(output.replace("\\n", "\n").replace('^', '"'));
+    }
+
+    @Test
+    void aRebuildThatReportsRowsTwiceNeedsConsent() throws Exception {
+        served.write("ticks.csv", "ts\n" + minutes(1, 7));
+        served.apply(counts("count(*)", "GROUP BY TumblingWindow(\\u00275m\\u0027)"));
+        served.awaitRowsIn("p", 7);
+
+        Change change = served.applyWithLoss(counts("count(*)", "GROUP BY TumblingWindow(\\u002710m\\u0027)"));
+
+        assertThat(change.getState()).isEqualTo(Change.State.REBUILT);
+        assertThat(change.getLossesList()).singleElement().asString().endsWith("reported twice");
+        served.write("ticks.csv", minutes(8, 11));
+        assertThat(outputAfter(11)).isEqualTo("n\n4\n9\n");
+    }
+
+    @Test
+    void anAggregateThatIsAddedUnderAnEditedFilterIsRebuilt() throws Exception {
+        served.write("ticks.csv", "ts\n" + minutes(1, 2));
+        served.apply(counts("count(*)", "WHERE minute(ts) > 1 GROUP BY CountingWindow(3)"));
+        served.awaitRowsIn("p", 2);
+
+        Change change = served.applyWithLoss(counts("count(*) + 10 * sum(minute(ts))", "GROUP BY CountingWindow(3)"));
+
+        assertThat(change.getState()).isEqualTo(Change.State.REBUILT);
+        assertThat(change.getLossesList()).singleElement().asString().contains("may be in no result");
+        served.write("ticks.csv", minutes(4, 4));
+        assertThat(outputAfter(3)).isEqualTo("n\n73\n");
+    }
+
+    private static String minutes(int first, int last) {
+        return IntStream.rangeClosed(first, last)
+                .mapToObj("2025-01-01T00:%02d:00Z\n"::formatted)
+                .collect(Collectors.joining());
+    }
+
+    private static String counts(String value, String clauses) {
+        return chain(
+                "p",
+                "t 'source':{'path':'ticks.csv','follow':true}",
+                "q 'sql':{'query':'SELECT " + value + " AS n FROM t " + clauses
+                        + " WITH (TIMESTAMP=\\u0027ts\\u0027, MAXOUTOFORDERNESS=\\u00270s\\u0027)'}",
+                "out 'sink':{'path':'out.csv'}");
     }
 
     @Test

@@ -390,10 +390,11 @@ public final class JobJournal implements RestoringJournal {
     private OutputLosses checkOutputs(List<Node> sinks, List<Diagnostic> otherLosses) throws IOException {
         OutputLosses outputs = new OutputLosses(
                 lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());
-        List<Diagnostic> losses = Stream.of(recovery.refusedLoss().stream().toList(), otherLosses, outputs.all())
-                .flatMap(List::stream)
-                .toList();
-        if (!losses.isEmpty() && !settings.fixes().allowsLoss()) {
+        List<Diagnostic> losses = settings.fixes().allowsLoss()
+                ? List.of()
+                : recovery.losses(Stream.concat(otherLosses.stream(), outputs.all().stream())
+                        .toList());
+        if (!losses.isEmpty()) {
             throw OutputLosses.refusal(losses);
         }
         return outputs;
@@ -422,16 +423,16 @@ public final class JobJournal implements RestoringJournal {
                         tail(history),
                         sinkDigest,
                         recovery.end.sequence(),
-                        (parting, isOfEarlierRelease) -> JobFailures.of(
+                        (divergence, isOfEarlierRelease) -> JobFailures.of(
                                 sinkDigest.sink().name(),
                                 sinkDigest.sequence(),
                                 null,
                                 isOfEarlierRelease
                                         ? JournalErrors.refusal(
-                                                "in recovery, " + parting,
+                                                "in recovery, " + divergence,
                                                 JobRemedies.RECOMPUTE_TAIL.advise("to go on, accept new outputs with"))
                                         : JournalErrors.refusal(
-                                                "in recovery, " + parting
+                                                "in recovery, " + divergence
                                                         + ". Something that the pipeline uses has changed, or it reads a clock or the like",
                                                 Remedy.of("put it back"),
                                                 JobRemedies.RECOMPUTE_TAIL.advise("accept new outputs with"))));

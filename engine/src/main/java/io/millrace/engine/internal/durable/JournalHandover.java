@@ -76,7 +76,9 @@ final class JournalHandover implements Handover {
         this.plan = plan;
         this.check = check;
         this.savedCounts = recovery.savedCounts();
-        this.holds = recovery.holds();
+        this.holds = Objects.requireNonNull(plan.settings().journal()).fixes().rebuilds()
+                ? recovery.match().holds()
+                : Map.of();
         this.positions = new HashMap<>(recovery.positions());
     }
 
@@ -98,12 +100,12 @@ final class JournalHandover implements Handover {
 
     @Override
     public Map<String, String> origins() {
-        return recovery.origins();
+        return recovery.match().origins();
     }
 
     @Override
     public Set<String> gainingSteps() {
-        return recovery.gainingSteps();
+        return recovery.match().gainingSteps();
     }
 
     @Override

@@ -8,7 +8,7 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.match.ChangeText;
+import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -29,23 +29,22 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link UpgradePlan}. It also makes a start's own decisions: whether to refuse, and whether to begin a new span. */
 public final class JournalUpgradePlan implements UpgradePlan {
-    static final String TOO_SHORT = "the journal no longer has all the rows that the new state depends on";
-
     private final VersionHistory history;
+    private final Plan plan;
     private final JournalSettings.Fixes fixes;
     private final StateMatch match;
 
@@ -60,7 +59,10 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     private final boolean isWhole;
 
-    /** What a rebuild would compute; planned only if one is asked for, or there is a conflict. */
+    /** The sinks' positions at the checkpoint, by their new names. */
+    private final Map<String, byte[]> positions;
+
+    /** What a rebuild would compute; planned only if one is asked for, there is a conflict, or a step gains an aggregate. */
     private final RebuildPlan rebuild;
 
     /** What computing the added aggregates would, where nothing else is rebuilt. */
@@ -71,6 +73,9 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     private Optional<Diagnostic> refusedLoss = Optional.empty();
 
+    /** Null until {@link #triedObstacles} has played the journal. */
+    private @Nullable Map<String, BackfillObstacle> tried;
+
     private JournalUpgradePlan(
             VersionHistory history,
             Plan plan,
@@ -79,6 +84,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
             boolean isPreview)
             throws IOException {
         this.history = history;
+        this.plan = plan;
         this.fixes = fixes;
         this.match = new StateMatch(history, plan, fixes);
         this.checkpoint = last == null ? null : last.name();
@@ -91,7 +97,9 @@ public final class JournalUpgradePlan implements UpgradePlan {
             findClashes(plan, last);
         }
         this.ahead = history.with(version(Long.MAX_VALUE, List.of()));
-        boolean mayRebuild = fixes.rebuilds() || !match.conflicts().isEmpty();
+        this.positions = ahead.positionsAt(last);
+        Set<String> gaining = match.gainingSteps();
+        boolean mayRebuild = fixes.rebuilds() || !match.conflicts().isEmpty() || !gaining.isEmpty();
         if (!mayRebuild || isWhole) {
             this.rebuild = mayRebuild ? new RebuildPlan(null, match.statefulSteps()) : RebuildPlan.NOTHING;
         } else {
@@ -99,10 +107,8 @@ public final class JournalUpgradePlan implements UpgradePlan {
                     ? RebuildPlan.NOTHING
                     : RebuildPlan.of(ahead, plan, match, last, match.doubtfulSteps());
         }
-        Set<String> gaining = match.gainingSteps();
-        if (gaining.isEmpty()
-                || fixes.rebuilds()
-                || Playback.missingReplies(ahead, own(), lastSequence).isPresent()) {
+
+        if (gaining.isEmpty() || fixes.rebuilds() || lacksReplies()) {
             this.backfill = RebuildPlan.NOTHING;
         } else {
             this.backfill =
@@ -111,7 +117,8 @@ public final class JournalUpgradePlan implements UpgradePlan {
     }
 
     /** See {@link UpgradePlan#of}. */
-    public static UpgradePlan preview(Path journal, Graph graph, Set<String> dropped, Map<String, String> renames) {
+    public static JournalUpgradePlan preview(
+            Path journal, Graph graph, Set<String> dropped, Map<String, String> renames) {
         Plan plan = Playback.planOf(graph);
         JournalSettings.Fixes fixes =
                 new JournalSettings.Fixes(Set.of(), Set.of(), Set.copyOf(dropped), Set.of(), Map.copyOf(renames));
@@ -139,8 +146,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
             boolean skipsAnew)
             throws IOException {
         JournalUpgradePlan upgrade = new JournalUpgradePlan(history, plan, fixes, checkpoint, false);
-        UpgradeRefusals refusals =
-                new UpgradeRefusals(upgrade, history, upgrade.checkpoint, upgrade.isWhole, upgrade.rebuild);
+        UpgradeRefusals refusals = new UpgradeRefusals(upgrade);
         refusals.requireHistory(skipsAnew);
         upgrade.refusedLoss = refusals.requireFit(plan);
         return upgrade;
@@ -174,6 +180,84 @@ public final class JournalUpgradePlan implements UpgradePlan {
     /** The state that a start would lose without consent. It has to refuse that before it restores anything. */
     Optional<Diagnostic> refusedLoss() {
         return refusedLoss;
+    }
+
+    VersionHistory history() {
+        return history;
+    }
+
+    JournalFolder.@Nullable CheckpointName checkpoint() {
+        return checkpoint;
+    }
+
+    /** Whether the journal has every entry. */
+    boolean isWhole() {
+        return isWhole;
+    }
+
+    Map<String, byte[]> positions() {
+        return positions;
+    }
+
+    long lastSequence() {
+        return lastSequence;
+    }
+
+    /** The steps that a rebuild would compute or, in none, those whose added aggregates the journal has the rows for. */
+    Set<String> computedSteps(boolean rebuilds) {
+        return (rebuilds ? rebuild : backfill).steps();
+    }
+
+    /** By the name of each step whose added aggregates can't be computed, as far as that shows without playing the journal, why. */
+    Map<String, BackfillObstacle> knownObstacles(boolean rebuilds) {
+        Map<String, BackfillObstacle> obstacles = new HashMap<>();
+        for (String step : checkpoint == null && !hasTail() ? Set.<String>of() : match.gainingSteps()) {
+            if (!computedSteps(rebuilds).contains(step)) {
+                obstacles.put(step, lacksReplies() ? BackfillObstacle.NO_REPLIES : BackfillObstacle.SHORT_JOURNAL);
+            } else if (unrecorded().stream()
+                    .anyMatch(field -> hasSource(field)
+                            && match.gainsFrom(step, field.input().name(), field.name()))) {
+                obstacles.put(step, BackfillObstacle.UNRECORDED_FIELD);
+            }
+        }
+        return obstacles;
+    }
+
+    /** The further ones that a start with no rebuild would meet. It plays the journal, once. */
+    synchronized Map<String, BackfillObstacle> triedObstacles() {
+        if (tried == null) {
+            JournalFolder.CheckpointName name = checkpoint;
+            tried = name == null || backfill.steps().isEmpty()
+                    ? Map.of()
+                    : JournalErrors.wording(() -> {
+                        Plan unlimited = Playback.planOf(
+                                plan, Math.max(own().maxRowBytes(), match.last().maxRowBytes()));
+                        try (Checkpoint last = Checkpoint.open(history.folder(), name)) {
+                            return new Migration(this, unlimited, ahead, last, () -> {}).tryBackfill();
+                        }
+                    });
+        }
+        return tried;
+    }
+
+    /** The steps where only a rebuild gives an added aggregate beside the others. Under an edited filter, any entry of the tail may make it so. */
+    Set<String> stepsWithOtherHistory() {
+        return backfill.steps().stream()
+                .filter(step -> !match.takesAggregatesApart(step))
+                .filter(step -> triedObstacles().containsKey(step)
+                        ? triedObstacles().get(step) == BackfillObstacle.OTHER_HISTORY
+                        : hasTail() && !match.getsSameRows(step))
+                .collect(Collectors.toSet());
+    }
+
+    /** A field that publishers didn't send had no value. One that was not read from a source may have had. */
+    private boolean hasSource(InputField field) {
+        return plan.inputs().stream()
+                .anyMatch(input -> input.name().equals(field.input().name()) && input.source() != null);
+    }
+
+    private boolean lacksReplies() {
+        return Playback.missingReplies(ahead, own(), lastSequence).isPresent();
     }
 
     StateMatch match() {
@@ -287,58 +371,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     @Override
     public Decision decide(Predicate<InputField> isNeeded) {
-        List<String> dropped = new ArrayList<>(new TreeSet<>(fixes.droppable()));
-        Optional<Diagnostic> unreadable = unreadable();
-        if (unreadable.isPresent()) {
-            return new Decision(
-                    Outcome.DISCARDED,
-                    List.of(unreadable.get().message()),
-                    List.of(unreadable.get().message()),
-                    dropped);
-        }
-        Map<String, String> conflicts = conflicts();
-        Optional<String> lacking = unrecorded().stream()
-                .filter(isNeeded)
-                .findFirst()
-                .map(field -> "the journal lacks '" + field + "' for its earlier rows");
-        Map<String, String> lost = new LinkedHashMap<>(conflicts);
-        lost.keySet().removeIf(name -> !isGone(name) && lacking.isEmpty() && canRebuild(name));
-        boolean isReplaced = !conflicts.keySet().stream().allMatch(this::isGone);
-        List<String> notes = new ArrayList<>(conflicts.values());
-        if (isReplaced && lacking.isPresent() && isWhole) {
-            notes.add(lacking.get());
-            return new Decision(
-                    Outcome.DISCARDED, notes, List.of("all state, since " + String.join(", and ", notes)), dropped);
-        }
-        boolean rebuilds = lost.size() < conflicts.size();
-        Set<String> computed = rebuilds ? rebuild.steps() : backfill.steps();
-        if (!lost.keySet().stream().allMatch(this::isGone)) {
-            notes.add(lacking.orElse(TOO_SHORT));
-        }
-        if (rebuilds) {
-            notes.add((isWhole
-                            ? "the state"
-                            : "the state of " + String.join(" and ", ChangeText.titlesOf(match, computed)))
-                    + " is computed again from the journal");
-            notes.addAll(ChangeText.ofRepeats(match, computed));
-        }
-        notes.addAll(ChangeText.ofKept(match, computed, rebuilds));
-        if (!history.versions().isEmpty() && !isSame()) {
-            emptyTitles(computed).forEach(step -> notes.add(step + " starts with no state"));
-        }
-        dropped.addAll(lost.keySet());
-        return new Decision(
-                !lost.isEmpty() && !(rebuilds && isWhole)
-                        ? Outcome.PARTLY_KEPT
-                        : rebuilds ? Outcome.REBUILT : Outcome.KEPT,
-                notes,
-                Stream.concat(
-                                lost.values().stream().map(why -> why + ", so its state is lost"),
-                                conflicts.isEmpty()
-                                        ? Stream.empty()
-                                        : ChangeText.ofUnwritten(match, rebuilds ? computed : Set.of()).stream())
-                        .toList(),
-                dropped);
+        return new UpgradeReport(this).decide(isNeeded);
     }
 
     @Override
@@ -350,7 +383,9 @@ public final class JournalUpgradePlan implements UpgradePlan {
         for (Map.Entry<String, String> rename : fixes.renames().entrySet()) {
             fixed = fixed.rename(rename.getKey(), rename.getValue());
         }
-        return !conflicts().isEmpty() ? fixed.rebuild() : !isSame() && hasTail() ? fixed.recomputeTail() : fixed;
+        boolean rebuilds =
+                !conflicts().isEmpty() || (unrecorded().isEmpty() && new UpgradeReport(this).rebuildsForAggregates());
+        return rebuilds ? fixed.rebuild() : !isSame() && hasTail() ? fixed.recomputeTail() : fixed;
     }
 
     /** Throws if another pipeline processed the tail, unless the user lets this one compute its outputs again. */
@@ -394,45 +429,6 @@ public final class JournalUpgradePlan implements UpgradePlan {
         return names;
     }
 
-    /** Tells of all that differs from the state that this pipeline would have had, given the steps that the start has computed. */
-    void warnOfChanges(Set<String> computed) {
-        emptyTitles(computed)
-                .forEach(step -> JournalErrors.warn(step + " starts with no state"
-                        + (isWhole ? ": a rebuild would compute it from the journal" : "")));
-        match.aggregateChanges().forEach((step, change) -> {
-            if (!computed.contains(step) && !change.added().isEmpty()) {
-                JournalErrors.warn("in '" + step + "', " + String.join(" and ", change.added())
-                        + " counts only from now on, since "
-                        + (backfill.steps().contains(step)
-                                ? "computing it from the journal meets bad rows, or would change the other aggregates: a rebuild would compute them all"
-                                : TOO_SHORT));
-            }
-        });
-        ChangeText.ofUnwritten(match, fixes.rebuilds() ? computed : Set.of()).forEach(JournalErrors::warn);
-        if (!fixes.rebuilds()) {
-            ChangeText.ofHeirs(match).forEach(JournalErrors::warn);
-        } else {
-            Set<String> kept = new HashSet<>(match.doubtfulSteps());
-            kept.removeAll(computed);
-            kept.removeAll(match.emptySteps());
-            ChangeText.titlesOf(match, kept)
-                    .forEach(step -> JournalErrors.warn(step + " keeps its state as it is, since " + TOO_SHORT));
-            ChangeText.ofRepeats(match, computed).forEach(JournalErrors::warn);
-        }
-    }
-
-    private List<String> emptyTitles(Set<String> computed) {
-        Set<String> empty = new HashSet<>(match.emptySteps());
-        empty.removeAll(computed);
-        empty.removeIf(name -> StepId.of(name).isOfTableLoad());
-        return ChangeText.titlesOf(match, empty);
-    }
-
-    /** Whether nothing takes an old step's place. */
-    private boolean isGone(String name) {
-        return match.last().step(name).isPresent() && match.successorsOf(name).isEmpty();
-    }
-
     /** Whether a rebuild computes all that takes the place of an old step or input. */
     boolean canRebuild(String name) {
         return isWhole
@@ -443,7 +439,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
         return fixes.rebuilds() || fixes.recomputesTail();
     }
 
-    private long checkpointSequence() {
+    long checkpointSequence() {
         return checkpoint == null ? 0 : checkpoint.sequence();
     }
 

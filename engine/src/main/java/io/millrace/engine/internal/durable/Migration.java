@@ -1,40 +1,25 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkDigest;
-import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.match.AggregateChange;
+import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Playback;
-import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
-import io.millrace.operators.internal.aggregate.AggregateSpec;
-import io.millrace.operators.internal.logical.KeyCopy;
-import io.millrace.operators.internal.logical.MixedAggregates;
-import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Stateful;
-import io.millrace.operators.internal.spec.GroupingSpec;
-import io.millrace.operators.internal.spec.RunningSpec;
-import io.millrace.row.BadRowException;
-import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the checkpoint that a changed pipeline would have had in the last one's place, under the new version's number. So whatever loads
@@ -63,63 +48,67 @@ final class Migration {
         this.history = history;
         this.last = last;
         SavedState saved = upgrade.stateIn(last);
-        this.holds = upgrade.fixes().rebuilds() ? match.holds(saved) : Map.of();
         this.oldWatermarksNs = match.oldWatermarksNs(saved);
+        this.holds = upgrade.fixes().rebuilds() ? match.holds(saved, oldWatermarksNs) : Map.of();
     }
 
-    /** Returns the steps whose state it has computed from the journal. */
-    Set<String> write() throws IOException {
+    /**
+     * What has become of the state.
+     *
+     * @param computed the steps that are rebuilt, or whose added aggregates are computed
+     * @param obstacles by the steps whose added aggregates turned out not to be computable
+     */
+    record Result(Set<String> computed, Map<String, BackfillObstacle> obstacles) {
+        static final Result NOTHING = new Result(Set.of(), Map.of());
+    }
+
+    /** Computes the added aggregates as {@link #write} would, only to find the steps where that fails. */
+    Map<String, BackfillObstacle> tryBackfill() throws IOException {
+        try (Playback carried = load(upgrade.carry(last));
+                Playback rebuilt = play(upgrade.rebuildPlan())) {
+            return new Backfill(match, upgrade.rebuildPlan().steps(), carried, rebuilt).obstacles;
+        }
+    }
+
+    /** Throws before it writes anything, if an added aggregate can't be computed and the user has not allowed that. */
+    Result write() throws IOException {
         RebuildPlan rebuild = upgrade.rebuildPlan();
         if (upgrade.rebuildsAll()) {
             try (Playback rebuilt = play(rebuild)) {
                 write(rebuilt, rebuilt, Set.of());
             }
-            return rebuild.steps();
+            return new Result(rebuild.steps(), Map.of());
         }
         try (Playback carried = load(upgrade.carry(last));
                 Playback rebuilt = rebuild.steps().isEmpty() ? null : play(rebuild)) {
-            Set<String> taken = new HashSet<>(rebuild.steps());
             if (rebuilt == null || upgrade.fixes().rebuilds()) {
-                write(carried, rebuilt == null ? carried : rebuilt, taken);
-                return taken;
+                write(carried, rebuilt == null ? carried : rebuilt, rebuild.steps());
+                return new Result(rebuild.steps(), Map.of());
             }
-            taken.removeIf(step -> !agree(step, carried, rebuilt));
-            Set<String> mixed = new HashSet<>(rebuild.steps());
-            mixed.removeIf(step -> taken.contains(step)
-                    || !match.takesAggregatesApart(step)
-                    || badRowsOf(step, rebuilt) > badRowsOf(step, carried));
-            try (Playback both =
-                    mixed.isEmpty() ? null : load(upgrade.carry(last).onlyPagesOf(step -> !mixed.contains(step)))) {
-                for (String step : mixed) {
-                    StateSource source = new MixedAggregates(
-                            stateOf(step, carried).operator(),
-                            stateOf(step, rebuilt).operator(),
-                            Objects.requireNonNull(match.aggregateChanges().get(step))
-                                    .added(),
-                            specOf(step, carried) instanceof RunningSpec);
-                    stateOf(step, Objects.requireNonNull(both)).operator().load(List.of(source), key -> true);
+            Backfill backfill = new Backfill(match, rebuild.steps(), carried, rebuilt);
+            if (!backfill.obstacles.isEmpty() && !upgrade.fixes().allowsLoss()) {
+                throw new JournalException(
+                        new UpgradeRefusals(upgrade)
+                                .ofUncomputed(backfill.obstacles)
+                                .orElseThrow(),
+                        null);
+            }
+            try (Playback both = backfill.mixed.isEmpty()
+                    ? null
+                    : load(upgrade.carry(last).onlyPagesOf(step -> !backfill.mixed.contains(step)))) {
+                if (both != null) {
+                    backfill.mixInto(both);
                 }
-                write(both == null ? carried : both, rebuilt, taken);
+                write(both == null ? carried : both, rebuilt, backfill.agreed);
             }
-            taken.addAll(mixed);
-            return taken;
+            Set<String> computed = new HashSet<>(rebuild.steps());
+            computed.removeAll(backfill.obstacles.keySet());
+            return new Result(computed, backfill.obstacles);
         }
     }
 
     private Playback load(SavedState state) throws IOException {
         return new Playback(plan, history, last.file().place(), state, Map.of());
-    }
-
-    private static long badRowsOf(String step, Playback playback) {
-        return playback.jobContext
-                .counters()
-                .step(stateOf(step, playback).node())
-                .bad()
-                .get();
-    }
-
-    private static GroupingSpec specOf(String step, Playback playback) {
-        return (GroupingSpec) ((StepWork.Keyed) stateOf(step, playback).node().work()).spec();
     }
 
     private Playback play(RebuildPlan rebuild) throws IOException {
@@ -165,51 +154,6 @@ final class Migration {
                                 history.versions().size())
                         .ifPresent(now -> names.put(input.name(), now)));
         return names;
-    }
-
-    /**
-     * An added aggregate is computed along with the others, which must stay as they are. They come out differently if the step once started
-     * empty, or a filter before it has been edited.
-     */
-    private boolean agree(String step, Playback carried, Playback rebuilt) {
-        AggregateChange change = Objects.requireNonNull(match.aggregateChanges().get(step));
-        StageState.StepState saved = stateOf(step, carried);
-        Stateful computed = stateOf(step, rebuilt).operator();
-        List<AggregateSpec> aggregates = specOf(step, carried).grouping().aggregates();
-        List<String> kept =
-                change.carried().stream().map(i -> aggregates.get(i).name()).toList();
-        BiFunction<Stateful, FlatRow, List<List<@Nullable Object>>> results =
-                (operator, key) -> KeyCopy.of(operator, key).rows().stream()
-                        .map(row -> kept.stream()
-                                .<@Nullable Object>map(
-                                        name -> row.value(row.schema().field(name)))
-                                .toList())
-                        .toList();
-        try {
-            return (change.keepsOtherKeys()
-                            || saved.operator().keys().count()
-                                    == computed.keys().count())
-                    && saved.operator().keys().allMatch(key -> {
-                        List<List<@Nullable Object>> again = results.apply(computed, key);
-                        return (again.isEmpty() && change.keepsOtherKeys())
-                                || isSame(again, results.apply(saved.operator(), key));
-                    });
-        } catch (BadRowException unwritable) {
-            return false;
-        }
-    }
-
-    private static boolean isSame(List<List<@Nullable Object>> rows, List<List<@Nullable Object>> others) {
-        return Arrays.deepEquals(
-                rows.stream().map(List::toArray).toArray(),
-                others.stream().map(List::toArray).toArray());
-    }
-
-    private static StageState.StepState stateOf(String step, Playback playback) {
-        return playback.jobContext.stageStates().get(0).steps.stream()
-                .filter(each -> each.node().name().equals(step))
-                .findFirst()
-                .orElseThrow();
     }
 
     /** Writes one runner's state, with these steps' taken from another. */

@@ -4,30 +4,22 @@ import io.millrace.engine.DurableSink;
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JournalException;
-import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
-import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.match.StateMatch;
-import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
-import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.journal.internal.JournalFolder;
-import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.journal.internal.StopMark;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,25 +83,12 @@ public final class OutputLosses {
     }
 
     private static OutputLosses read(Path journal, Graph graph, Map<String, String> renames) throws IOException {
-        if (!JournalFolder.isJournal(journal)) {
-            return new OutputLosses(new JournalFolder(journal, 0), graph.nodes(), Map.of(), 0, 0);
-        }
-        JournalFolder folder = JournalFolder.open(journal);
-        VersionHistory history = VersionHistory.read(folder);
-        try (Checkpoint last = history.lastCheckpoint(new HashSet<>())) {
-            Map<String, String> names =
-                    new StateMatch(history, Playback.planOf(graph), JournalSettings.Fixes.renaming(renames)).renames();
-            Map<String, byte[]> saved = history.positionsAt(last);
-            Map<String, byte[]> positions = new HashMap<>(saved);
-            positions.keySet().removeAll(names.keySet());
-            names.forEach((old, now) ->
-                    Optional.ofNullable(saved.get(old)).ifPresent(position -> positions.put(now, position)));
-            return new OutputLosses(
-                    folder,
-                    graph.nodes(),
-                    positions,
-                    Checkpoint.placeOf(last).sequence(),
-                    LogSnapshot.of(folder).end().sequence());
-        }
+        JournalUpgradePlan upgrade = JournalUpgradePlan.preview(journal, graph, Set.of(), renames);
+        return new OutputLosses(
+                upgrade.history().folder(),
+                graph.nodes(),
+                upgrade.positions(),
+                upgrade.checkpointSequence(),
+                upgrade.lastSequence());
     }
 }

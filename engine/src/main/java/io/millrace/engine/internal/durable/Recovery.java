@@ -8,6 +8,7 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.CheckpointRestorer;
 import io.millrace.engine.internal.durable.restore.EntryTranslator;
@@ -29,9 +30,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongUnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries out a start's {@link JournalUpgradePlan}: it finds the checkpoint and the log's end, and restores or rebuilds the state. */
@@ -105,19 +105,8 @@ final class Recovery implements Closeable {
         return upgrade.ahead();
     }
 
-    /** See {@link StateMatch#holds}. They are for an update, which has none unless it rebuilds. */
-    Map<String, LongUnaryOperator> holds() {
-        return upgrade.fixes().rebuilds() ? upgrade.match().holds() : Map.of();
-    }
-
-    /** See {@link StateMatch#origins}. */
-    Map<String, String> origins() {
-        return upgrade.match().origins();
-    }
-
-    /** See {@link StateMatch#gainingSteps}. */
-    Set<String> gainingSteps() {
-        return upgrade.match().gainingSteps();
+    StateMatch match() {
+        return upgrade.match();
     }
 
     /** The checkpoint's counts. Until {@link #restore}, they have the last pipeline's names. */
@@ -130,9 +119,24 @@ final class Recovery implements Closeable {
         return upgrade.ahead().lastingNameOf(name);
     }
 
-    /** See {@link JournalUpgradePlan#refusedLoss}. */
-    Optional<Diagnostic> refusedLoss() {
-        return upgrade.refusedLoss();
+    /**
+     * The state that the start would lose without consent, and then these other losses. Where there is any, it also tries to compute the
+     * added aggregates, since consent to what a refusal names would cover their loss too.
+     */
+    List<Diagnostic> losses(List<Diagnostic> others) {
+        Map<String, BackfillObstacle> obstacles = new HashMap<>();
+        if (checkpoint != null) {
+            obstacles.putAll(upgrade.knownObstacles(upgrade.fixes().rebuilds()));
+        }
+        if (upgrade.refusedLoss().isPresent() || !others.isEmpty() || !obstacles.isEmpty()) {
+            upgrade.triedObstacles().forEach(obstacles::putIfAbsent);
+        }
+        return Stream.of(
+                        upgrade.refusedLoss().stream(),
+                        new UpgradeRefusals(upgrade).ofUncomputed(obstacles).stream(),
+                        others.stream())
+                .flatMap(losses -> losses)
+                .toList();
     }
 
     boolean hasTail() {
@@ -145,11 +149,11 @@ final class Recovery implements Closeable {
         folder.removeUnfinished(number - 1);
         Set<String> dropped = Set.of();
         if (checkpoint != null) {
-            Set<String> computed = Set.of();
+            Migration.Result migrated = Migration.Result.NOTHING;
             PipelineDescription writer = upgrade.migrates() ? own : history.pipelineOf(checkpoint);
             if (upgrade.migrates()) {
                 try (Checkpoint last = checkpoint) {
-                    computed = new Migration(
+                    migrated = new Migration(
                                     upgrade,
                                     plan,
                                     history.with(upgrade.version(end.sequence() + 1, skips.sequences)),
@@ -165,7 +169,7 @@ final class Recovery implements Closeable {
                     .restore(folder, upgrade.droppable());
             dropped = upgrade.migrates() ? upgrade.dropped() : unloaded;
             if (upgrade.takesOver()) {
-                upgrade.warnOfChanges(computed);
+                new UpgradeReport(upgrade).warnOfChanges(migrated);
             }
         }
         boolean begins = upgrade.beginsSpan(dropped);

@@ -3,8 +3,8 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.ChangeText;
-import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
@@ -19,16 +19,28 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Throws where a start would lose state without consent, or lacks the entries that it needs. Each refusal says how to get past it. */
-record UpgradeRefusals(
-        JournalUpgradePlan upgrade,
-        VersionHistory history,
-        JournalFolder.@Nullable CheckpointName checkpoint,
-        boolean isWhole,
-        RebuildPlan rebuild) {
+final class UpgradeRefusals {
+    private final JournalUpgradePlan upgrade;
+    private final VersionHistory history;
+    private final JournalFolder.@Nullable CheckpointName checkpoint;
+    private final boolean isWhole;
+
+    /** The steps that a rebuild would compute. */
+    private final Set<String> rebuilt;
+
+    UpgradeRefusals(JournalUpgradePlan upgrade) {
+        this.upgrade = upgrade;
+        this.history = upgrade.history();
+        this.checkpoint = upgrade.checkpoint();
+        this.isWhole = upgrade.isWhole();
+        this.rebuilt = upgrade.computedSteps(true);
+    }
+
     void requireHistory(boolean skipsAnew) throws IOException {
         JournalSettings.Fixes fixes = upgrade.fixes();
         StateMatch match = upgrade.match();
@@ -42,7 +54,7 @@ record UpgradeRefusals(
                     Remedy.of("restore a checkpoint from a copy"),
                     JobRemedies.REBUILD.advise("compute all state and outputs afresh with"));
         }
-        boolean rebuildsNothing = rebuild.steps().isEmpty()
+        boolean rebuildsNothing = rebuilt.isEmpty()
                 && !match.doubtfulSteps().isEmpty()
                 && match.conflicts().isEmpty();
         if (!isWhole && (checkpoint == null || (fixes.rebuilds() && (skipsAnew || rebuildsNothing)))) {
@@ -85,13 +97,9 @@ record UpgradeRefusals(
                     .ifPresent(name -> remedies.add(JobRemedies.RENAME.advise("say which with", name + "=NEW")));
             if (conflicts.keySet().stream().allMatch(upgrade::canRebuild)) {
                 remedies.add(StateCompatibility.REBUILD);
-                reasons.addAll(Stream.concat(
-                                ChangeText.ofRepeats(match, rebuild.steps()).stream(),
-                                ChangeText.ofUnwritten(match, rebuild.steps()).stream())
-                        .map(repeat -> "after a rebuild, " + repeat)
-                        .toList());
+                reasons.addAll(costsOfRebuild());
             } else {
-                reasons.add(JournalUpgradePlan.TOO_SHORT);
+                reasons.add(BackfillObstacle.SHORT_JOURNAL.reason());
             }
             return Optional.of(StateCompatibility.refusal(history.folder(), reasons, remedies.toArray(Remedy[]::new))
                     .diagnostic());
@@ -109,5 +117,35 @@ record UpgradeRefusals(
                 miscounted.size() == 1
                         ? JobRemedies.DROP_STATE.advise("let it go with", miscounted.get(0))
                         : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
+    }
+
+    /** The refusal of added aggregates that would lack the earlier rows; empty if there are none. */
+    Optional<Diagnostic> ofUncomputed(Map<String, BackfillObstacle> obstacles) {
+        if (obstacles.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> reasons = new ArrayList<>(ChangeText.ofUncomputed(upgrade.match(), obstacles));
+        List<Remedy> remedies = new ArrayList<>();
+        if (obstacles.containsValue(BackfillObstacle.BAD_ROWS)) {
+            remedies.add(Remedy.of("write it so that it takes those rows"));
+        }
+        if (obstacles.values().stream().allMatch(BackfillObstacle.OTHER_HISTORY::equals)
+                && rebuilt.containsAll(obstacles.keySet())) {
+            remedies.add(JobRemedies.REBUILD.advise("compute it and that state from the journal with"));
+            reasons.addAll(costsOfRebuild());
+        }
+        remedies.add(JobRemedies.ALLOW_LOSS.advise("let it count from now on with"));
+        remedies.add(Remedy.of("undo the change"));
+        return Optional.of(JournalErrors.refusal(String.join("; ", reasons), remedies.toArray(Remedy[]::new))
+                .diagnostic());
+    }
+
+    /** What consent to a rebuild is consent to as well. */
+    private List<String> costsOfRebuild() {
+        return Stream.concat(
+                        ChangeText.ofRepeats(upgrade.match(), rebuilt).stream(),
+                        ChangeText.ofUnwritten(upgrade.match(), rebuilt).stream())
+                .map(cost -> "after a rebuild, " + cost)
+                .toList();
     }
 }

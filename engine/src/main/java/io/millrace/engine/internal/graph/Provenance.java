@@ -11,44 +11,60 @@ import org.jspecify.annotations.Nullable;
  * @param isNamed whether the user named the step itself
  * @param meaning what it computes, in full, where its definition is only a summary
  * @param keepsRows whether its state is its input's rows, which users read
- * @param formulas by the fields of a projection
+ * @param formulas by the fields that it computes
+ * @param reads further fields of its input that its state depends on, such as those in a key's expression
  */
 public record Provenance(
-        @Nullable String scope, boolean isNamed, String meaning, boolean keepsRows, Map<String, Formula> formulas) {
+        @Nullable String scope,
+        boolean isNamed,
+        String meaning,
+        boolean keepsRows,
+        Map<String, Formula> formulas,
+        List<String> reads) {
     /**
      * How a step computes one of its fields.
      *
      * @param text empty for a plain copy
      * @param reads the fields of its input that it uses
+     * @param port which input that is: 1 for a join's right side
      */
-    public record Formula(String text, List<String> reads) {}
+    public record Formula(String text, List<String> reads, int port) {}
 
-    public static final Provenance JAVA = new Provenance(null, false, "", false, Map.of());
+    public static final Provenance JAVA = new Provenance(null, false, "", false, Map.of(), List.of());
 
     /** As a part of a view, unless it is a part of an inner one. */
     public Provenance inView(String view) {
-        return scope != null ? this : new Provenance(view, isNamed, meaning, keepsRows, formulas);
+        return scope != null ? this : new Provenance(view, isNamed, meaning, keepsRows, formulas, reads);
     }
 
     /** As a part of a node of a pipeline file. */
     public Provenance inNode(String node) {
         return new Provenance(
-                scope == null || scope.isEmpty() ? node : node + "/" + scope, isNamed, meaning, keepsRows, formulas);
+                scope == null || scope.isEmpty() ? node : node + "/" + scope,
+                isNamed,
+                meaning,
+                keepsRows,
+                formulas,
+                reads);
     }
 
     public Provenance named() {
-        return new Provenance(scope, true, meaning, keepsRows, formulas);
+        return new Provenance(scope, true, meaning, keepsRows, formulas, reads);
     }
 
     public Provenance meaning(String text) {
-        return new Provenance(scope, isNamed, text, keepsRows, formulas);
+        return new Provenance(scope, isNamed, text, keepsRows, formulas, reads);
     }
 
     public Provenance computing(Map<String, Formula> byField) {
-        return new Provenance(scope, isNamed, meaning, keepsRows, byField);
+        return new Provenance(scope, isNamed, meaning, keepsRows, byField, reads);
+    }
+
+    public Provenance reading(List<String> fields) {
+        return new Provenance(scope, isNamed, meaning, keepsRows, formulas, fields);
     }
 
     public Provenance keepingRows() {
-        return new Provenance(scope, isNamed, meaning, true, formulas);
+        return new Provenance(scope, isNamed, meaning, true, formulas, reads);
     }
 }

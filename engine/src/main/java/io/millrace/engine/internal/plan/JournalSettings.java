@@ -59,10 +59,6 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
             Map<String, String> renames) {
         public static final Fixes NONE = new Fixes(Set.of(), Set.of(), Set.of(), Set.of(), Map.of());
 
-        public static Fixes renaming(Map<String, String> renames) {
-            return new Fixes(Set.of(), Set.of(), Set.of(), Set.of(), Map.copyOf(renames));
-        }
-
         public boolean rebuilds() {
             return permissions.contains(Permission.REBUILD);
         }

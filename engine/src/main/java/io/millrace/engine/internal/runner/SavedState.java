@@ -1,8 +1,9 @@
 package io.millrace.engine.internal.runner;
 
 import io.millrace.engine.internal.stage.OperatorChain;
-import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,18 +41,26 @@ public record SavedState(
      * The schemas of a step's stored rows, and the fields of each of its partitions.
      *
      * @param layout null in format version 1, where every step had version 1 of its layout
-     * @param grouping the aggregates that it saved; null unless the step now has others
+     * @param change null unless the step now has other aggregates or lags than it saved
      */
     public record Step(
             @Nullable StateLayout layout,
             List<Schema> stored,
             List<long[]> partitions,
-            @Nullable Grouping grouping) {
+            @Nullable Change change) {
         /** For a step that computes the aggregates that it saved. */
         public Step(@Nullable StateLayout layout, List<Schema> stored, List<long[]> partitions) {
             this(layout, stored, partitions, null);
         }
     }
+
+    /**
+     * How to read what a step saved when it had other aggregates or lags.
+     *
+     * @param savedSpec gives the step as it was, given the step as it is
+     * @param values gives a key's saved values the names that the step now loads
+     */
+    public record Change(UnaryOperator<KeyedSpec> savedSpec, UnaryOperator<StateValues> values) {}
 
     /** Opens the pages of one partition of a step. The channel is valid until the next call. */
     @FunctionalInterface
@@ -72,16 +82,16 @@ public record SavedState(
      * The same state for a changed pipeline. What unions knew of their sides is left out, since the inputs' watermarks are repeated.
      *
      * @param names new names of steps, inputs and sinks, by the old ones
-     * @param groupings the saved aggregates of the steps that now have others, by the old names
+     * @param changes by the steps' old names
      */
-    public SavedState moved(Map<String, String> names, Map<String, Grouping> groupings) {
+    public SavedState moved(Map<String, String> names, Map<String, Change> changes) {
         Map<String, long[]> keptFields = renamed(fields, names);
         keptFields.keySet().removeIf(key -> key.startsWith(OperatorChain.UNION_KEY));
         Map<String, Step> movedSteps = new HashMap<>();
         Map<String, String> oldNames = new HashMap<>();
         steps.forEach((name, step) -> {
             String now = names.getOrDefault(name, name);
-            movedSteps.put(now, new Step(step.layout, step.stored, step.partitions, groupings.get(name)));
+            movedSteps.put(now, new Step(step.layout, step.stored, step.partitions, changes.get(name)));
             oldNames.put(now, name);
         });
         Map<String, Schema> movedInputs = new HashMap<>(inputs);

@@ -143,7 +143,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         saved.steps().forEach((name, old) -> {
             List<StageState.StepState> own = steps.get(name);
             for (int i = 0;
-                    own != null && old.grouping() == null && i < old.stored().size();
+                    own != null && old.change() == null && i < old.stored().size();
                     i++) {
                 RowWidener.clash(old.stored().get(i), own.get(0).stored().get(i), true)
                         .ifPresent(clash -> clashes.putIfAbsent(name, clash));

@@ -13,7 +13,6 @@ import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.Stateful;
-import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.v1.Version1;
@@ -52,7 +51,7 @@ public final class StepRestorer {
 
     void restore() throws IOException {
         if (oldLayout.equals(first.layout())
-                && old.grouping() == null
+                && old.change() == null
                 && partitions.size() == old.partitions().size()
                 && first.stored().equals(old.stored())) {
             for (StageState.StepState partition : partitions) {
@@ -69,13 +68,15 @@ public final class StepRestorer {
                 stores.add(new StateStore(name, pool));
                 SavedLayout reader = readerIn(stores.get(i));
                 load(saved, name, i, stores.get(i), reader);
+                SavedState.Change change = old.change();
                 sources.add(
-                        old.grouping() == null
+                        change == null
                                 ? reader
                                 : new RekeyedSource(
                                         reader,
                                         savedSpec().keyings().get(0),
-                                        spec().keyings().get(0)));
+                                        spec().keyings().get(0),
+                                        change.values()));
             }
             for (StageState.StepState partition : partitions) {
                 partition.operator().load(sources, shareOf(partition));
@@ -109,7 +110,7 @@ public final class StepRestorer {
         OperatorContext context =
                 new OldContext(store, old.stored().iterator(), old.partitions().size() > 1);
         if (oldLayout.equals(first.layout())) {
-            return old.grouping() == null ? first.maker().apply(context) : StageState.detached(savedSpec(), context);
+            return old.change() == null ? first.maker().apply(context) : StageState.detached(savedSpec(), context);
         }
         if (oldLayout.equals(new StateLayout(first.layout().id(), 1))
                 && first.node().work() instanceof StepWork.Keyed) {
@@ -124,10 +125,8 @@ public final class StepRestorer {
 
     /** The step as it was when it saved its state. */
     private KeyedSpec savedSpec() {
-        Grouping grouping = old.grouping();
-        return grouping == null
-                ? spec()
-                : ((GroupingSpec) spec()).regrouped(grouping).orElseThrow();
+        SavedState.Change change = old.change();
+        return change == null ? spec() : change.savedSpec().apply(spec());
     }
 
     private JournalException unknownLayout() {

@@ -88,7 +88,8 @@ final class AnalyticPlanner {
     static SelectStream grouped(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
         GroupLayout layout = layout(rows, keys, aggregates);
         GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
-                .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys));
+                .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys))
+                .noting(step -> step.reading(rows.formulas().readBy(keys)));
         rows.widen(next, layout.positions(next.schema(), aggregates));
         return rows;
     }

@@ -234,7 +234,8 @@ final class JoinPlanner {
         Terms.checkSize(results.stream().mapToLong(Term::size).sum(), join.span());
         Schema output = builder.build();
         Supplier<RowCombiner> combiners = Programs.combiner(results, output, layout);
-        return step.compile(output, guard == null ? combiners : guard.before(combiners));
+        return step.compile(output, guard == null ? combiners : guard.before(combiners))
+                .noting(left.formulas().ofJoin(values, output));
     }
 
     private FromClause next(GraphStream stream, List<FieldScope.Found> columns, @Nullable Span toTest) {

@@ -164,7 +164,7 @@ final class SelectStream {
                 ? stream
                 : stream.map("select", detail, output, Programs.mapper(values, output, layout))
                         .noting(meaning(values))
-                        .noting(formulas(values, output));
+                        .noting(formulas().of(values, output));
     }
 
     /**
@@ -256,30 +256,19 @@ final class SelectStream {
     void widen(GraphStream next, Map<Term, Integer> added) {
         Map<Term, Integer> given = new HashMap<>(layout.given());
         given.putAll(added);
-        stream = next;
+        stream = added.isEmpty() ? next : next.noting(formulas().of(added, next.schema()));
         layout = new TermLayout(next.schema(), layout.hasInput(), given, null, layout.zone());
     }
 
     /** Continues with a stream whose rows hold these terms, and none of the current fields. */
     void replace(GraphStream next, Map<Term, Integer> given) {
-        stream = next;
+        stream = next.noting(formulas().of(given, next.schema()));
         layout = TermLayout.of(next.schema(), given, layout.zone());
         ownFields = next.schema().fields().size();
     }
 
-    private UnaryOperator<Provenance> formulas(List<Term> values, Schema output) {
-        Map<String, Provenance.Formula> byField = new HashMap<>();
-        for (Field field : output.fields()) {
-            Term value = values.get(field.index());
-            List<String> reads = TermWalker.outermost(List.of(value), term -> false, this::has).stream()
-                    .map(term -> Objects.requireNonNull(layout.find(term)).name())
-                    .toList();
-            byField.put(
-                    field.name(),
-                    new Provenance.Formula(
-                            has(value) ? "" : terms.meaning(value).replace(" ", ""), reads));
-        }
-        return step -> step.computing(byField);
+    FieldFormulas formulas() {
+        return new FieldFormulas(terms, layout);
     }
 
     /** A step's definition is cut short, and leaves out what its aliases stand for. */

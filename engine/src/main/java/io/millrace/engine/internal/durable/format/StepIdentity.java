@@ -6,6 +6,7 @@ import io.millrace.operators.internal.aggregate.SavedGrouping;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param grid when its windows end, if they lie on a grid
  * @param waitNs how long after its last row a session closes, or after its left row a join gives up; else 0
  * @param fields what computes the fields that it keys by or reads, as far as SQL tells
+ * @param lags in the order of their state
+ * @param keepsEveryRow whether it only changes its rows' fields, as a projection or a lag does
  */
 public record StepIdentity(
         String scope,
@@ -30,7 +33,9 @@ public record StepIdentity(
         @Nullable GridWindow grid,
         Wait waits,
         long waitNs,
-        Map<String, String> fields) {
+        Map<String, String> fields,
+        List<SavedLag> lags,
+        boolean keepsEveryRow) {
     /** What a step's results wait for. Journals store these names. */
     public enum Wait {
         NOTHING,
@@ -58,7 +63,9 @@ public record StepIdentity(
                 in.optional(() -> new GridWindow(length.get(), length.get(), length.get(), ZoneId.of(in.text()))),
                 Wait.valueOf(in.text()),
                 in.number(),
-                in.map(in::text));
+                in.map(in::text),
+                in.list(() -> new SavedLag(in.text(), in.text(), in.schema(), in.count())),
+                in.count() != 0);
     }
 
     void write(MetadataEncoder out) {
@@ -80,7 +87,14 @@ public record StepIdentity(
                                 .text(own.zone().getId()))
                 .text(waits.name())
                 .number(waitNs)
-                .map(fields, out::text);
+                .map(fields, out::text)
+                .list(
+                        lags,
+                        lag -> out.text(lag.name())
+                                .text(lag.meaning())
+                                .schema(lag.kept())
+                                .count(lag.rows()))
+                .count(keepsEveryRow ? 1 : 0);
     }
 
     private static SavedAggregate readAggregate(MetadataDecoder in) {

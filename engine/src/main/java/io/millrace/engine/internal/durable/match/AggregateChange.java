@@ -1,9 +1,12 @@
 package io.millrace.engine.internal.durable.match;
 
+import io.millrace.engine.internal.durable.format.StepIdentity;
+import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.SavedAggregate;
 import io.millrace.operators.internal.aggregate.SavedGrouping;
+import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -17,16 +20,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the aggregates of a step have changed, where some of its saved state serves the new ones. Immutable.
+ * How the aggregates or the lags of a step have changed, where some of its saved state serves the new ones. Immutable.
  *
  * @param carried the places, among the new aggregates, of those that the saved state answers in full
  * @param added the calls that it doesn't answer
  * @param keepsOtherKeys whether a key's rows are now kept for another length of time
  */
 public record AggregateChange(
-        SavedGrouping saved, Set<Integer> carried, List<String> added, List<String> removed, boolean keepsOtherKeys) {
+        SavedState.Change saved,
+        Set<Integer> carried,
+        List<String> added,
+        List<String> removed,
+        boolean keepsOtherKeys) {
     /** Empty if nothing carries over, or if a name now stands for something else. */
-    static Optional<AggregateChange> of(@Nullable SavedGrouping old, @Nullable SavedGrouping now) {
+    static Optional<AggregateChange> of(StepIdentity old, StepIdentity now) {
+        return old.lags().isEmpty() ? of(old.grouping(), now.grouping()) : LagChange.of(old.lags(), now.lags());
+    }
+
+    private static Optional<AggregateChange> of(@Nullable SavedGrouping old, @Nullable SavedGrouping now) {
         if (old == null || now == null || redefined(old, now).isPresent()) {
             return Optional.empty();
         }
@@ -41,7 +52,15 @@ public record AggregateChange(
         return carried.isEmpty() && !old.aggregates().isEmpty()
                 ? Optional.empty()
                 : Optional.of(new AggregateChange(
-                        old, carried, added, onlyIn(old, now), longest(old, true) != longest(now, true)));
+                        new SavedState.Change(
+                                spec -> ((GroupingSpec) spec)
+                                        .regrouped(old.toGrouping())
+                                        .orElseThrow(),
+                                values -> values),
+                        carried,
+                        added,
+                        onlyIn(old, now),
+                        longest(old, true) != longest(now, true)));
     }
 
     /** The calls that one has and the other lacks. */

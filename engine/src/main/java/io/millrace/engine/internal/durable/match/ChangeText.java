@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -34,24 +35,24 @@ public final class ChangeText {
         return "in the rows that '" + step + "' keeps, " + clash;
     }
 
-    /** What goes on as it was, though something about it has changed. */
+    /**
+     * What goes on as it was, though something about it has changed.
+     *
+     * @param recomputed the steps that are rebuilt or, in no rebuild, whose added aggregates are computed
+     */
     public static List<String> ofKept(StateMatch match, Set<String> recomputed, boolean isRebuild) {
         List<String> notes = new ArrayList<>();
         List<String> rewired = new ArrayList<>();
         new TreeMap<>(match.renames())
                 .forEach((from, to) -> notes.add("'" + from + "' is now '" + to + "', and goes on where it was"));
-        Map<String, AggregateChange> changes = match.aggregateChanges();
+
         match.steps.origins.forEach((to, from) -> {
-            AggregateChange change = changes.get(to.name());
+            AggregateChange change = match.changeOf(to).orElse(null);
             if (DescribedPipeline.isReorderBuffer(to) || (isRebuild && recomputed.contains(to.name()))) {
                 return;
             }
             if (change != null) {
-                notes.add(ofChange(
-                        match.now.titleOf(to),
-                        change,
-                        recomputed.contains(to.name()),
-                        match.takesAggregatesApart(to.name())));
+                notes.add(ofChange(match.now.titleOf(to), change, recomputed.contains(to.name())));
             } else if (!match.steps.sameFeed(from, to)) {
                 rewired.add(match.now.titleOf(to));
             }
@@ -108,6 +109,17 @@ public final class ChangeText {
         return Stream.concat(open, waiting).distinct().toList();
     }
 
+    /** For each of these steps, that what it gains will lack the earlier rows, and why. */
+    public static List<String> ofUncomputed(StateMatch match, Map<String, BackfillObstacle> obstacles) {
+        return match.now.statefulSteps().stream()
+                .filter(step -> obstacles.containsKey(step.name()))
+                .map(step -> match.now.titleOf(step) + " gains "
+                        + list(match.changeOf(step.name()).added())
+                        + ", which can count only from now on, since "
+                        + Objects.requireNonNull(obstacles.get(step.name())).reason())
+                .toList();
+    }
+
     /** Each step that takes over the state of another view's, with nothing but its shape to go by. */
     public static List<String> ofHeirs(StateMatch match) {
         List<String> notes = new ArrayList<>();
@@ -150,6 +162,10 @@ public final class ChangeText {
         if (redefined.isPresent() && match.steps.hasShapeOf(lost, successor)) {
             return "the field '" + redefined.get() + "' that " + title + " reads is now computed in another way";
         }
+        Optional<String> missing = match.steps.missingField(lost, successor);
+        if (missing.isPresent() && match.steps.hasShapeOf(lost, successor)) {
+            return "the rows that " + title + " holds lack the new field '" + missing.get() + "'";
+        }
         if (lost.signature().equals(successor.signature())) {
             return title + " holds rows as the old version made them, and the steps before it have changed";
         }
@@ -169,17 +185,13 @@ public final class ChangeText {
                         + list(AggregateChange.onlyIn(after, before)));
     }
 
-    private static String ofChange(String title, AggregateChange change, boolean isRecomputed, boolean isApart) {
+    private static String ofChange(String title, AggregateChange change, boolean isRecomputed) {
         List<String> parts = new ArrayList<>(List.of(title + " keeps its state"));
         if (!change.removed().isEmpty()) {
             parts.add("no longer has " + list(change.removed()));
         }
         if (!change.added().isEmpty()) {
-            parts.add("gains " + list(change.added())
-                    + (isRecomputed
-                            ? ", which is computed from the journal"
-                                    + (isApart ? "" : " if that leaves the others as they are")
-                            : ", which counts only from now on"));
+            parts.add("gains " + list(change.added()) + (isRecomputed ? ", which is computed from the journal" : ""));
         }
         return String.join(parts.size() > 2 ? ", " : " and ", parts);
     }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** One side of a comparison: a pipeline's description, and the identities of its steps. Immutable. */
@@ -21,18 +22,21 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
     static final String UNKNOWN_MEANING = "?";
 
     private static final StepIdentity OF_UNION =
-            new StepIdentity("", "", "", "", null, null, StepIdentity.Wait.NOTHING, 0, Map.of());
+            new StepIdentity("", "", "", "", null, null, StepIdentity.Wait.NOTHING, 0, Map.of(), List.of(), false);
 
     public static DescribedPipeline of(Plan plan) {
         return new DescribedPipeline(PipelineCodec.describe(plan), StepIdentities.of(plan.nodes()));
     }
 
-    /** The pipeline that ran last. Where none has, the plan stands in, so that nothing differs. */
-    public static DescribedPipeline lastOf(VersionHistory history, Plan plan) {
+    /** The pipeline that ran last. Where that is the new one, or none has run, it is the new one itself. */
+    static DescribedPipeline lastOf(VersionHistory history, Plan plan, DescribedPipeline now) {
         if (history.versions().isEmpty()) {
-            return of(plan);
+            return now;
         }
         PipelineVersion last = history.version(history.versions().size());
+        if (last.pipeline().fingerprint().equals(now.description.fingerprint())) {
+            return now;
+        }
         return new DescribedPipeline(
                 last.pipeline(),
                 last.isOfEarlierRelease()
@@ -57,6 +61,16 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
 
     /** By the name of each input and step, a hash of all that computes its rows. */
     Map<String, String> computations(Map<String, String> inputNames, boolean withMeanings) {
+        return hashes(inputNames, withMeanings, step -> false);
+    }
+
+    /** The same, of all that decides which rows it gives, whatever their fields. */
+    Map<String, String> selections(Map<String, String> inputNames, boolean withMeanings) {
+        return hashes(inputNames, withMeanings, step -> identityOf(step).keepsEveryRow() || isReorderBuffer(step));
+    }
+
+    private Map<String, String> hashes(
+            Map<String, String> inputNames, boolean withMeanings, Predicate<Step> isLeftOut) {
         Map<String, String> hashes = new HashMap<>();
         description
                 .inputs()
@@ -67,7 +81,7 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
                     step.definition(),
                     step.signature(),
                     withMeanings ? identityOf(step).meaning() : "");
-            hashes.put(step.name(), PipelineCodec.hash(String.join("\0", parts)));
+            hashes.put(step.name(), isLeftOut.test(step) ? parts.get(0) : PipelineCodec.hash(String.join("\0", parts)));
         }
         return hashes;
     }

@@ -7,71 +7,156 @@ import io.millrace.engine.internal.graph.UnionNode;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
-import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Traces a field back through SQL's projections, so that state is not kept for a name that now stands for something else. */
+/** Traces fields back through SQL's steps, so that state is not kept for a name that now stands for something else. One thread owns it. */
 final class FieldLineage {
-    /** For a field that the branches of a union compute in different ways. It agrees with any other. */
-    static final String MIXED = "";
+    /** Past this many branches of unions, a field has one hash for all of them. */
+    private static final int MAX_BRANCHES = 256;
 
-    private final Map<Node, Map<String, String>> known = new HashMap<>();
+    private final Map<NodeField, Trace> known = new HashMap<>();
 
-    /** By name, a hash of what computes each field that a step keys by, aggregates or remembers. */
-    static Map<String, String> readBy(Node step) {
+    private record NodeField(Node node, String name) {}
+
+    /**
+     * @param hashes of what computes a field, one for each branch of the unions that it has come through
+     * @param sources the fields that it is made of, which an input or a user's function gives
+     */
+    private record Trace(List<String> hashes, Set<String> sources) {}
+
+    /** Whether two results of {@link #readBy} give a field the same meaning. A union may have gained branches, or lost some. */
+    static boolean agree(String one, String other) {
+        List<String> fewer = List.of((one.length() < other.length() ? one : other).split(" ", -1));
+        List<String> more = new ArrayList<>(List.of((one.length() < other.length() ? other : one).split(" ", -1)));
+        return fewer.stream().allMatch(more::remove);
+    }
+
+    /** By name, the hashes of what computes each field that a step keys by, aggregates or remembers. */
+    Map<String, String> readBy(Node step) {
         if (!(StepIdentities.specOf(step) instanceof KeyedSpec spec)) {
             return Map.of();
         }
         List<String> names = new ArrayList<>(spec.keyings().get(0).keys());
+        names.addAll(step.provenance().reads());
         if (spec instanceof GroupingSpec own) {
             own.grouping().aggregates().stream()
                     .map(AggregateSpec::computation)
                     .filter(computation -> !UserComputations.isOne(computation))
                     .forEach(computation ->
                             names.addAll(computation.fields(own.grouping().input())));
-        } else if (spec instanceof LagSpec lag) {
-            lag.fields().forEach(field -> names.add(field.value().name()));
         }
-        FieldLineage lineage = new FieldLineage();
+        if (!(spec instanceof JoinSpec)) {
+            step.provenance().formulas().values().forEach(formula -> names.addAll(formula.reads()));
+        }
         Node rows = step.upstream().get(0);
-        return names.stream()
-                .distinct()
+        Map<String, NodeField> fields = heldBy(step);
+        names.stream()
                 .filter(name -> rows.schema().find(name).isPresent())
-                .collect(Collectors.toMap(name -> name, name -> lineage.of(rows, name)));
+                .forEach(name -> fields.put(name, new NodeField(rows, name)));
+        Map<String, String> hashes = new HashMap<>();
+        fields.forEach((name, field) -> hashes.put(name, String.join(" ", of(field).hashes)));
+        return hashes;
     }
 
-    private String of(Node node, String field) {
-        Map<String, String> own = known.computeIfAbsent(node, unused -> new HashMap<>());
-        String hash = own.get(field);
-        if (hash == null) {
-            hash = trace(node, field);
-            own.put(field, hash);
+    /** Those fields of the rows that a step holds whole which the earlier rows have a value for, given the fields that the inputs had. */
+    Set<String> heldWithPast(Node step, Set<String> oldInputFields) {
+        Map<String, NodeField> fields = heldBy(step);
+        fields.values()
+                .removeIf(field ->
+                        !of(field).sources.isEmpty() && Collections.disjoint(of(field).sources, oldInputFields));
+        return fields.keySet();
+    }
+
+    /** The inputs' fields that one of a step's results is made of. */
+    Set<String> sourcesOf(Node step, String result) {
+        return of(new NodeField(step, result)).sources;
+    }
+
+    /** The fields of the rows that a SQL step holds whole, to give them out later. */
+    private static Map<String, NodeField> heldBy(Node step) {
+        OperatorSpec spec = step.provenance().scope() == null ? null : StepIdentities.specOf(step);
+        Map<String, NodeField> fields = new HashMap<>();
+        BiConsumer<Node, String> add = (rows, suffix) -> rows.schema()
+                .fields()
+                .forEach(field -> fields.put(field.name() + suffix, new NodeField(rows, field.name())));
+        if (spec instanceof ReorderSpec || (spec instanceof JoinSpec && !(spec instanceof LookupJoinSpec))) {
+            add.accept(step.upstream().get(0), "");
         }
-        return hash;
+        if (spec instanceof JoinSpec) {
+            add.accept(step.upstream().get(1), " (right side)");
+        }
+        return fields;
     }
 
-    /** A field that a user's function or a step with state makes goes by its name. */
-    private String trace(Node node, String field) {
+    private Trace of(NodeField field) {
+        Trace trace = known.get(field);
+        if (trace == null) {
+            trace = trace(field.node, field.name);
+            known.put(field, trace);
+        }
+        return trace;
+    }
+
+    /** A field that a user's function makes goes by its name. */
+    private Trace trace(Node node, String field) {
         Provenance.Formula formula = node.provenance().formulas().get(field);
         if (formula != null) {
-            List<String> read = formula.reads().stream()
-                    .map(name -> of(node.upstream().get(0), name))
+            List<Trace> read = formula.reads().stream()
+                    .map(name -> of(new NodeField(node.upstream().get(formula.port()), name)))
                     .toList();
-            return formula.text().isEmpty() ? read.get(0) : PipelineCodec.hash(formula.text() + read);
+            // What a table holds may change under any state, so past its join a column goes by its name.
+            if (formula.port() == 1 && StepIdentities.isOfTable(node.upstream().get(1))) {
+                return new Trace(List.of(PipelineCodec.hash("table " + formula.reads())), sourcesOf(read));
+            }
+            return formula.text().isEmpty() && formula.port() == 0 ? read.get(0) : computed(formula.text(), read);
         }
         if (node instanceof UnionNode) {
-            Set<String> sides =
-                    node.upstream().stream().map(side -> of(side, field)).collect(Collectors.toSet());
-            return sides.size() == 1 ? sides.iterator().next() : MIXED;
+            List<Trace> sides = node.upstream().stream()
+                    .map(side -> of(new NodeField(side, field)))
+                    .toList();
+            Trace all = new Trace(
+                    sides.stream().flatMap(side -> side.hashes.stream()).toList(), sourcesOf(sides));
+            return all.hashes.size() > MAX_BRANCHES ? new Trace(List.of(wholeOf(all)), all.sources) : all;
         }
         boolean passesOn = !node.upstream().isEmpty()
                 && node.upstream().get(0).schema().find(field).isPresent();
-        return passesOn ? of(node.upstream().get(0), field) : PipelineCodec.hash(field);
+        return passesOn
+                ? of(new NodeField(node.upstream().get(0), field))
+                : new Trace(List.of(PipelineCodec.hash(field)), Set.of(field));
+    }
+
+    /** Branch by branch. A field with another number of branches, as from a join's other side, counts whole in each. */
+    private static Trace computed(String text, List<Trace> read) {
+        int branches = read.stream().mapToInt(each -> each.hashes.size()).max().orElse(1);
+        List<String> hashes = IntStream.range(0, branches)
+                .mapToObj(branch -> PipelineCodec.hash(text
+                        + read.stream()
+                                .map(each -> each.hashes.size() == branches ? each.hashes.get(branch) : wholeOf(each))
+                                .toList()))
+                .toList();
+        return new Trace(hashes, sourcesOf(read));
+    }
+
+    private static String wholeOf(Trace trace) {
+        return trace.hashes.size() == 1
+                ? trace.hashes.get(0)
+                : PipelineCodec.hash(trace.hashes.stream().sorted().toList().toString());
+    }
+
+    private static Set<String> sourcesOf(List<Trace> traces) {
+        return traces.stream().flatMap(trace -> trace.sources.stream()).collect(Collectors.toSet());
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.internal.durable.format.Lineage;
+import io.millrace.engine.internal.durable.format.SavedLag;
 import io.millrace.engine.internal.durable.format.StepIdentity;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Node;
@@ -12,8 +13,10 @@ import io.millrace.engine.internal.runner.StepRestorer;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.SavedGrouping;
+import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
 import java.io.IOException;
@@ -31,6 +34,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What becomes of the last pipeline's state in a new one, if nothing is computed again. One thread owns it. */
@@ -39,29 +43,34 @@ public final class StateMatch {
     final DescribedPipeline now;
     final StepMatcher steps;
     private final boolean isSame;
-    private final Set<String> separable;
+    private final List<Node> nodes;
     private final Map<String, String> portNames;
 
     /** Why the rows that an old step keeps don't fit its partner. */
     private final Map<Step, String> clashes = new HashMap<>();
 
+    /** By the new names of the steps whose aggregates or lags have changed. */
+    private final Map<String, AggregateChange> aggregateChanges = new LinkedHashMap<>();
+
+    @SuppressWarnings("ReferenceEquality") // An unchanged pipeline is described once.
     public StateMatch(VersionHistory history, Plan plan, JournalSettings.Fixes fixes) {
-        this.old = DescribedPipeline.lastOf(history, plan);
+        this.nodes = plan.nodes();
         this.now = DescribedPipeline.of(plan);
-        this.isSame = old.description().fingerprint().equals(now.description().fingerprint());
+        this.old = DescribedPipeline.lastOf(history, plan, now);
+        this.isSame = old == now;
         // A rename that is still in a start script has been made already.
-        JournalSettings.Fixes pending = isSame ? fixes.withoutRenames() : fixes;
-        this.portNames = Renames.of(old, now, plan, pending);
-        Set<String> named = plan.nodes().stream()
-                .filter(node -> isSame || node.provenance().isNamed())
-                .map(Node::name)
-                .collect(Collectors.toSet());
-        this.separable = plan.nodes().stream()
-                .filter(node -> StepIdentities.specOf(node) instanceof RunningSpec
-                        || StepIdentities.specOf(node) instanceof TumblingSpec)
-                .map(Node::name)
-                .collect(Collectors.toSet());
-        this.steps = new StepMatcher(old, now, portNames, named, pending);
+        this.portNames = isSame ? Map.of() : Renames.of(old, now, plan, fixes);
+        this.steps = isSame
+                ? new StepMatcher(now, fixes.withoutRenames())
+                : new StepMatcher(old, now, nodes, portNames, fixes);
+        steps.origins.forEach((to, from) -> {
+            if (!from.signature().equals(to.signature())) {
+                aggregateChanges.put(
+                        to.name(),
+                        AggregateChange.of(old.identityOf(from), now.identityOf(to))
+                                .orElseThrow());
+            }
+        });
     }
 
     public boolean isSame() {
@@ -106,6 +115,7 @@ public final class StateMatch {
             Step from = Objects.requireNonNull(steps.origins.remove(to));
             steps.successors.put(from, List.of(to));
             clashes.put(from, clash);
+            aggregateChanges.remove(name);
         });
     }
 
@@ -185,25 +195,18 @@ public final class StateMatch {
                         || !steps.sameComputation(steps.origins.get(step), step)));
     }
 
-    /** By the new names of the steps whose aggregates have changed. */
-    public Map<String, AggregateChange> aggregateChanges() {
-        Map<String, AggregateChange> changes = new LinkedHashMap<>();
-        steps.origins.forEach((to, from) -> {
-            if (!from.signature().equals(to.signature())) {
-                changes.put(
-                        to.name(),
-                        AggregateChange.of(
-                                        old.identityOf(from).grouping(),
-                                        now.identityOf(to).grouping())
-                                .orElseThrow());
-            }
-        });
-        return changes;
+    /** How the aggregates or lags of one of the {@link #gainingSteps} have changed. */
+    public AggregateChange changeOf(String step) {
+        return Objects.requireNonNull(aggregateChanges.get(step));
+    }
+
+    Optional<AggregateChange> changeOf(Step step) {
+        return Optional.ofNullable(aggregateChanges.get(step.name()));
     }
 
     /** The new steps with an aggregate that their saved state doesn't answer. */
     public Set<String> gainingSteps() {
-        return aggregateChanges().entrySet().stream()
+        return aggregateChanges.entrySet().stream()
                 .filter(change -> !change.getValue().added().isEmpty())
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
@@ -222,18 +225,15 @@ public final class StateMatch {
     /** The last pipeline's saved state, as the new one loads it. */
     public SavedState carry(SavedState saved) {
         Map<String, String> names = new HashMap<>(portNames);
-        Map<String, Grouping> groupings = new HashMap<>();
-        Map<String, AggregateChange> changes = aggregateChanges();
+        Map<String, SavedState.Change> changes = new HashMap<>();
         steps.origins.forEach((to, from) -> {
             names.put(from.name(), to.name());
-            Optional.ofNullable(changes.get(to.name()))
-                    .ifPresent(
-                            change -> groupings.put(from.name(), change.saved().toGrouping()));
+            changeOf(to).ifPresent(change -> changes.put(from.name(), change.saved()));
         });
         Set<String> lost = new HashSet<>(saved.steps().keySet());
         lost.removeAll(names.keySet());
         lost.addAll(retimedInputs().keySet());
-        return saved.without(lost).moved(names, groupings);
+        return saved.without(lost).moved(names, changes);
     }
 
     /** By the name of each new window, how far its time may go in a rebuild: to the last window end that the old step had closed. */
@@ -250,8 +250,10 @@ public final class StateMatch {
     /**
      * The same, for a rebuild up to a checkpoint. No step goes past the start of an old session that was open there. Under another bound on
      * disorder, none goes past the old watermark.
+     *
+     * @param watermarksNs the checkpoint's {@link #oldWatermarksNs}
      */
-    public Map<String, LongUnaryOperator> holds(SavedState last) throws IOException {
+    public Map<String, LongUnaryOperator> holds(SavedState last, Map<String, Long> watermarksNs) throws IOException {
         Map<String, LongUnaryOperator> holds = holds();
         BiConsumer<Step, Long> cap = (step, limitNs) -> holds.put(
                 step.name(),
@@ -265,7 +267,7 @@ public final class StateMatch {
                         StepRestorer.firstSessionStartNs(last, handover.lost().name(), grouping.toGrouping()));
             }
         }
-        Map<String, Long> watermarksNs = oldWatermarksNs(last);
+
         Map<String, Set<String>> roots = now.roots(Map.of());
         for (Step step : now.statefulSteps()) {
             if (now.identityOf(step).waits() != StepIdentity.Wait.NOTHING || DescribedPipeline.isReorderBuffer(step)) {
@@ -301,7 +303,37 @@ public final class StateMatch {
 
     /** Whether an added aggregate can be put beside a step's saved ones, which takes groups that are the same whatever rows they have had. */
     public boolean takesAggregatesApart(String step) {
-        return separable.contains(step);
+        OperatorSpec spec = StepIdentities.specOf(nodeOf(step));
+        return spec instanceof RunningSpec || spec instanceof TumblingSpec;
+    }
+
+    /** Whether a step that keeps its state gets the rows that the old one would, as far as the pipelines tell. */
+    public boolean getsSameRows(String step) {
+        Step to = own().step(step).orElseThrow();
+        return steps.sameRows(Objects.requireNonNull(steps.origins.get(to)), to);
+    }
+
+    /** Whether an aggregate or a lag that a SQL step gains is made of this field of one of its inputs. */
+    public boolean gainsFrom(String step, String input, String field) {
+        Node node = nodeOf(step);
+        OperatorSpec spec = StepIdentities.specOf(node);
+        List<String> results = spec instanceof GroupingSpec own
+                ? own.grouping().aggregates().stream().map(AggregateSpec::name).toList()
+                : now.identityOf(own().step(step).orElseThrow()).lags().stream()
+                        .map(SavedLag::name)
+                        .toList();
+        FieldLineage lineage = new FieldLineage();
+        return node.roots().stream().anyMatch(root -> root.name().equals(input))
+                && IntStream.range(0, results.size())
+                        .filter(i -> !changeOf(step).carried().contains(i))
+                        .anyMatch(i -> lineage.sourcesOf(node, results.get(i)).contains(field));
+    }
+
+    private Node nodeOf(String step) {
+        return nodes.stream()
+                .filter(node -> node.name().equals(step))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Those that a rebuild holds back. */

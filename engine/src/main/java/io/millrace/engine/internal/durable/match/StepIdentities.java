@@ -12,11 +12,15 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.aggregate.SavedGrouping;
 import io.millrace.operators.internal.descriptor.GridWindow;
+import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
@@ -50,6 +54,7 @@ final class StepIdentities {
     static Map<String, StepIdentity> of(List<Node> nodes) {
         Map<String, StepIdentity> all = new HashMap<>();
         Map<Node, String> rowsHashes = new HashMap<>();
+        FieldLineage lineage = new FieldLineage();
         for (Node node : nodes) {
             OperatorSpec spec = specOf(node);
             List<String> upstream =
@@ -60,17 +65,15 @@ final class StepIdentities {
                             || step.work() instanceof StepWork.Pace
                             || step.work() instanceof StepWork.Exchange);
             // The steps that prepare a table only say what it holds, which may change under any state.
-            boolean isOfTable = !node.roots().isEmpty()
-                    && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
             rowsHashes.put(
                     node,
-                    isOfTable
+                    isOfTable(node)
                             ? ""
                             : passesRows
                                     ? upstream.get(0)
                                     : PipelineCodec.hash(upstream + (spec == null ? "" : spec.definition())));
             if (node instanceof OperatorNode) {
-                all.put(node.name(), of(node, nodes, upstream));
+                all.put(node.name(), of(node, nodes, upstream, lineage));
             }
         }
         return all;
@@ -94,6 +97,11 @@ final class StepIdentities {
         return all;
     }
 
+    static boolean isOfTable(Node node) {
+        return !node.roots().isEmpty()
+                && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
+    }
+
     static @Nullable OperatorSpec specOf(Node node) {
         return node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
                 ? work.spec()
@@ -101,7 +109,7 @@ final class StepIdentities {
     }
 
     /** @param rowsHashes of all that shapes the rows that it reads, filters aside */
-    private static StepIdentity of(Node node, List<Node> nodes, List<String> rowsHashes) {
+    private static StepIdentity of(Node node, List<Node> nodes, List<String> rowsHashes, FieldLineage lineage) {
         Provenance known = node.provenance();
         OperatorSpec spec = specOf(node);
         SavedGrouping grouping = spec instanceof GroupingSpec own
@@ -122,7 +130,7 @@ final class StepIdentities {
                 meaning.isEmpty() ? "" : PipelineCodec.hash(meaning),
                 bare == null ? node.detail() : outlineOf(bare),
                 bare instanceof StatefulSpec own
-                        ? own.signature() + (known.keepsRows() ? " of rows " + rowsHashes : "")
+                        ? shapeOf(own) + (known.keepsRows() ? " of rows " + rowsHashes : "")
                         : "",
                 grouping,
                 spec instanceof TumblingSpec tumbling
@@ -130,7 +138,18 @@ final class StepIdentities {
                         : spec instanceof SlidingSpec sliding ? sliding.window() : null,
                 waitOf(spec),
                 waitNs(spec),
-                FieldLineage.readBy(node));
+                lineage.readBy(node),
+                spec instanceof LagSpec lag ? LagChange.lagsOf(lag, known) : List.of(),
+                spec instanceof MapSpec
+                        || spec instanceof AnalyticSpec
+                        || spec instanceof RunningSpec
+                        || spec instanceof LookBackSpec);
+    }
+
+    private static String shapeOf(StatefulSpec bare) {
+        return bare instanceof LagSpec lag
+                ? lag.layout().id() + " by " + lag.keying().columns() + " for " + lag.ttlNs()
+                : bare.signature();
     }
 
     private static StepIdentity.Wait waitOf(@Nullable OperatorSpec spec) {
@@ -198,7 +217,9 @@ final class StepIdentities {
                         ? StepIdentity.Wait.GRID
                         : sessionNs > 0 ? StepIdentity.Wait.SESSION : StepIdentity.Wait.NOTHING,
                 sessionNs,
-                Map.of());
+                Map.of(),
+                List.of(),
+                false);
     }
 
     private static Duration length(String spelled) {

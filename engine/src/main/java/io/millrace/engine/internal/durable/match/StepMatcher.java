@@ -1,10 +1,13 @@
 package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.internal.durable.format.StepIdentity;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.row.Field;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,29 +40,55 @@ final class StepMatcher {
     private final DescribedPipeline old;
     private final DescribedPipeline now;
     private final JournalSettings.Fixes fixes;
-    private final Map<String, String> before;
-    private final Map<String, String> after;
-    private final Map<String, Set<String>> oldRoots;
-    private final Map<String, Set<String>> newRoots;
-    private final List<Step> olds;
-    private final List<Step> news;
+    private final Map<String, String> before = new HashMap<>();
+    private final Map<String, String> after = new HashMap<>();
+    private final Map<String, String> oldSelections = new HashMap<>();
+    private final Map<String, String> newSelections = new HashMap<>();
+    private final Map<String, Set<String>> oldRoots = new HashMap<>();
+    private final Map<String, Set<String>> newRoots = new HashMap<>();
 
-    /** @param named the new steps whose names are the user's own */
+    /** By each new step's name, the fields that it needs in the rows that it holds, since NULL would be wrong there. */
+    private final Map<String, Set<String>> heldFields = new HashMap<>();
+
+    private final List<Step> olds = new ArrayList<>();
+    private final List<Step> news = new ArrayList<>();
+
+    /** For an unchanged pipeline, where each step is its own partner and there is nothing to compare. */
+    StepMatcher(DescribedPipeline same, JournalSettings.Fixes fixes) {
+        this.old = same;
+        this.now = same;
+        this.fixes = fixes;
+        same.statefulSteps().forEach(step -> origins.put(step, step));
+    }
+
+    /** @param nodes the new pipeline's */
     StepMatcher(
             DescribedPipeline old,
             DescribedPipeline now,
+            List<Node> nodes,
             Map<String, String> inputNames,
-            Set<String> named,
             JournalSettings.Fixes fixes) {
         this.old = old;
         this.now = now;
         this.fixes = fixes;
-        this.before = old.computations(inputNames, old.knowsMeanings());
-        this.after = now.computations(Map.of(), old.knowsMeanings());
-        this.oldRoots = old.roots(inputNames);
-        this.newRoots = now.roots(Map.of());
-        this.olds = new ArrayList<>(old.statefulSteps());
-        this.news = new ArrayList<>(now.statefulSteps());
+        before.putAll(old.computations(inputNames, old.knowsMeanings()));
+        after.putAll(now.computations(Map.of(), old.knowsMeanings()));
+        oldSelections.putAll(old.selections(inputNames, old.knowsMeanings()));
+        newSelections.putAll(now.selections(Map.of(), old.knowsMeanings()));
+        oldRoots.putAll(old.roots(inputNames));
+        newRoots.putAll(now.roots(Map.of()));
+        Set<String> oldFields = old.description().inputs().stream()
+                .flatMap(input -> input.schema().fields().stream())
+                .map(Field::name)
+                .collect(Collectors.toSet());
+        FieldLineage lineage = new FieldLineage();
+        nodes.forEach(node -> heldFields.put(node.name(), lineage.heldWithPast(node, oldFields)));
+        Set<String> named = nodes.stream()
+                .filter(node -> node.provenance().isNamed())
+                .map(Node::name)
+                .collect(Collectors.toSet());
+        olds.addAll(old.statefulSteps());
+        news.addAll(now.statefulSteps());
         pairByName((from, to) -> to.name().equals(fixes.renames().get(from.name())));
         pairByName((from, to) -> sameName(from, to) && named.contains(to.name()));
         pairByMeaning();
@@ -74,6 +103,11 @@ final class StepMatcher {
         return DescribedPipeline.feedOf(from, before).equals(DescribedPipeline.feedOf(to, after));
     }
 
+    /** Whether both get the same rows, perhaps with other fields. */
+    boolean sameRows(Step from, Step to) {
+        return DescribedPipeline.feedOf(from, oldSelections).equals(DescribedPipeline.feedOf(to, newSelections));
+    }
+
     boolean sameScope(Step from, Step to) {
         return !scopeOf(from).isEmpty()
                 && scopeOf(from).equals(now.identityOf(to).scope());
@@ -83,17 +117,26 @@ final class StepMatcher {
     boolean fits(Step from, Step to) {
         return hasShapeOf(from, to)
                 && (to.name().equals(fixes.renames().get(from.name()))
-                        || redefinedField(from, to).isEmpty());
+                        || (redefinedField(from, to).isEmpty()
+                                && missingField(from, to).isEmpty()));
     }
 
     /** A field that both read, and that a step before now computes in another way. */
     Optional<String> redefinedField(Step from, Step to) {
         Map<String, String> fields = now.identityOf(to).fields();
         return old.identityOf(from).fields().entrySet().stream()
-                .filter(field -> Stream.of(field.getValue(), fields.getOrDefault(field.getKey(), FieldLineage.MIXED))
-                        .noneMatch(FieldLineage.MIXED::equals))
-                .filter(field -> !field.getValue().equals(fields.get(field.getKey())))
+                .filter(field ->
+                        !FieldLineage.agree(field.getValue(), fields.getOrDefault(field.getKey(), field.getValue())))
                 .map(Map.Entry::getKey)
+                .sorted()
+                .findFirst();
+    }
+
+    /** A field that the rows in the old step lack, though the new pipeline would have given them a value for it. */
+    Optional<String> missingField(Step from, Step to) {
+        Map<String, String> saved = old.identityOf(from).fields();
+        return heldFields.getOrDefault(to.name(), Set.of()).stream()
+                .filter(field -> !saved.isEmpty() && !saved.containsKey(field))
                 .sorted()
                 .findFirst();
     }
@@ -102,8 +145,7 @@ final class StepMatcher {
         StepIdentity saved = old.identityOf(from);
         StepIdentity own = now.identityOf(to);
         return (saved.shape().isEmpty() || saved.shape().equals(own.shape()))
-                && (sameSignature(from, to)
-                        || AggregateChange.of(saved.grouping(), own.grouping()).isPresent());
+                && (sameSignature(from, to) || AggregateChange.of(saved, own).isPresent());
     }
 
     /** Whether the user lets its state go, by its own name or by its view's. */
@@ -149,7 +191,11 @@ final class StepMatcher {
             Pairing.ofFirst(olds, news, suits, pair);
         }
         for (BiPredicate<Step, Step> evidence : List.<BiPredicate<Step, Step>>of(
-                both(this::sameFeed, this::sameScope), this::sameFeed, this::sameScope, this::mayHaveMoved)) {
+                both(this::sameFeed, this::sameScope),
+                this::sameFeed,
+                this::sameScope,
+                both(this::sameRows, (from, to) -> !hasOwnView(from)),
+                this::mayHaveMoved)) {
             BiPredicate<Step, Step> suits = evidence.and(fit);
             Pairing.ofSole(olds, news, suits.and(StepMatcher::sameSignature).and(this::sameMeaning), pair);
             Pairing.ofSole(olds, news, suits, pair);
@@ -198,8 +244,11 @@ final class StepMatcher {
                                 .anyMatch(step -> !DescribedPipeline.isReorderBuffer(step)
                                         && !fits(step, to)
                                         && sameFeed(step, to)));
-        return sameScope(from, to)
-                || (!hasHeir && now.statefulSteps().stream().noneMatch(step -> sameScope(from, step)));
+        return sameScope(from, to) || (!hasHeir && !hasOwnView(from));
+    }
+
+    private boolean hasOwnView(Step from) {
+        return now.statefulSteps().stream().anyMatch(step -> sameScope(from, step));
     }
 
     /** State that came from one input says nothing of another, unless that has taken the first one's place. */

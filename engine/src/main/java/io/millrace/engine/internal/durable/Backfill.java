@@ -1,0 +1,142 @@
+package io.millrace.engine.internal.durable;
+
+import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.durable.match.AggregateChange;
+import io.millrace.engine.internal.durable.match.BackfillObstacle;
+import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.logical.KeyCopy;
+import io.millrace.operators.internal.logical.MixedAggregates;
+import io.millrace.operators.internal.logical.StateSource;
+import io.millrace.operators.internal.logical.Stateful;
+import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
+import io.millrace.row.internal.FlatRow;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides where the steps that gain aggregates or lags get their state, given two copies of the new pipeline: one with the saved state, and one
+ * that has played the journal. What a step had before must stay as it is. One thread owns it.
+ */
+final class Backfill {
+    /** The steps whose earlier aggregates came out the same, so that the computed state serves whole. */
+    final Set<String> agreed = new HashSet<>();
+
+    /** Those that take only their added aggregates from it. */
+    final Set<String> mixed = new HashSet<>();
+
+    /** By the names of the others. */
+    final Map<String, BackfillObstacle> obstacles = new HashMap<>();
+
+    private final StateMatch match;
+    private final Playback carried;
+    private final Playback rebuilt;
+
+    Backfill(StateMatch match, Set<String> steps, Playback carried, Playback rebuilt) {
+        this.match = match;
+        this.carried = carried;
+        this.rebuilt = rebuilt;
+        for (String step : steps) {
+            if (agree(step)) {
+                agreed.add(step);
+            } else if (badRowsOf(step, rebuilt) > badRowsOf(step, carried)) {
+                obstacles.put(step, BackfillObstacle.BAD_ROWS);
+            } else if (match.takesAggregatesApart(step)) {
+                mixed.add(step);
+            } else {
+                obstacles.put(step, BackfillObstacle.OTHER_HISTORY);
+            }
+        }
+    }
+
+    /** Fills the {@link #mixed} steps of a third copy, where they are empty so far. */
+    void mixInto(Playback both) {
+        for (String step : mixed) {
+            StateSource source = new MixedAggregates(
+                    stateOf(step, carried).operator(),
+                    stateOf(step, rebuilt).operator(),
+                    match.changeOf(step).added(),
+                    specOf(step) instanceof RunningSpec);
+            stateOf(step, both).operator().load(List.of(source), key -> true);
+        }
+    }
+
+    /** They come out differently if the step once started empty, or a filter before it has been edited. */
+    private boolean agree(String step) {
+        AggregateChange change = match.changeOf(step);
+        Stateful saved = stateOf(step, carried).operator();
+        Stateful computed = stateOf(step, rebuilt).operator();
+        if (!(specOf(step) instanceof GroupingSpec spec)) {
+            return Stream.concat(saved.keys(), computed.keys())
+                    .allMatch(key -> isSame(lagsOf(saved, key, change), lagsOf(computed, key, change)));
+        }
+        List<String> kept = change.carried().stream()
+                .map(i -> spec.grouping().aggregates().get(i).name())
+                .toList();
+        try {
+            return (change.keepsOtherKeys()
+                            || saved.keys().count() == computed.keys().count())
+                    && saved.keys().allMatch(key -> {
+                        List<Object[]> again = resultsOf(computed, key, kept);
+                        return (again.isEmpty() && change.keepsOtherKeys())
+                                || isSame(again, resultsOf(saved, key, kept));
+                    });
+        } catch (BadRowException unwritable) {
+            return false;
+        }
+    }
+
+    private static List<Object[]> resultsOf(Stateful operator, FlatRow key, List<String> fields) {
+        return KeyCopy.of(operator, key).rows().stream()
+                .map(row -> fields.stream()
+                        .<@Nullable Object>map(name -> row.value(row.schema().field(name)))
+                        .toArray())
+                .toList();
+    }
+
+    /** The values that each carried lag remembers. */
+    private static List<Object[]> lagsOf(Stateful operator, FlatRow key, AggregateChange change) {
+        Map<String, List<Row>> lists = KeyCopy.of(operator, key).lists();
+        return change.carried().stream()
+                .map(i -> lists.getOrDefault(LagSpec.stateName(i), List.of()).stream()
+                        .<@Nullable Object>map(
+                                row -> row.value(row.schema().fields().get(0)))
+                        .toArray())
+                .toList();
+    }
+
+    private static boolean isSame(List<Object[]> values, List<Object[]> others) {
+        return Arrays.deepEquals(values.toArray(), others.toArray());
+    }
+
+    private static long badRowsOf(String step, Playback playback) {
+        return playback.jobContext
+                .counters()
+                .step(stateOf(step, playback).node())
+                .bad()
+                .get();
+    }
+
+    private KeyedSpec specOf(String step) {
+        return ((StepWork.Keyed) stateOf(step, carried).node().work()).spec();
+    }
+
+    private static StageState.StepState stateOf(String step, Playback playback) {
+        return playback.jobContext.stageStates().get(0).steps.stream()
+                .filter(each -> each.node().name().equals(step))
+                .findFirst()
+                .orElseThrow();
+    }
+}
