@@ -128,7 +128,8 @@ class IdleTicksTest {
                 .to(row -> out.add(row.toString()));
         try (Job job = start(pipeline, JobOptions.staged().journal(journal))) {
             Events.publish(job.publisher("in"), "a@1");
-            job.awaitAccepted();
+            // The worker must have set its timer, since this clock ticks only once.
+            job.checkpoint();
             nowNs.addAndGet(10 * SECOND_NS);
 
             assertThat(out.take()).contains("\"count(*)\":1");

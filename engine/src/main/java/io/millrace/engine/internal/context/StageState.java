@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.context;
 
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.Counter;
@@ -11,11 +12,13 @@ import io.millrace.operators.internal.descriptor.StateLayout;
 import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.StatefulSpec;
+import io.millrace.operators.internal.transform.UnionOperator;
 import io.millrace.row.Schema;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +37,7 @@ public final class StageState {
     public final Map<String, Counter> counts = new LinkedHashMap<>();
 
     public final List<StepState> steps = new ArrayList<>();
+    public final Map<Node, UnionOperator> unions = new HashMap<>();
     public final List<SinkWriter> sinkWriters = new ArrayList<>();
 
     /** Clears what is kept only from one checkpoint to the next. */

@@ -23,6 +23,9 @@ public final class InputClock implements Persistent {
     private long heardNs = Operator.NO_TIME;
     private boolean idle;
 
+    /** The silence that its partitions last reported. It is not saved, since they report several times a second. */
+    private long reportedSilenceNs;
+
     InputClock(
             JobClock clock,
             long idleTimeoutNs,
@@ -68,9 +71,9 @@ public final class InputClock implements Persistent {
                 && !partitions.isInUse();
     }
 
-    /** 0 unless it is silent. */
+    /** The silence that its steps would know of after a tick; 0 unless it is silent. */
     public long silenceAt(long nowNs) {
-        return isSilentAt(nowNs) ? nowNs - heardNs : 0;
+        return isSilentAt(nowNs) ? nowNs - heardNs : idle ? reportedSilenceNs : 0;
     }
 
     /** Whether a tick would make it idle, or settle a jump in its time. */
@@ -94,6 +97,7 @@ public final class InputClock implements Persistent {
         long silenceNs = clock.arrivalNs() - heardNs;
         if (idleTimeoutNs > 0 && heardNs != Operator.NO_TIME && silenceNs >= idleTimeoutNs) {
             idle = true;
+            reportedSilenceNs = silenceNs;
             head.onWatermark(watermark.watermarkNs(), silenceNs);
         }
     }

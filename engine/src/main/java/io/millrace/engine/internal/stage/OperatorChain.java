@@ -202,6 +202,7 @@ public final class OperatorChain implements AutoCloseable {
                             + node.name()
                             + node.upstream().stream().map(Node::name).toList(),
                     union);
+            stageState.unions.put(node, union);
             return union.sides();
         }
         if (step.work() instanceof StepWork.ByOperator work) {

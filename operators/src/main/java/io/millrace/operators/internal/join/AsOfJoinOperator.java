@@ -133,7 +133,7 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    boolean holdsResults() {
+    public boolean holdsResults() {
         return !waitingLeft.isEmpty();
     }
 

@@ -133,7 +133,7 @@ public final class IntervalJoinOperator extends TimedJoinOperator {
     }
 
     @Override
-    boolean holdsResults() {
+    public boolean holdsResults() {
         return !lastChances.isEmpty();
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.join;
 
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
@@ -43,7 +44,8 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     abstract void onClosed();
 
     /** Whether a row that it keeps may still give a result. */
-    abstract boolean holdsResults();
+    @Override
+    public abstract boolean holdsResults();
 
     /** Receives the right stream's own watermark, minus the lateness. */
     void onRightClosed(long rightClosedNs) {}
@@ -60,6 +62,22 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     @Override
     public final void onWatermark(long watermarkNs, long silenceNs) {
         watermarks.get(0).onWatermark(watermarkNs, silenceNs);
+    }
+
+    /** A timer fires once time is past it. */
+    @Override
+    public final long timerLagNs() {
+        return Durations.plus(latenessNs, 1);
+    }
+
+    @Override
+    public final long watermarkLagNs() {
+        return latenessNs + holdBackNs;
+    }
+
+    @Override
+    public final long endedAtNs() {
+        return union.endedAtNs();
     }
 
     @Override

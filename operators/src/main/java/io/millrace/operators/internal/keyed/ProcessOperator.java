@@ -181,6 +181,11 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     }
 
     @Override
+    public final long nextClockTimerNs() {
+        return clockTimers.queue().nextTimeNs();
+    }
+
+    @Override
     public final long nextResultNs() {
         return timers.queue().nextTimeNs();
     }

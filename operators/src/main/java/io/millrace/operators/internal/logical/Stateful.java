@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.logical;
 
+import io.millrace.operators.internal.Operator;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.function.Predicate;
@@ -25,6 +26,31 @@ public interface Stateful extends SavedLayout {
     /** The watermark at which it gives the first of the results that it holds; the end of time if it holds none. Any thread may ask, and hears a moment late. */
     default long nextResultNs() {
         return Long.MAX_VALUE;
+    }
+
+    /** Whether it keeps rows that may still give a result, and so passes no silence on. Any thread may ask, as for all that follow. */
+    default boolean holdsResults() {
+        return nextResultNs() != Long.MAX_VALUE;
+    }
+
+    /** How far its timers run behind the watermark that it is given. */
+    default long timerLagNs() {
+        return 0;
+    }
+
+    /** How far the watermark that it passes on is behind the one that it is given. */
+    default long watermarkLagNs() {
+        return 0;
+    }
+
+    /** The first of its timers that follow the job's clock; the end of time if it has none. */
+    default long nextClockTimerNs() {
+        return Long.MAX_VALUE;
+    }
+
+    /** The last watermark of its streams that have ended, from which silence counts if the others are idle. */
+    default long endedAtNs() {
+        return Operator.NO_TIME;
     }
 
     /** Each key once, whatever its namespaces. */

@@ -40,6 +40,17 @@ public final class UnionOperator implements Persistent {
         }
     }
 
+    /** The highest last watermark of the streams that have ended. Any thread may ask, and hears a moment late. */
+    public long endedAtNs() {
+        long highestNs = Operator.NO_TIME;
+        for (Side side : sides) {
+            if (side.watermarkNs == Operator.END_OF_TIME) {
+                highestNs = Math.max(highestNs, side.beforeEndNs);
+            }
+        }
+        return highestNs;
+    }
+
     public StateValues values() {
         return StateValues.NONE
                 .with("watermark", watermarkNs)

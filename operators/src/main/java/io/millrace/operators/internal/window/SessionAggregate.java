@@ -96,6 +96,16 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     }
 
     @Override
+    public long timerLagNs() {
+        return latenessNs;
+    }
+
+    @Override
+    public long watermarkLagNs() {
+        return latenessNs;
+    }
+
+    @Override
     public long nextResultNs() {
         return Durations.plus(timers.nextTimeNs(), latenessNs);
     }
