@@ -34,12 +34,13 @@ class HealthTest extends ServerTest {
             assertThat(obstacle.getNode()).isEqualTo("in");
             assertThat(obstacle.getCause()).contains("no new rows", "idleTimeout");
         });
-        assertThat(served.get("/ready", "").status()).isEqualTo(HttpStatus.SERVICE_UNAVAILABLE);
+        assertThat(served.get("/ready", "").status()).isEqualTo(HttpStatus.OK);
         assertThat(served.get("/ready", "").contentUtf8()).doesNotContain("QUIET_INPUT");
-        assertThat(served.get("/ready/p", Served.TOKEN).contentUtf8()).contains("QUIET_INPUT");
+        assertThat(served.get("/ready/p", Served.TOKEN).contentUtf8())
+                .contains("\"ready\":true", "QUIET_INPUT", "no new rows");
         assertThat(served.get("/metrics", Served.TOKEN).contentUtf8())
                 .contains(
-                        "millrace_job_ready{pipeline=\"p\"} 0.0", "node=\"in\",pipeline=\"p\",reason=\"QUIET_INPUT\"}");
+                        "millrace_job_ready{pipeline=\"p\"} 1.0", "node=\"in\",pipeline=\"p\",reason=\"QUIET_INPUT\"}");
 
         served.write("payments.csv", "2025-01-01T00:02:01Z,a,1\n");
         Servers.await("the second minute is out", () -> served.job("p").getRowsOut() == 2);

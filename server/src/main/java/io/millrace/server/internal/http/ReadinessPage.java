@@ -10,6 +10,7 @@ import com.linecorp.armeria.server.HttpService;
 import com.linecorp.armeria.server.ServiceRequestContext;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.JobDetail;
+import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.Readiness;
 import io.millrace.server.internal.jobs.Scheduler;
 import java.io.UncheckedIOException;
@@ -24,9 +25,12 @@ import java.util.function.Predicate;
  * @param hasToken whether a request may be told names and causes
  */
 record ReadinessPage(Scheduler scheduler, Predicate<HttpRequest> hasToken) implements HttpService {
-    /** A job that was stopped, or has finished, is as it should be. */
+    /** A job that was stopped, or has finished, is as it should be. So is one that waits only for rows, which no other server would get either. */
     static boolean isReady(Job job) {
-        return job.getObstaclesCount() == 0 && job.getState() != Job.State.STARTING;
+        return job.getObstaclesCount() == 0
+                ? job.getState() != Job.State.STARTING
+                : job.getObstaclesList().stream()
+                        .allMatch(obstacle -> obstacle.getReason() == Obstacle.Reason.QUIET_INPUT);
     }
 
     @Override
@@ -41,12 +45,14 @@ record ReadinessPage(Scheduler scheduler, Predicate<HttpRequest> hasToken) imple
                 .map(JobDetail::getJob)
                 .filter(job -> name.orElse(job.getName()).equals(job.getName()))
                 .toList();
-        List<Job> unready = jobs.stream().filter(job -> !isReady(job)).toList();
+
         // A job that is not there is not ready.
-        boolean isReady = unready.isEmpty() && (name.isEmpty() || !jobs.isEmpty());
+        boolean isReady = jobs.stream().allMatch(ReadinessPage::isReady) && (name.isEmpty() || !jobs.isEmpty());
         Readiness.Builder readiness = Readiness.newBuilder().setReady(isReady).setTimeMs(System.currentTimeMillis());
         if (tellsAll) {
-            unready.forEach(job -> readiness.addJobs(job.toBuilder().clearSamples()));
+            jobs.stream()
+                    .filter(job -> !isReady(job) || job.getObstaclesCount() > 0)
+                    .forEach(job -> readiness.addJobs(job.toBuilder().clearSamples()));
         }
         try {
             return HttpResponse.of(
