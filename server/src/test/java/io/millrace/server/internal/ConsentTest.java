@@ -369,6 +369,25 @@ class ConsentTest extends ServerTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"v", "renamed"})
+    void aViewThatTheNextStartComputesSaysSo(String id) throws Exception {
+        String view = """
+            {'name':'p','graph':{'nodes':[{'id':'in','source':{'path':'payments.csv','follow':true}},
+            {'id':'sum','aggregate':{'by':['card'],'aggregates':['%2$s(amount) AS n']}},
+            {'id':'%1$s','materializedView':{'groupByField':'card'}}],
+            'edges':[{'from':'in','to':'sum'},{'from':'sum','to':'%1$s'}]}}""";
+        served.apply(view.formatted("v", "sum"));
+        served.awaitRowsIn("p", 4);
+        served.api.stopJob(Served.named("p"));
+
+        served.apply(view.formatted(id, "count"));
+
+        assertThatThrownBy(() -> served.view(id)).hasMessageContainingAll("has not been computed yet", "start the job");
+        served.start("p");
+        assertThat(served.view(id)).containsExactly("a,3", "b,1");
+    }
+
     private void run(String json) throws Exception {
         served.apply(json);
         Servers.await(

@@ -23,6 +23,7 @@ import io.millrace.row.Field;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.server.internal.access.UnknownNameException;
+import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
 import io.millrace.server.internal.check.RowMessages;
@@ -67,6 +68,19 @@ final class ViewReader {
                     .max(Comparator.comparing(step -> successors.containsKey(step.name())));
         }
 
+        /** Whether the journal lacks its rows, or has only those that the next start replaces. A job that waits for its first row has none to lack. */
+        boolean awaitsStart(Optional<PipelineDescription.Step> held, boolean hasRun) {
+            StoredPipeline stored = pipeline.stored();
+            if (held.isEmpty()) {
+                return hasRun || stored.getWanted() == StoredPipeline.Wanted.STOPPED;
+            }
+            return pipeline.succession(stored)
+                    .filter(pending -> !pending.getOriginsMap()
+                                    .containsValue(held.get().name())
+                            || pending.getOriginsMap().keySet().stream().noneMatch(step -> isHeldBy(StepId.of(step))))
+                    .isPresent();
+        }
+
         private boolean isHeldBy(StepId step) {
             return step.node().equals(node.name()) && step.kind().startsWith("view");
         }
@@ -89,6 +103,10 @@ final class ViewReader {
         Optional<PipelineDescription> recorded =
                 JournalReader.of(view.pipeline.journal()).lastPipeline();
         Optional<PipelineDescription.Step> held = recorded.flatMap(view::stepIn);
+        if (view.awaitsStart(held, recorded.isPresent())) {
+            throw new UsageException("the view " + Span.quote(view.name())
+                    + " has not been computed yet, since its job has not run since it was applied: start the job");
+        }
         if (held.isEmpty()) {
             return response.build();
         }
