@@ -101,6 +101,23 @@ class BuilderTest extends ServerTest {
     }
 
     @Test
+    void aPreviewOfAFollowedFileFiresNoOpenWindow() throws IOException {
+        served.write("feed.csv", numbers("at,v", 7, n -> n + ",1"));
+        String json = chain(
+                "p",
+                "in 'source':{'path':'feed.csv','follow':true,'time':'at','timeUnit':'s','maxOutOfOrderness':'0s'}",
+                "w 'window':{'size':'3s','aggregates':['count(*) AS n']}");
+
+        Validation result = preview(json);
+
+        assertThat(rowsOf(result, "in")).hasSize(7);
+        assertThat(rowsOf(result, "w")).hasSize(2).allMatch(row -> row.endsWith(",3"));
+        assertThat(result.getProblemsList())
+                .anyMatch(problem -> problem.getMessage().contains("open windows"));
+        assertThat(rowsOf(preview(json.replace("'follow':true,", "")), "w")).hasSize(3);
+    }
+
+    @Test
     void aSourceThatEndsAtTheLimitIsWhole() throws IOException {
         served.write("all.csv", numbers("at,v", 10_000, n -> n + ",1"));
 

@@ -12,6 +12,7 @@ import io.millrace.server.internal.api.ConnectionHealth;
 import io.millrace.server.internal.api.ConnectionRequest;
 import io.millrace.server.internal.api.Job;
 import io.millrace.server.internal.api.ListPathsRequest;
+import io.millrace.server.internal.api.NodeRows;
 import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.ValidateRequest;
@@ -180,6 +181,29 @@ class TypeStreamTest extends ServerTest {
                 "the first fetch and the two after it wait",
                 () -> served.detail("p").getJob().getSamplesList().stream()
                         .anyMatch(sample -> sample.getUnread() == 5));
+    }
+
+    @Test
+    void aPreviewOfATopicFiresOnlyTheWindowsThatEveryPartitionHasPassed() throws Exception {
+        topics.create("open", 2);
+        topics.send("open", 0, "{\"at\":0}", "{\"at\":4}");
+        topics.send("open", 1, "{\"at\":1}", "{\"at\":5}", "{\"at\":7}");
+        for (String end : List.of("", "?stop=end")) {
+            Validation result = served.api
+                    .preview(PreviewRequest.newBuilder()
+                            .setFile(Served.file(ServerTest.chain(
+                                    "p",
+                                    "in 'source':{'path':'/dev/kafka/local/topics/open" + end
+                                            + "','time':'at','timeUnit':'s','maxOutOfOrderness':'0s'}",
+                                    "w 'window':{'size':'3s','aggregates':['count(*) AS n']}")))
+                            .build())
+                    .getResult();
+
+            assertThat(result.getNodesList())
+                    .as(result.toString())
+                    .extracting(NodeRows::getRowCount)
+                    .containsExactly(5L, end.isEmpty() ? 1L : 3L);
+        }
     }
 
     @Test

@@ -81,6 +81,11 @@ public interface ConnectorFactory {
         throw new UnsupportedOperationException(scheme() + " has no source");
     }
 
+    /** Whether a stream from here waits for more where its data ends now, unless it is told to stop there. A preview then fires no open window. */
+    default boolean isEndless(Endpoint endpoint) {
+        return false;
+    }
+
     /** A sink for one stream, which connects only when its job starts. */
     default Sink sink(Endpoint endpoint) {
         throw new UnsupportedOperationException(scheme() + " has no sink");

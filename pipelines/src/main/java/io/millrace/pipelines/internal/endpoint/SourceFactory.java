@@ -51,6 +51,11 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         }
     }
 
+    /** Whether a job would wait for more at the end of this stream, which has been opened. */
+    public boolean isEndless(NodeSettings settings) {
+        return places.connectorOf(settings).isEndless(places.endpointOf(settings));
+    }
+
     /** The types that the flow gives a source's fields, with those of its own {@code schema} over them. */
     public static Optional<Schema> declared(Opening opening) {
         if (!opening.settings().has("schema")) {

@@ -17,26 +17,30 @@ import java.util.Optional;
 public class SourceHead implements DatedSource, StoredSource {
     private final Source source;
     private final Listener listener;
+    private final boolean isEndless;
     private long left;
     private volatile boolean isCut;
     private volatile boolean hasEnded;
+    private volatile boolean isClosed;
 
-    /** Hears of a head's last row, on the thread that reads it. */
+    /** Hears of a head's last row, on the thread that reads it, and again once one that has ended is closed. */
     public interface Listener {
         /** The head ends when this returns, whether or not its source {@linkplain #isCut has more}. */
         void atLastRow(SourceHead head) throws InterruptedException;
     }
 
-    private SourceHead(Source source, long rows, Listener listener) {
+    private SourceHead(Source source, long rows, boolean isEndless, Listener listener) {
+        this.isEndless = isEndless;
         this.source = source;
         this.left = rows;
         this.listener = listener;
     }
 
-    public static SourceHead of(Source source, long rows, Listener listener) {
+    /** With {@code isEndless}, the source stands for one that would wait where it ends. */
+    public static SourceHead of(Source source, long rows, boolean isEndless, Listener listener) {
         return source instanceof PartitionedSource partitioned
-                ? new Partitioned(partitioned, rows, listener)
-                : new SourceHead(source, rows, listener);
+                ? new Partitioned(partitioned, rows, isEndless, listener)
+                : new SourceHead(source, rows, isEndless, listener);
     }
 
     /** Whether it has given all its rows, and its source has more. */
@@ -44,15 +48,25 @@ public class SourceHead implements DatedSource, StoredSource {
         return isCut;
     }
 
-    /** Whether it has met its source's end. */
+    /** Whether it has met its source's end, and its job is done with it. */
     public boolean hasEnded() {
-        return hasEnded;
+        return hasEnded && isClosed && !isEndless;
+    }
+
+    /** Whether it has given all that an endless source has for now. */
+    public boolean isDrained() {
+        return hasEnded && isEndless;
+    }
+
+    @Override
+    public boolean isLive() {
+        return isEndless || source instanceof PartitionedSource;
     }
 
     /** So a job learns a file's disorder as it would from the file itself. */
     @Override
     public boolean isStored() {
-        return source instanceof StoredSource stored && stored.isStored();
+        return !isEndless && source instanceof StoredSource stored && stored.isStored();
     }
 
     @Override
@@ -74,11 +88,7 @@ public class SourceHead implements DatedSource, StoredSource {
         }
         isCut = hasRow;
         hasEnded = !hasRow;
-        try {
-            listener.atLastRow(this);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        tellListener();
         return false;
     }
 
@@ -107,6 +117,18 @@ public class SourceHead implements DatedSource, StoredSource {
     @Override
     public void close() throws IOException {
         source.close();
+        isClosed = true;
+        if (hasEnded()) {
+            tellListener();
+        }
+    }
+
+    private void tellListener() {
+        try {
+            listener.atLastRow(this);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     private boolean hasMore(RowWriter scratch) throws IOException {
@@ -121,8 +143,8 @@ public class SourceHead implements DatedSource, StoredSource {
     private static final class Partitioned extends SourceHead implements PartitionedSource {
         private final PartitionedSource partitions;
 
-        Partitioned(PartitionedSource source, long rows, Listener listener) {
-            super(source, rows, listener);
+        Partitioned(PartitionedSource source, long rows, boolean isEndless, Listener listener) {
+            super(source, rows, isEndless, listener);
             partitions = source;
         }
 
@@ -133,7 +155,43 @@ public class SourceHead implements DatedSource, StoredSource {
 
         @Override
         public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
-            return partitions.begin(journaled, reports);
+            return partitions.begin(journaled, super.isEndless ? new Unending(reports) : reports);
+        }
+    }
+
+    /** A partition that ended would stop holding the watermark back. */
+    private record Unending(PartitionedSource.Reports job) implements PartitionedSource.Reports {
+        @Override
+        public void behind(int partition, long nextOffset) {
+            job.behind(partition, nextOffset);
+        }
+
+        @Override
+        public void caughtUp(int partition, long nextOffset) {
+            job.caughtUp(partition, nextOffset);
+        }
+
+        @Override
+        public void held(int partition, long offset, String obstacle) throws IOException {
+            job.held(partition, offset, obstacle);
+        }
+
+        @Override
+        public void ended(int partition, long nextOffset) {}
+
+        @Override
+        public void entered(int partition, PartitionedSource.Epoch epoch) {
+            job.entered(partition, epoch);
+        }
+
+        @Override
+        public Optional<PartitionedSource.Epoch> journaledEpoch(int partition) {
+            return job.journaledEpoch(partition);
+        }
+
+        @Override
+        public boolean isTable() {
+            return job.isTable();
         }
     }
 }

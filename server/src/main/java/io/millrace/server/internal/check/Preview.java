@@ -143,7 +143,9 @@ public final class Preview {
             } finally {
                 cut.release();
             }
-            warnOfCuts();
+            warnOfCuts(metrics.inputs().stream()
+                    .anyMatch(input -> input.watermark().isPresent()
+                            || input.awaitedWatermark().isPresent()));
             for (InputMetrics input : metrics.inputs()) {
                 input.firstEarly()
                         .ifPresent(first -> warn(
@@ -168,7 +170,7 @@ public final class Preview {
         }
     }
 
-    private void warnOfCuts() {
+    private void warnOfCuts(boolean waits) {
         for (String stream : cut.cutStreams()) {
             warn(
                     stream,
@@ -176,6 +178,11 @@ public final class Preview {
                             Locale.ROOT,
                             "the preview stops after %,d rows of this source, and shows only the results that are final by then",
                             PreviewCut.STREAM_ROWS));
+        }
+        for (String stream : waits ? cut.drainedStreams() : List.<String>of()) {
+            warn(
+                    stream,
+                    "more rows may come from this source, so the preview leaves out the results that wait for them, such as those of open windows");
         }
         for (String table : cut.cutTables()) {
             warn(
@@ -233,7 +240,9 @@ public final class Preview {
                             Optional.empty(),
                             new ByteArrayInputStream(sample.getBytes(StandardCharsets.UTF_8)),
                             "the sample");
-            return opening.isTable() ? cut.table(opening.id(), source) : cut.stream(opening.id(), source);
+            return opening.isTable()
+                    ? cut.table(opening.id(), source)
+                    : cut.stream(opening.id(), source, sample.isBlank() && sources.isEndless(opening.settings()));
         }
 
         @Override

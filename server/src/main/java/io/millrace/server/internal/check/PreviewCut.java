@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Where a preview stops reading, and which of its results are final. An input's end fires every open window and join, which is right only where
- * the source has ended too. So a stream that has more rows waits at its last, and the preview is over before it ends. Any thread may use it.
+ * the source has ended too. So a stream that has more rows, or may get more, waits at its last, and the preview is over before it ends. Any thread may use it.
  */
 final class PreviewCut {
     /** No fewer than a job reads ahead to learn a file's disorder, which it does before it processes the first. */
@@ -28,14 +28,14 @@ final class PreviewCut {
     private final CountDownLatch over = new CountDownLatch(1);
     private volatile boolean isOver;
 
-    Source stream(String id, Source source) {
-        SourceHead head = SourceHead.of(source, STREAM_ROWS, this::atLastRow);
+    Source stream(String id, Source source, boolean isEndless) {
+        SourceHead head = SourceHead.of(source, STREAM_ROWS, isEndless, this::atLastRow);
         streams.put(id, head);
         return head;
     }
 
     Source table(String id, Source source) {
-        return SourceHead.of(source, TABLE_ROWS, head -> {
+        return SourceHead.of(source, TABLE_ROWS, false, head -> {
             if (head.isCut()) {
                 cutTables.add(id);
             }
@@ -72,6 +72,14 @@ final class PreviewCut {
                 .toList();
     }
 
+    /** The endless streams that have given all that they have for now. */
+    List<String> drainedStreams() {
+        return streams.keySet().stream()
+                .filter(id -> Objects.requireNonNull(streams.get(id)).isDrained())
+                .sorted()
+                .toList();
+    }
+
     List<String> cutTables() {
         return cutTables.stream().sorted().toList();
     }
@@ -79,13 +87,17 @@ final class PreviewCut {
     /** Files are merged on one thread, so one that waits holds them all. */
     private void atLastRow(SourceHead head) throws InterruptedException {
         boolean filesWait = streams.values().stream().anyMatch(other -> other.isCut() && !other.isLive());
-        if (!cutStreams().isEmpty()
+        if (streams.values().stream().anyMatch(PreviewCut::waits)
                 && streams.values().stream()
-                        .allMatch(other -> other.isCut() || other.hasEnded() || (filesWait && !other.isLive()))) {
+                        .allMatch(other -> waits(other) || other.hasEnded() || (filesWait && !other.isLive()))) {
             settled.countDown();
         }
-        if (head.isCut()) {
+        if (waits(head)) {
             over.await();
         }
+    }
+
+    private static boolean waits(SourceHead head) {
+        return head.isCut() || head.isDrained();
     }
 }

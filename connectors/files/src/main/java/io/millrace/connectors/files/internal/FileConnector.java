@@ -150,6 +150,11 @@ public final class FileConnector implements ConnectorFactory {
     }
 
     @Override
+    public boolean isEndless(Endpoint endpoint) {
+        return endpoint.is(FOLLOW);
+    }
+
+    @Override
     public Sink sink(Endpoint endpoint) {
         Path path = Path.of(endpoint.address());
         Optional<String> given = endpoint.get(OUTPUT_FORMAT);

@@ -112,6 +112,11 @@ public final class KafkaConnector implements ConnectorFactory {
     }
 
     @Override
+    public boolean isEndless(Endpoint endpoint) {
+        return !KafkaAddress.ofInput(endpoint.address()).reading(false).stopsAtEnd();
+    }
+
+    @Override
     public Sink sink(Endpoint endpoint) {
         return KafkaAddress.ofOutput(endpoint.address())
                 .output(endpoint.get(OUTPUT_FORMAT).orElse(endpoint.is(ConnectorOption.PLAIN_TEXT) ? "raw" : "json"))
