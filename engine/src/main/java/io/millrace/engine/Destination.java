@@ -4,6 +4,8 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,22 @@ public interface Destination {
      * @throws BadRowException if it won't take one of the rows. The job finds which, writes those before it, and fails.
      */
     void write(Iterable<Row> rows, @Nullable String position) throws IOException;
+
+    /**
+     * Keeps these marks for {@link #findMarked}, with the next {@link #write} or before it. A journaled job calls it before its first write, and again
+     * each hour in which it writes, for a server that lets them expire. Each is up to 64 ASCII letters, digits and hyphens.
+     */
+    default void mark(Set<String> marks) throws IOException {}
+
+    /**
+     * Called before {@link #connect} at a journal's first start, which is refused without consent if it finds something. It changes nothing.
+     *
+     * @return its own name for a message, if it has one of these marks, and would hold that run's rows twice if they were written again
+     * @throws UnavailableException if the server is unavailable
+     */
+    default Optional<String> findMarked(Set<String> marks) throws IOException {
+        return Optional.empty();
+    }
 
     /** Lets go of all that {@link #connect} took. It follows each, even one that failed. */
     void disconnect();

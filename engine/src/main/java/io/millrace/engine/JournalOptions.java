@@ -90,6 +90,14 @@ public final class JournalOptions {
         return new JournalOptions(settings.with(settings.fixes().with(JournalSettings.Permission.LOSS)));
     }
 
+    /**
+     * Names the job in the topics and tables that it writes, in place of the pipeline's name. A new journal is refused, without {@link #allowLoss},
+     * where a job of its name has written the results of the same source.
+     */
+    public JournalOptions jobId(String id) {
+        return new JournalOptions(settings.withJobId(Objects.requireNonNull(id, "id")));
+    }
+
     JournalSettings settings() {
         return settings;
     }

@@ -5,6 +5,7 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 
 /**
  * Rows that a job pulls, such as a file's. The job reads them on a thread of its own, waits when its ring is full, and closes the
@@ -40,6 +41,11 @@ public interface Source extends Closeable {
 
     /** Called once, on the thread that starts the job, when the pipeline has passed every check and before any sink is opened. */
     default void open() throws IOException {}
+
+    /** What it reads, if another run could read the same rows. It is called after {@link #open}, on the same thread. */
+    default Optional<SourceOrigin> origin() throws IOException {
+        return Optional.empty();
+    }
 
     /**
      * Called after {@link #open} where a journal already has some of its records. A source that returns true goes on after the one at

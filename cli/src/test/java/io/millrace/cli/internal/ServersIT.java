@@ -12,7 +12,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -48,6 +51,113 @@ class ServersIT {
     static void stopBroker() throws Exception {
         topics.close();
         broker.close();
+    }
+
+    @Test
+    void aNewJournalRepeatsNoRowsInATopicWithoutConsent() throws Exception {
+        topics.create("repeats", 2);
+        topics.send("repeats", 1, "of another writer");
+        Path in = Files.writeString(folder.resolve("in.csv"), "k\na\n");
+        String out = address("repeats");
+        assertThat(Ran.command("run", "SELECT k FROM t", in, "--output", out, "--journal", folder.resolve("1"))
+                        .exit())
+                .isZero();
+
+        Ran refused = Ran.command("run", "SELECT k FROM t", in, "--output", out, "--journal", folder.resolve("2"));
+
+        assertThat(refused.exit()).isEqualTo(2);
+        assertThat(refused.err()).contains("repeats", "an earlier run of this job", "--allow-loss");
+        assertThat(topics.lines("repeats")).hasSize(2);
+        assertThat(Ran.command(
+                                "run",
+                                "SELECT upper(k) AS k FROM t",
+                                in,
+                                "--output",
+                                out,
+                                "--journal",
+                                folder.resolve("3"))
+                        .exit())
+                .as("another job")
+                .isZero();
+        assertThat(Ran.command(
+                                "run",
+                                "SELECT k FROM t",
+                                in,
+                                "--output",
+                                out,
+                                "--journal",
+                                folder.resolve("2"),
+                                "--allow-loss")
+                        .exit())
+                .isZero();
+        assertThat(topics.lines("repeats")).hasSize(4);
+    }
+
+    @Test
+    void aTopicIsReadAgainUnlessTheRunStartsAtItsEnd() {
+        String from = "payments=" + address("payments?stop=end");
+        List<String> starts = List.of("", "&start=latest", "");
+
+        assertThat(IntStream.range(0, 3)
+                        .map(run -> Ran.command(
+                                        "run",
+                                        "SELECT card FROM payments",
+                                        "--input",
+                                        from + starts.get(run),
+                                        "--output",
+                                        address("cards"),
+                                        "--dead-letter",
+                                        address("no-cards"),
+                                        "--journal",
+                                        folder.resolve("j" + run))
+                                .exit()))
+                .containsExactly(0, 0, 2);
+        assertThat(topics.lines("cards")).hasSize(4);
+    }
+
+    @Test
+    void aNewJournalRepeatsNoRowsInATableWithoutConsent() throws Exception {
+        assumeTrue(Database.isInstalled(), Database.MISSING);
+        Path in = Files.writeString(folder.resolve("in.csv"), "k\na\n");
+        Path query = Files.writeString(folder.resolve("q.sql"), "SELECT k FROM t");
+        Path login = Files.writeString(
+                folder.resolve("db.properties"), "user=" + Database.USER + "\npassword=" + Database.PASSWORD);
+        try (Database database = Database.start()) {
+            AtomicInteger runs = new AtomicInteger();
+            Function<String, Ran> run = more -> Ran.command(Stream.concat(
+                            Stream.of(
+                                    "run",
+                                    "-f",
+                                    query,
+                                    in,
+                                    "--output",
+                                    database.url(),
+                                    "--jdbc-config",
+                                    login,
+                                    "--journal",
+                                    folder.resolve("j" + runs.incrementAndGet()),
+                                    "--output-table"),
+                            Stream.of(more.split(" ", -1)))
+                    .toArray());
+            database.execute("CREATE TABLE ks (k text); INSERT INTO ks VALUES ('other')");
+            assertThat(run.apply("ks").exit()).isZero();
+
+            assertThat(run.apply("ks").err()).contains("the table ks", "an earlier run of this job", "--allow-loss");
+            Files.writeString(query, "SELECT k FROM t WHERE k <> 'z'");
+            Files.writeString(in, "k\na\nb\n");
+            assertThat(run.apply("ks").exit())
+                    .as("an edited query over a grown file")
+                    .isEqualTo(2);
+            Files.writeString(in, "k\nc\n");
+            assertThat(run.apply("ks").exit()).as("the next day's file").isZero();
+            assertThat(run.apply("ks --allow-loss").exit()).isZero();
+            assertThat(database.lines("SELECT k FROM ks ORDER BY k")).containsExactly("a", "c", "c", "other");
+
+            database.execute("TRUNCATE ks");
+            assertThat(run.apply("ks").exit()).as("an emptied table").isZero();
+            assertThat(run.apply("keyed --key k").exit()).isZero();
+            assertThat(run.apply("keyed --key k").exit()).as("an upsert").isZero();
+        }
     }
 
     @Test

@@ -71,6 +71,15 @@ public final class InputOptions {
         return text;
     }
 
+    /** What stays the same from one run of a job to the next: its query's file, or else the query. Empty for a pipeline file, which has a name. */
+    public Optional<String> jobId() {
+        return pipelineFile().isPresent()
+                ? Optional.empty()
+                : Optional.of(queryFile()
+                        .map(file -> file.toAbsolutePath().normalize().toString())
+                        .orElseGet(() -> text().strip().replaceAll("\\s+", " ")));
+    }
+
     /** Whether the text is pipes or a pipeline file, and not SQL. */
     public boolean isFlow() {
         return pipelineFile().isPresent() || PipeParser.isPipe(text());

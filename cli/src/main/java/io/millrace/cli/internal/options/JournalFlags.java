@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -78,7 +79,7 @@ public final class JournalFlags {
         return Optional.ofNullable(folder);
     }
 
-    public JobOptions addTo(JobOptions options) {
+    public JobOptions addTo(JobOptions options, Supplier<Optional<String>> jobId) {
         if (folder == null) {
             for (OptionSpec option : Objects.requireNonNull(own).options()) {
                 if (!option.originalStringValues().isEmpty() || Boolean.TRUE.equals(option.getValue())) {
@@ -88,6 +89,7 @@ public final class JournalFlags {
             return options;
         }
         JournalOptions journal = keeping.in(folder);
+        journal = jobId.get().map(journal::jobId).orElse(journal);
         for (long skip : skips) {
             journal = journal.skip(skip);
         }

@@ -22,7 +22,7 @@ abstract class QueryCommand implements Callable<Integer> {
     final Terminal terminal;
 
     @Mixin
-    private final InputOptions input = new InputOptions();
+    final InputOptions input = new InputOptions();
 
     @Mixin
     private final ReadFlags reading = new ReadFlags();

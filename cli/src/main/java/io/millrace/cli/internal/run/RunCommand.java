@@ -38,7 +38,7 @@ public final class RunCommand extends QueryCommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
 
-        JobOptions options = journal.addTo(jobOptions());
+        JobOptions options = journal.addTo(jobOptions(), input::jobId);
         RunScript script = script(options, false);
         for (Optional<CompiledFlow> next = script.next(); next.isPresent(); next = script.next()) {
             Flow flow = next.get().flow();

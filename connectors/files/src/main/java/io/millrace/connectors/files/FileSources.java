@@ -45,7 +45,7 @@ public final class FileSources {
         }
         ReadSettings settings = settings(path, !regular, options);
         return regular
-                ? new StoredFile(own -> open(bytesOf(path), format, own), settings)
+                ? new StoredFile(path, own -> open(bytesOf(path), format, own), settings)
                 : open(bytesOf(path), format, settings).followed(options.follows());
     }
 

@@ -7,10 +7,13 @@ import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.graph.ServerSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.RowText;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link BatchWriter}. */
@@ -44,6 +47,21 @@ public final class CommittingSink implements DurableSink, ServerSink {
     @Override
     public void open(Schema schema) throws IOException {
         start(schema, SinkPosition.START);
+    }
+
+    /** Only a journal's first start reads rows that an earlier run has read. */
+    @Override
+    public Optional<Loss> lossAt(Schema schema, byte @Nullable [] position, boolean wasClosedThere) throws IOException {
+        Set<String> sought = position == null ? context.marks().sought() : Set.of();
+        return (sought.isEmpty() ? Optional.<String>empty() : destination.findMarked(sought))
+                .map(target -> new Loss(
+                        Diagnostic.of(
+                                Diagnostic.Code.JOURNAL_MISMATCH,
+                                target
+                                        + " has rows that an earlier run of this job wrote from the same input, and a new journal would write them again",
+                                Remedy.of("go on with that run's journal"),
+                                Remedy.of("name another output")),
+                        false));
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -32,6 +33,9 @@ final class TransactionalWriter {
     private final @Nullable String writer;
 
     private final AtomicLong rowsWritten = new AtomicLong();
+    private Set<String> marks = Set.of();
+    private boolean isMarked;
+    private long markedAtNs;
     private boolean connected;
     private long storedAtNs;
 
@@ -51,6 +55,7 @@ final class TransactionalWriter {
 
     /** Connects for the first time, and returns how far the server has the rows. */
     SinkPosition open(SinkPosition checkpointed) throws IOException {
+        marks = writer == null ? Set.of() : context.marks().left();
         SinkPosition found = connect();
         stored = found == null ? SinkPosition.START : found;
         storedAtNs = context.backoff().nowNs();
@@ -111,8 +116,14 @@ final class TransactionalWriter {
             long beganNs = context.backoff().nowNs();
             try {
                 if (connected || !reconnect()) {
+                    boolean marksNow = !marks.isEmpty() && (!isMarked || beganNs - markedAtNs > SURELY_KEPT_NS);
+                    if (marksNow) {
+                        destination.mark(marks);
+                    }
                     inDoubt = mark;
                     destination.write(batch.rows(from, to), writer == null ? null : mark.text());
+                    isMarked |= marksNow;
+                    markedAtNs = marksNow ? beganNs : markedAtNs;
                 }
                 stored = mark;
                 storedAtNs = beganNs;

@@ -4,6 +4,7 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Sink;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.commit.CommittingSink;
+import io.millrace.engine.internal.commit.RunMarks;
 import io.millrace.engine.internal.commit.SinkContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
@@ -80,6 +81,7 @@ public final class SinkWriters {
                 jobContext.plan().name(),
                 sink.name(),
                 jobContext.journal(),
+                marksOf(sink, jobContext.plan(), journal),
                 jobContext.newBackoff(sink),
                 id -> Arrays.binarySearch(skips, id) >= 0,
                 jobContext.counters().step(sink).sink(),
@@ -140,5 +142,17 @@ public final class SinkWriters {
                 lifecycle.fail(e);
             }
         }
+    }
+
+    /** Late and bad rows may come of any stream. */
+    private static RunMarks marksOf(SinkNode sink, Plan plan, @Nullable JournalSettings journal) {
+        return new RunMarks(
+                journal == null || journal.jobId().isEmpty() ? plan.name() : journal.jobId(),
+                plan.nodes().stream()
+                        .filter(node -> !sink.takesResults() || sink.roots().contains(node))
+                        .flatMap(node -> node instanceof InputNode input && !input.loadsFirst()
+                                ? Stream.ofNullable(input.source())
+                                : Stream.empty())
+                        .toList());
     }
 }

@@ -14,8 +14,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A {@link JournalOptions}' content. */
-public record JournalSettings(Path folder, boolean forcesEachFrame, long periodNs, Keeping keeping, Fixes fixes) {
+/**
+ * A {@link JournalOptions}' content.
+ *
+ * @param jobId empty for the pipeline's name
+ */
+public record JournalSettings(
+        Path folder, boolean forcesEachFrame, long periodNs, Keeping keeping, Fixes fixes, String jobId) {
     /** What stays on disk. {@link Long#MAX_VALUE} is no limit. */
     public record Keeping(int checkpoints, long ageNs, long bytes, long reserveBytes) {
         public Keeping withCheckpoints(int count) {
@@ -118,24 +123,29 @@ public record JournalSettings(Path folder, boolean forcesEachFrame, long periodN
                 false,
                 TimeUnit.SECONDS.toNanos(30),
                 new Keeping(3, Long.MAX_VALUE, Long.MAX_VALUE, 128L << 20),
-                Fixes.NONE);
+                Fixes.NONE,
+                "");
     }
 
     public JournalSettings withForcing(boolean forces) {
-        return new JournalSettings(folder, forces, periodNs, keeping, fixes);
+        return new JournalSettings(folder, forces, periodNs, keeping, fixes, jobId);
     }
 
     public JournalSettings withPeriod(Duration period) {
         return new JournalSettings(
-                folder, forcesEachFrame, positiveNs("the time between checkpoints", period), keeping, fixes);
+                folder, forcesEachFrame, positiveNs("the time between checkpoints", period), keeping, fixes, jobId);
+    }
+
+    public JournalSettings withJobId(String id) {
+        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, fixes, id);
     }
 
     public JournalSettings with(Keeping newKeeping) {
-        return new JournalSettings(folder, forcesEachFrame, periodNs, newKeeping, fixes);
+        return new JournalSettings(folder, forcesEachFrame, periodNs, newKeeping, fixes, jobId);
     }
 
     public JournalSettings with(Fixes newFixes) {
-        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, newFixes);
+        return new JournalSettings(folder, forcesEachFrame, periodNs, keeping, newFixes, jobId);
     }
 
     private static long atLeast(long least, long value, String what) {

@@ -111,7 +111,9 @@ final class PreparedVersion {
         List<String> losses =
                 new ArrayList<>(StateOutcome.decide(upgrade, compiled).losses());
         losses.addAll(OutputPlan.losses(journal, compiled.pipeline().graph(), succession.getRenamesMap()));
-        return !losses.isEmpty() && accepted.containsAll(losses);
+        // A new journal may repeat rows in a topic or a table, which the plan has named from the server's own records.
+        boolean isNew = JournalReader.of(journal).lastPipeline().isEmpty();
+        return (isNew || !losses.isEmpty()) && accepted.containsAll(losses);
     }
 
     private Stream<Problem> errors() {

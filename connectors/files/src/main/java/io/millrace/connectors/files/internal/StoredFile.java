@@ -1,14 +1,27 @@
 package io.millrace.connectors.files.internal;
 
+import io.millrace.connectors.files.internal.text.FileNames;
+import io.millrace.engine.SourceOrigin;
 import io.millrace.engine.internal.adapt.StoredSource;
 import io.millrace.engine.tooling.DatedSource;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** A regular file that is read to its end, and that a journal can have read again. One thread at a time reads it. */
 public final class StoredFile implements StoredSource, DatedSource {
+    /** A header and a row, or two rows. */
+    private static final int BEGINNING_LINES = 2;
+
+    private static final int MAX_BEGINNING_BYTES = 1 << 16;
+
+    private final Path path;
     private final Opener opener;
     private final ReadSettings settings;
     private volatile TextSource rows;
@@ -20,7 +33,8 @@ public final class StoredFile implements StoredSource, DatedSource {
         TextSource open(ReadSettings settings) throws IOException;
     }
 
-    public StoredFile(Opener opener, ReadSettings settings) throws IOException {
+    public StoredFile(Path path, Opener opener, ReadSettings settings) throws IOException {
+        this.path = path;
         this.opener = opener;
         this.settings = settings;
         this.rows = opener.open(settings);
@@ -44,6 +58,22 @@ public final class StoredFile implements StoredSource, DatedSource {
     @Override
     public String describe(long position) {
         return rows.describe(position);
+    }
+
+    /** A file that has only grown keeps its beginning, and the next day's file of the same name has another. */
+    @Override
+    public Optional<SourceOrigin> origin() {
+        try (InputStream bytes = Files.newInputStream(path);
+                InputStream text = TextDecoder.unzipped(bytes)) {
+            List<String> lines = new String(text.readNBytes(MAX_BEGINNING_BYTES), StandardCharsets.ISO_8859_1)
+                    .lines()
+                    .filter(line -> line.chars().anyMatch(Character::isLetterOrDigit))
+                    .limit(BEGINNING_LINES)
+                    .toList();
+            return Optional.of(new SourceOrigin(FileNames.placeOf(path), lines.toString(), true));
+        } catch (IOException leftToReading) {
+            return Optional.empty();
+        }
     }
 
     @Override

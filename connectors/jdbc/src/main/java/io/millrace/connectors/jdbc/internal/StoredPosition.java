@@ -1,17 +1,23 @@
 package io.millrace.connectors.jdbc.internal;
 
+import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One writer's row in the table of positions, which lies beside the table that it writes. The connection's thread owns it. */
 final class StoredPosition {
     private static final String TABLE = "millrace_positions";
     private static final String NONE = "";
+
+    /** In place of a position, in the row of a mark. */
+    private static final String MARK = "mark";
 
     private final Connection connection;
     private final String table;
@@ -33,7 +39,8 @@ final class StoredPosition {
                     "CREATE TABLE " + table
                             + " (writer VARCHAR(500) NOT NULL, table_name VARCHAR(200) NOT NULL, reached VARCHAR(64) NOT NULL, PRIMARY KEY (writer, table_name))");
         } else if (written.isNew()) {
-            run("DELETE FROM " + table + " WHERE writer = ? AND table_name = ?", writer, target);
+            // All that is recorded is of a table that has been dropped.
+            run("DELETE FROM " + table + " WHERE table_name = ? AND (writer = ? OR reached = ?)", target, writer, MARK);
         }
     }
 
@@ -66,6 +73,37 @@ final class StoredPosition {
             throw new SQLTransactionRollbackException("its row in " + TABLE + " has been changed by someone else");
         }
         known = position;
+    }
+
+    /** Each writer has rows of its own, so that none waits for another's transaction. */
+    void mark(Set<String> marks) throws SQLException {
+        for (String mark : marks) {
+            String own = mark + " " + UUID.nameUUIDFromBytes(writer.getBytes(StandardCharsets.UTF_8));
+            run("DELETE FROM " + table + " WHERE writer = ? AND table_name = ?", own, target);
+            run("INSERT INTO " + table + " (writer, table_name, reached) VALUES (?, ?, ?)", own, target, MARK);
+        }
+    }
+
+    /** Whether any writer has left one of these marks for a table. */
+    static boolean hasMark(Connection connection, TableName written, Set<String> marks) throws SQLException {
+        Catalog catalog = new Catalog(connection);
+        Optional<TableName> positions = catalog.find(new TableName(written.schema(), TABLE));
+        if (positions.isEmpty()) {
+            return false;
+        }
+        try (PreparedStatement select = connection.prepareStatement(
+                "SELECT 1 FROM " + catalog.quoted(positions.get()) + " WHERE table_name = ? AND writer LIKE ?")) {
+            select.setString(1, written.name());
+            for (String mark : marks) {
+                select.setString(2, mark + " %");
+                try (ResultSet rows = select.executeQuery()) {
+                    if (rows.next()) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
     }
 
     private int run(String sql, String... values) throws SQLException {

@@ -7,9 +7,12 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ public final class TableDestination implements Destination {
     /** Two different keys may be one to the database, as where a column rounds them. */
     private static final String ROW_CHANGED_TWICE = "21000";
 
+    private static final String NOT_PERMITTED = "42501";
     private static final int WARNING_FACTOR = 10;
 
     private final JdbcDatabase database;
@@ -100,6 +104,34 @@ public final class TableDestination implements Destination {
     }
 
     @Override
+    public void mark(Set<String> marks) throws IOException {
+        try {
+            Objects.requireNonNull(stored).mark(marks);
+        } catch (SQLException e) {
+            throw database.failure("write the table " + table, e);
+        }
+    }
+
+    /** With a key, a row that comes again only takes its own place. */
+    @Override
+    public Optional<String> findMarked(Set<String> marks) throws IOException {
+        if (!key.isEmpty()) {
+            return Optional.empty();
+        }
+        try (Connection open = database.connect()) {
+            Catalog catalog = new Catalog(open);
+            Optional<TableName> found = catalog.find(catalog.placed(table, database.isPostgres()));
+            return found.isPresent()
+                            && StoredPosition.hasMark(open, found.get(), marks)
+                            && !isEmpty(open, catalog.quoted(found.get()))
+                    ? Optional.of("the table " + table)
+                    : Optional.empty();
+        } catch (SQLException e) {
+            throw database.failure("open the table " + table, e);
+        }
+    }
+
+    @Override
     public void disconnect() {
         warnOfUnmatched();
         JdbcDatabase.close(connection);
@@ -116,6 +148,21 @@ public final class TableDestination implements Destination {
         String position = stored == null ? null : stored.read();
         open.commit();
         return position;
+    }
+
+    /** A table that the job may only add to is taken to have its rows still. */
+    private static boolean isEmpty(Connection open, String quoted) throws SQLException {
+        try (Statement select = open.createStatement()) {
+            select.setMaxRows(1);
+            try (ResultSet rows = select.executeQuery("SELECT 1 FROM " + quoted)) {
+                return !rows.next();
+            }
+        } catch (SQLException e) {
+            if (NOT_PERMITTED.equals(e.getSQLState())) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     private void warnOfUnmatched() {

@@ -3,6 +3,7 @@ package io.millrace.connectors.kafka.internal;
 import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.connectors.kafka.internal.client.TopicMarks;
 import io.millrace.engine.Destination;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -55,8 +57,7 @@ public final class TopicDestination implements Destination {
             KafkaClients.warnOfOverrides(topic, false);
         }
         messages = new MessageWriter(topic, schema, key, raw);
-        String prefix = topic.settings().values().get("transactional.id");
-        String id = writer == null || prefix == null ? writer : prefix + "-" + writer;
+        String id = writer == null ? null : new TopicMarks(topic).prefixed(writer);
         KafkaConsumer<byte[], byte[]> consumer = null;
         try {
             producer = KafkaClients.producer(topic, id);
@@ -105,6 +106,16 @@ public final class TopicDestination implements Destination {
         if (cause != null) {
             throw KafkaErrors.of(topic, cause);
         }
+    }
+
+    @Override
+    public void mark(Set<String> marks) throws IOException {
+        new TopicMarks(topic).leave(marks, firstEnd.get());
+    }
+
+    @Override
+    public Optional<String> findMarked(Set<String> marks) throws IOException {
+        return new TopicMarks(topic).hasRowsOf(marks) ? Optional.of(topic.toString()) : Optional.empty();
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.SourceOrigin;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
@@ -13,6 +14,7 @@ import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +69,11 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     @Override
     public void open() throws IOException {
         session = SourceClients.open(topic);
+    }
+
+    @Override
+    public Optional<SourceOrigin> origin() {
+        return Optional.of(new SourceOrigin(identity(), "", !reading.start().equals(ReadPlan.LATEST)));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.millrace.connectors.files.internal.text;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Objects;
@@ -27,5 +28,14 @@ public final class FileNames {
 
     private static String lowerCase(Path path) {
         return Objects.toString(path.getFileName(), "").toLowerCase(Locale.ROOT);
+    }
+
+    /** The same however the way to the file's folder is written. The file itself may be missing, as between two rotations. */
+    public static String placeOf(Path file) throws IOException {
+        Path whole = file.toAbsolutePath();
+        return Objects.requireNonNull(whole.getParent())
+                .toRealPath()
+                .resolve(Objects.requireNonNull(whole.getFileName()))
+                .toString();
     }
 }

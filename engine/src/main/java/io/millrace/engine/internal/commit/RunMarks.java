@@ -1,0 +1,63 @@
+package io.millrace.engine.internal.commit;
+
+import io.millrace.engine.Source;
+import io.millrace.engine.SourceOrigin;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/**
+ * The marks by which a server's topic or table tells one job's runs over the same rows from all other writers. Their text is stored there.
+ *
+ * @param job the same for every run of one job
+ * @param sources those of the streams that feed the sink
+ */
+public record RunMarks(String job, List<Source> sources) {
+    static final RunMarks NONE = new RunMarks("", List.of());
+
+    /** Left by every run that read the place. */
+    private static final String ANY = "any";
+
+    /** Left by a run that read all that the place held over time. */
+    private static final String ALL = "all";
+
+    /** Those that this run leaves. */
+    Set<String> left() throws IOException {
+        Set<String> marks = new TreeSet<>();
+        for (SourceOrigin origin : origins()) {
+            marks.add(mark(origin, ANY));
+            marks.add(mark(origin, origin.beginning().isEmpty() ? ALL : "=" + origin.beginning()));
+        }
+        return marks;
+    }
+
+    /** Those of the runs whose rows this one would read again. */
+    Set<String> sought() throws IOException {
+        Set<String> marks = new TreeSet<>();
+        for (SourceOrigin origin : origins()) {
+            if (origin.readsPast()) {
+                marks.add(mark(origin, ALL));
+                marks.add(mark(origin, origin.beginning().isEmpty() ? ANY : "=" + origin.beginning()));
+            }
+        }
+        return marks;
+    }
+
+    private List<SourceOrigin> origins() throws IOException {
+        List<SourceOrigin> origins = new ArrayList<>();
+        for (Source source : sources) {
+            source.origin().ifPresent(origins::add);
+        }
+        return origins;
+    }
+
+    private String mark(SourceOrigin origin, String content) {
+        return "millrace-run-"
+                + UUID.nameUUIDFromBytes(
+                        String.join("\0", job, origin.place(), content).getBytes(StandardCharsets.UTF_8));
+    }
+}
