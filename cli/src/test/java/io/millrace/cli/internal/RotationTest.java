@@ -62,7 +62,7 @@ class RotationTest {
                     append(1);
                     expectAll(job);
                     append(random.nextInt(3));
-                    rotate(seed % 3, false);
+                    rotate(seed % 3, random.nextBoolean());
                     append(1 + random.nextInt(30));
                     expectAll(job);
                 }
@@ -77,7 +77,7 @@ class RotationTest {
     }
 
     @Test
-    void aTruncationWhileItRunsStopsItAndARestartGoesOnInTheCopy() throws Exception {
+    void aTruncationWhileItRunsGoesOnInTheCopy() throws Exception {
         append(3);
         Job job = start(journal());
         expectAll(job);
@@ -85,7 +85,10 @@ class RotationTest {
         Files.copy(file, folder.resolve("feed.csv.1"));
         Files.writeString(folder.resolve("feed.csv.1"), lineOf(written++), APPEND);
         Files.writeString(file, "");
-        assertThatThrownBy(job::awaitEnd).hasMessageContaining("start again");
+        expectAll(job);
+        append(1);
+        expectAll(job);
+        job.close();
         append(2);
 
         runToEnd();

@@ -14,6 +14,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -226,15 +227,47 @@ class FollowTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "a,b\n", "a,b\n7,y\n", "a,b\n7,y\n8,y\n9,y\n"})
-    void truncationStopsItHoweverMuchWasWrittenSince(String now) throws IOException {
+    @ValueSource(strings = {"a,b\n7,y\n", "a,b\n7,y\n8,y\n9,y\n", "7,y\n", "\0\0\0\0\0\0\0\0" + "7,y\n"})
+    void afterATruncationItGoesOnHoweverMuchWasWrittenSince(String now) throws IOException {
         append("a,b\n1,x\n");
+        List<String> warnings = new ArrayList<>();
+        try (Source source = FileSources.open(file, FOLLOW.onWarning(warning -> warnings.add(warning.toString())))) {
+            next(source);
+            Files.writeString(file, now);
+            assertThat(next(source)).contains("7", "y");
+            assertThat(warnings).anyMatch(warning -> warning.contains("are missed"));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a,b\n1,x\n", "a,b\n1,x\n2,y\n3,x\n", "a,b\n2,x\n"})
+    void aRewriteThatWouldRepeatRowsStopsIt(String now) throws IOException {
+        append("a,b\n1,x\n2,x\n");
         try (Source source = FileSources.open(file, FOLLOW)) {
             next(source);
+            next(source);
+            Files.copy(file, Path.of(file + "~"));
             Files.writeString(file, now);
             assertThatThrownBy(() -> next(source))
                     .isInstanceOf(IOException.class)
-                    .hasMessageContaining("truncated or rewritten");
+                    .hasMessageContaining("would repeat rows");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"%s.1", "%s.1.gz", "%s.old", "yesterday"})
+    void theUnreadRestComesFromTheCopy(String name) throws IOException {
+        append("a,b\n1,x\n");
+        try (Source source = FileSources.open(file, FOLLOW)) {
+            next(source);
+            append("2,x\n");
+            try (OutputStream bytes = Files.newOutputStream(file.resolveSibling(name.formatted(file.getFileName())));
+                    OutputStream copy = name.endsWith(".gz") ? new GZIPOutputStream(bytes) : bytes) {
+                Files.copy(file, copy);
+            }
+            Files.writeString(file, "3,x\n");
+            assertThat(next(source)).contains("2");
+            assertThat(next(source)).contains("3");
         }
     }
 

@@ -1,6 +1,8 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileNames;
+import io.millrace.engine.SourceOrigin;
 import io.millrace.engine.internal.adapt.RotatingSource;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -79,6 +81,11 @@ public final class FollowedSource implements RotatingSource {
     @Override
     public Schema schema() {
         return sample.schema();
+    }
+
+    @Override
+    public Optional<SourceOrigin> origin() throws IOException {
+        return Optional.of(new SourceOrigin(FileNames.placeOf(path), "", true));
     }
 
     @Override
@@ -227,6 +234,12 @@ public final class FollowedSource implements RotatingSource {
 
     private void moveToNextFile() throws IOException {
         Part done = parts.getFirst();
+        if (done.bytes.lostItsRest()) {
+            settingsFor(path)
+                    .warn(
+                            path
+                                    + " was truncated, and no file beside it has the rows that were read, so any rows that followed those are missed");
+        }
         if (parts.size() == 1) {
             RotatedFiles folder = RotatedFiles.beside(path);
             for (Path rotated : folder.rotated()) {

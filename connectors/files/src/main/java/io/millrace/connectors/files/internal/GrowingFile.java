@@ -14,13 +14,15 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The bytes of a file that is still being written. They end only when another file has taken its name. One thread reads,
+ * The bytes of a file that is still being written. They end only when another file has taken its name, or it has been truncated. One thread reads,
  * and any may close.
  *
  * <p>It polls, since change notices miss writes over a network, and come seconds late on macOS.
@@ -32,8 +34,14 @@ public final class GrowingFile extends InputStream {
             Remedy.of("follow the file that is not yet compressed"),
             FileRemedies.FOLLOW.advise("leave out"));
 
+    static final int CHECKED_BYTES = 4096;
+
+    /** Text has no run of zero bytes so long, in any encoding. */
+    private static final int LEAST_HOLE_BYTES = 4;
+
+    private static final int CHANGED = -1;
     private static final long MAX_PAUSE_MS = 50;
-    private static final int CHECKED_BYTES = 4096;
+
     private static final int READ_BYTES = 8192;
 
     private final Path path;
@@ -41,7 +49,17 @@ public final class GrowingFile extends InputStream {
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ByteBuffer window = ByteBuffer.allocate(CHECKED_BYTES + READ_BYTES);
     private final byte[] lastRead = new byte[CHECKED_BYTES];
+    private final FileTime writtenAtOpening;
     private volatile FileChannel channel;
+
+    /** Its first bytes, as far as they have been seen. */
+    private byte[] first;
+
+    /** Once it has been truncated, the copy that has the rest. */
+    private volatile Truncation.@Nullable Copy copy;
+
+    private boolean lostItsRest;
+    private boolean hasText;
     private Object identity;
     private long offset;
     private boolean waits;
@@ -55,6 +73,7 @@ public final class GrowingFile extends InputStream {
 
     /** For a file that had the name {@code followed}, and lies at {@code path} now. */
     GrowingFile(Path followed, Path path, boolean waits) throws IOException {
+        this.writtenAtOpening = attributes(path).lastModifiedTime();
         Object named = identity(attributes(path));
         FileChannel opened;
         // An open channel can't tell which file it has, so the name must mean the same one before and after.
@@ -71,6 +90,15 @@ public final class GrowingFile extends InputStream {
         this.channel = opened;
         this.identity = named;
         this.waits = waits;
+        // A file may be truncated while it waits its turn.
+        ByteBuffer start = ByteBuffer.allocate(CHECKED_BYTES);
+        try {
+            opened.read(start, 0);
+        } catch (IOException e) {
+            opened.close();
+            throw e;
+        }
+        this.first = Arrays.copyOf(start.array(), start.position());
     }
 
     /** There are no more bytes for now. Reading may go on later. */
@@ -87,6 +115,11 @@ public final class GrowingFile extends InputStream {
         return superseded;
     }
 
+    /** Whether it was truncated, and no copy has what may have followed the bytes that were read. */
+    boolean lostItsRest() {
+        return lostItsRest;
+    }
+
     void waitAtEnd(boolean value) {
         waits = value;
     }
@@ -98,11 +131,14 @@ public final class GrowingFile extends InputStream {
 
     /** Whether this is the file at a path, or that is this one compressed. */
     boolean isAt(Path other) throws IOException {
-        if (Files.exists(other) && !isOther(other, identity, 0)) {
-            return true;
+        if (copy != null) {
+            return other.equals(copy.path()) || (!Files.exists(copy.path()) && isCompressedAt(other));
         }
-        ByteBuffer start = ByteBuffer.allocate(CHECKED_BYTES);
-        return FileNames.isGzip(other) && channel.read(start, 0) > 0 && RotatedFiles.startsWith(other, start.flip());
+        return (Files.exists(other) && !isOther(other, identity, 0)) || isCompressedAt(other);
+    }
+
+    private boolean isCompressedAt(Path other) {
+        return FileNames.isGzip(other) && first.length > 0 && RotatedFiles.startsWith(other, ByteBuffer.wrap(first));
     }
 
     @Override
@@ -119,8 +155,13 @@ public final class GrowingFile extends InputStream {
         try {
             boolean replaced = false;
             for (long pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
-                int count = readNew(target, targetOffset, Math.min(length, READ_BYTES));
+                int count = copy != null ? 0 : readNew(target, targetOffset, Math.min(length, READ_BYTES));
                 if (count > 0) {
+                    return count;
+                }
+                if (copy != null || (count == CHANGED && isRotatedInPlace())) {
+                    count = copy == null ? -1 : copy.rest().read(target, targetOffset, length);
+                    superseded = count < 0;
                     return count;
                 }
                 if (replaced && goesOnInSavedCopy()) {
@@ -152,6 +193,36 @@ public final class GrowingFile extends InputStream {
     public void close() throws IOException {
         closed.countDown();
         channel.close();
+        if (copy != null) {
+            copy.rest().close();
+        }
+    }
+
+    /** False while that can't be told: an editor, too, may empty the file before it writes the same rows again. */
+    private boolean isRotatedInPlace() throws IOException {
+        Truncation cut = new Truncation(
+                path, first, Arrays.copyOf(lastRead, (int) Math.min(offset, CHECKED_BYTES)), offset, writtenAtOpening);
+        copy = cut.rotatedCopy().orElse(null);
+        if (copy == null) {
+            if (!complete && !cut.canBeJudged()) {
+                return false;
+            }
+            if (cut.isRewrite()) {
+                if (fillWindow(1)) {
+                    return false;
+                }
+                superseded = true;
+                throw new DiagnosedIOException(
+                        "the file was rewritten while it was followed, and reading it anew would repeat rows:"
+                                + " undo any edit and start again, and from then on only add to its end");
+            }
+            copy = cut.anyCopy().orElse(null);
+            lostItsRest = copy == null;
+        }
+        if (closed.getCount() == 0) {
+            close();
+        }
+        return true;
     }
 
     /**
@@ -189,8 +260,8 @@ public final class GrowingFile extends InputStream {
         }
     }
 
-    /** Reads the last bytes again with the new ones: a file that was truncated may have outgrown its old size since. */
-    private int readNew(byte[] target, int targetOffset, int length) throws IOException {
+    /** Reads the last bytes again with the new ones, and says whether they are the same: a file that was truncated may have outgrown its old size since. */
+    private boolean fillWindow(int length) throws IOException {
         int known = (int) Math.min(offset, CHECKED_BYTES);
         window.clear().limit(known + length);
         int count;
@@ -198,12 +269,43 @@ public final class GrowingFile extends InputStream {
             count = channel.read(window, offset - known + window.position());
         } while (count > 0 && window.position() <= known);
         int size = window.position();
+        int seen = offset < first.length ? Math.min(first.length, known + length) : 0;
         byte[] bytes = window.array();
-        if (size < known || !Arrays.equals(bytes, 0, known, lastRead, 0, known)) {
-            superseded = true;
-            throw new DiagnosedIOException(
-                    "the file was truncated or rewritten while it was followed, so rows may have been missed:"
-                            + " start again, and a job with a journal goes on in the rotated copy. Rotation by renaming needs no restart");
+        return size >= Math.max(known, seen)
+                && Arrays.equals(bytes, 0, known, lastRead, 0, known)
+                && Arrays.equals(bytes, 0, seen, first, 0, seen);
+    }
+
+    /** A writer that keeps its offset leaves a hole at the start of a truncated file, which is passed over. */
+    private int readNew(byte[] target, int targetOffset, int length) throws IOException {
+        while (true) {
+            boolean isAtStart = offset == 0;
+            int count = readBytes(target, targetOffset, length);
+            int zeros = 0;
+            while (!hasText && zeros < count && target[targetOffset + zeros] == 0) {
+                zeros++;
+            }
+            if (zeros == 0 || (isAtStart && zeros < LEAST_HOLE_BYTES)) {
+                hasText |= count > 0;
+                return count;
+            }
+            if (zeros < count) {
+                hasText = true;
+                System.arraycopy(target, targetOffset + zeros, target, targetOffset, count - zeros);
+                return count - zeros;
+            }
+        }
+    }
+
+    private int readBytes(byte[] target, int targetOffset, int length) throws IOException {
+        if (!fillWindow(length)) {
+            return CHANGED;
+        }
+        int known = (int) Math.min(offset, CHECKED_BYTES);
+        int size = window.position();
+        byte[] bytes = window.array();
+        if (first.length < Math.min(size, CHECKED_BYTES)) {
+            first = Arrays.copyOf(bytes, Math.min(size, CHECKED_BYTES));
         }
         if (!complete && offset == 0 && size > 0 && bytes[0] == TextDecoder.GZIP_FIRST_BYTE) {
             throw new DiagnosedIOException(NO_GZIP, null);
