@@ -19,6 +19,7 @@ import io.millrace.row.StringField;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,6 +40,9 @@ public final class UpdatePause {
     public static final String FIRST_SWITCH = "longest call at the first switch, ms";
     public static final String LATER_SWITCHES = "at a later switch, ms";
     public static final String ANY_CALL = "longest call in a whole update, ms";
+    public static final String IN_CONTROL = "while another job is updated, ms";
+    public static final String SLOW_CALLS = "calls over 1 ms in all updates";
+    public static final String SLOW_IN_CONTROL = "in all of the other job's";
     public static final String IN_CHECKPOINT = "in a plain checkpoint, ms";
     public static final String AT_REST = "with neither, ms";
     public static final String UPDATE_TIME = "an update takes, s";
@@ -47,6 +51,7 @@ public final class UpdatePause {
     private static final int CARDS = 1_000_000;
     private static final int UPDATES = 4;
     private static final long CALL_PERIOD_NS = 10_000;
+    private static final int TARGET_NS = 1_000_000;
     private static final int MAX_CALLS = 20_000_000;
 
     /** A switch is charged with the calls of the 10 ms before it, which left pauses may have held up, and the 1 ms after it. */
@@ -111,23 +116,16 @@ public final class UpdatePause {
 
     public static void main(String[] args) throws Exception {
         try (TempFolder temp = TempFolder.create()) {
-            new UpdatePause(Mode.valueOf(args[0]), temp.folder())
-                    .measure(temp.folder().resolve("journal"));
+            new UpdatePause(Mode.valueOf(args[0]), temp.folder()).measure(temp.folder());
         }
     }
 
-    private void measure(Path journal) throws Exception {
-        JobOptions options = (isInline ? JobOptions.inline() : JobOptions.staged())
-                .journal(JournalOptions.in(journal).checkpointEvery(Duration.ofDays(1)));
+    private void measure(Path folder) throws Exception {
         int[] switches = new int[UPDATES + 1];
         double[] anyCallMs = new double[UPDATES];
         double[] seconds = new double[UPDATES];
-        try (Job job = pipeline(0).start(options)) {
-            Publisher publisher = job.publisher("payments");
-            FutureTask<Boolean> caller = new FutureTask<>(() -> call(publisher), true);
-            Thread thread = new Thread(caller, "caller");
-            thread.setDaemon(true);
-            thread.start();
+        try (Job job = start(folder)) {
+            FutureTask<Boolean> caller = startCaller(job);
             awaitCalls(CARDS + 100_000, caller);
             job.checkpoint();
             System.gc();
@@ -144,6 +142,7 @@ public final class UpdatePause {
                 return true;
             });
             long collections = collections();
+            int firstCall = calls;
             for (int next = 1; next <= UPDATES; next++) {
                 Pipeline pipeline = pipeline(next);
                 int update = next;
@@ -154,6 +153,9 @@ public final class UpdatePause {
                 awaitCalls(calls + 50_000, caller);
             }
             Measurement.report(COLLECTIONS, (double) (collections() - collections));
+            Measurement.report(SLOW_CALLS, slowCallsSince(firstCall));
+            Measurement.report(HELD, Collections.max(heldNs) / 1e6);
+            measureControl(Files.createDirectory(folder.resolve("other")), caller);
             isOver = true;
             caller.get();
         }
@@ -164,11 +166,48 @@ public final class UpdatePause {
         double[] atSwitch = IntStream.rangeClosed(1, UPDATES)
                 .mapToDouble(update -> longestMs(switches[update] - CALLS_BEFORE, switches[update] + CALLS_AFTER))
                 .toArray();
-        Measurement.report(HELD, Collections.max(heldNs) / 1e6);
+
         Measurement.report(FIRST_SWITCH, atSwitch[0]);
         Measurement.report(LATER_SWITCHES, Arrays.stream(atSwitch).skip(1).max().orElseThrow());
         Measurement.report(ANY_CALL, Arrays.stream(anyCallMs).max().orElseThrow());
         Measurement.report(UPDATE_TIME, Arrays.stream(seconds).max().orElseThrow());
+    }
+
+    /** The same updates of a like job, which shares only the JVM and the cores with the caller's. They come last, so that they warm nothing for the real ones. */
+    private void measureControl(Path folder, FutureTask<Boolean> caller) throws Exception {
+        UpdatePause other = new UpdatePause(mode, folder);
+        try (Job job = other.start(folder)) {
+            FutureTask<Boolean> filler = other.startCaller(job);
+            other.awaitCalls(CARDS, filler);
+            other.isOver = true;
+            filler.get();
+            job.checkpoint();
+            System.gc();
+            int firstCall = awaitCalls(calls + 50_000, caller);
+            double longestMs = 0;
+            for (int next = 1; next <= UPDATES; next++) {
+                Pipeline pipeline = other.pipeline(next);
+                longestMs = Math.max(longestMs, longestMsOf(() -> job.update(pipeline)));
+                awaitCalls(calls + 50_000, caller);
+            }
+            Measurement.report(IN_CONTROL, longestMs);
+            Measurement.report(SLOW_IN_CONTROL, slowCallsSince(firstCall));
+        }
+    }
+
+    private Job start(Path folder) {
+        return pipeline(0)
+                .start((isInline ? JobOptions.inline() : JobOptions.staged())
+                        .journal(JournalOptions.in(folder.resolve("journal")).checkpointEvery(Duration.ofDays(1))));
+    }
+
+    private FutureTask<Boolean> startCaller(Job job) {
+        Publisher publisher = job.publisher("payments");
+        FutureTask<Boolean> caller = new FutureTask<>(() -> call(publisher), true);
+        Thread thread = new Thread(caller, "caller");
+        thread.setDaemon(true);
+        thread.start();
+        return caller;
     }
 
     /** Each card's running total, with the number of the rule that gave it. One answer in a hundred goes to the file. */
@@ -254,6 +293,11 @@ public final class UpdatePause {
 
     private double longestMs(int from, int to) {
         return Arrays.stream(callNs, from, to).max().orElse(0) / 1e6;
+    }
+
+    private double slowCallsSince(int from) {
+        return (double)
+                Arrays.stream(callNs, from, calls).filter(ns -> ns > TARGET_NS).count();
     }
 
     private static long collections() {

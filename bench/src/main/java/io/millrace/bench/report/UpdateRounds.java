@@ -14,8 +14,11 @@ final class UpdateRounds {
             UpdatePause.FIRST_SWITCH,
             UpdatePause.LATER_SWITCHES,
             UpdatePause.ANY_CALL,
+            UpdatePause.IN_CONTROL,
             UpdatePause.IN_CHECKPOINT,
             UpdatePause.AT_REST,
+            UpdatePause.SLOW_CALLS,
+            UpdatePause.SLOW_IN_CONTROL,
             UpdatePause.UPDATE_TIME,
             UpdatePause.COLLECTIONS);
 

@@ -57,6 +57,13 @@ public final class LogReader implements Closeable {
         return !ended && moveOn();
     }
 
+    /** Says that frames have been appended. It may have read ahead into the room that they now fill, and would then open the segment anew to find them. */
+    public void refresh() {
+        if (segment != null) {
+            segment.forgetBuffer();
+        }
+    }
+
     public LogPosition skipToEnd() throws IOException {
         boolean more = true;
         while (more) {

@@ -73,6 +73,11 @@ final class SegmentReader implements Closeable {
         return !broken;
     }
 
+    /** Makes the next frame come from the file. */
+    void forgetBuffer() {
+        bufferLength = 0;
+    }
+
     /** Whether {@link #next} stopped at something other than a clean end. */
     boolean isBroken() {
         return broken;

@@ -42,6 +42,7 @@ public final class InlineDriver implements JobDriver {
     private final JobLifecycle lifecycle;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final CallerLock callerLock;
+    private final CallerErrands errands = new CallerErrands();
     private final boolean isDirect;
 
     private final RowChannel[] sharedCalls;
@@ -104,6 +105,14 @@ public final class InlineDriver implements JobDriver {
             throw fail(cause);
         } finally {
             callerLock.release();
+        }
+    }
+
+    /** A caller is never made to wait for the replies of calls, which it may be the one to give. */
+    @Override
+    public void askBetweenCalls(Consumer<Sequencer> request) {
+        if (version.replies != null || !errands.offer(request, this::leaveUnfinished)) {
+            ask(request);
         }
     }
 
@@ -234,6 +243,7 @@ public final class InlineDriver implements JobDriver {
             return;
         }
         own.flush();
+        errands.serve(own.sequencer);
     }
 
     RuntimeException fail(Throwable cause) {

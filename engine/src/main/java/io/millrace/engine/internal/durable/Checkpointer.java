@@ -220,7 +220,7 @@ final class Checkpointer {
     private long take(CompletableFuture<Boolean> passed) {
         BlockingQueue<Pending> begun = new ArrayBlockingQueue<>(1);
         AtomicBoolean claimed = new AtomicBoolean();
-        requests.ask(sequencer -> {
+        requests.askBetweenCalls(sequencer -> {
             if (claimed.compareAndSet(false, true)) {
                 sequencer.commit();
                 begun.add(begin(sequencer.runner()));

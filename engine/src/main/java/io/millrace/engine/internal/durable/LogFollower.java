@@ -31,6 +31,7 @@ final class LogFollower implements Closeable {
     /** Passes on whole frames, until it has given so many entries. It never reads past the last one, where a frame may be half written. */
     void read(long maxEntries, Consumer<EntryCursor> each) throws IOException {
         long last = sequence + Math.min(maxEntries, lag());
+        reader.refresh();
         while (sequence < last || !cursor.endsFrame()) {
             if (!cursor.next()) {
                 // A reader knows only the segments that were there when it was made.

@@ -13,6 +13,11 @@ public interface RestoringJournal extends JournalAccess {
         /** Runs a request between two entries, after the rows that have been published. A job that is stopping may never run it. */
         void ask(Consumer<Sequencer> request);
 
+        /** The same for a request that holds the rows up. An inline job leaves it to a caller, if one comes soon. */
+        default void askBetweenCalls(Consumer<Sequencer> request) {
+            ask(request);
+        }
+
         /** Makes the first stage look for requests. */
         default void wake() {}
     }

@@ -101,6 +101,15 @@ final class Switchover {
         return pauseNs;
     }
 
+    /** Call it before the next version plays. The JIT then has the time that catching up takes, and doesn't compete with the pause for a core. */
+    void rehearse() {
+        for (int i = 0; i < REHEARSALS; i++) {
+            check.run();
+            carryover.draft(handover);
+            next.runner().chain().stageState.rehearse();
+        }
+    }
+
     /** Has the next version play what is in the journal now, and returns how many entries that was. */
     long catchUp() {
         long entries = handover.lag();
@@ -122,11 +131,7 @@ final class Switchover {
     }
 
     private void chase() {
-        handover.sealVerdicts();
-        for (int i = 0; i < REHEARSALS; i++) {
-            carryover.draft(handover);
-            next.runner().chain().stageState.rehearse();
-        }
+
         long startNs = System.nanoTime();
         boolean hasCallers = running.jobContext().plan().inputs().stream().anyMatch(input -> input.source() == null);
         long lastRoundNs = Long.MAX_VALUE;
@@ -158,7 +163,7 @@ final class Switchover {
     private void pause(long lagLimit) {
         maxLag = lagLimit;
         Request request = new Request();
-        driver.ask(request);
+        driver.askBetweenCalls(request);
         while (!request.isDone) {
             boolean isOff = !lifecycle.isRunning() || Thread.currentThread().isInterrupted();
             if (isOff && request.isClaimed.compareAndSet(false, true)) {

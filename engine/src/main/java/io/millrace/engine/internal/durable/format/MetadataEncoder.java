@@ -4,7 +4,6 @@ import io.millrace.row.Schema;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +37,9 @@ final class MetadataEncoder {
 
     MetadataEncoder numbers(long[] values) {
         count(values.length);
-        Arrays.stream(values).forEach(this::number);
+        for (long value : values) {
+            number(value);
+        }
         return this;
     }
 
