@@ -47,6 +47,9 @@ class UpdateCrashTest {
     /** The window from 20 s on is open at the switch. It gives the maximum of 4 and 5. A new filter leaves it their sum, since both came before the switch. */
     private static final List<String> UPDATED = List.of("a1", "a2", "b3", "a5", "b6", "a7", "c8");
 
+    /** Dropped state starts empty at the switch, so that window is gone. */
+    private static final List<String> DROPPED = List.of("a1", "a2", "b3", "b6", "a7", "c8");
+
     /** The windows of two seconds from 20 s on, of which the first would have closed before the switch. */
     private static final List<String> RESIZED = List.of("a1", "a2", "b3", "a4", "a5", "b6", "a7", "c8");
 
@@ -203,7 +206,7 @@ class UpdateCrashTest {
                         null,
                         (sequence == SWITCH ? least : outputs).copy(),
                         sequence == SWITCH ? BEFORE_SWITCH : EVENTS.size(),
-                        change == Change.RESIZE ? RESIZED : change == Change.FILTER ? UNCHANGED : UPDATED);
+                        resultsOf(change));
             }
         }
 
@@ -214,6 +217,15 @@ class UpdateCrashTest {
                 mode,
                 crash(journal, SWITCH, announced, recorded, Written.ANNOUNCEMENT),
                 atForce.get().copy());
+    }
+
+    private static List<String> resultsOf(Change change) {
+        return switch (change) {
+            case FILTER -> UNCHANGED;
+            case RESIZE -> RESIZED;
+            case REBUILD -> UPDATED;
+            case DROP -> DROPPED;
+        };
     }
 
     /** The way back from a version that can't start: the old one computes all since the checkpoint again. */

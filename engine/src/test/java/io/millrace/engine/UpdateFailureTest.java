@@ -4,11 +4,13 @@ import static io.millrace.operators.Windows.tumbling;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.Windows;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,9 +48,9 @@ class UpdateFailureTest extends UpdatedJobs {
                         .window(tumbling(ofSeconds(1)))
                         .aggregate(Aggregates.count())
                         .to("out", ledger));
-        changes.put("input 'more' has a source that the job is not reading", pipeline -> {
+        changes.put("input 'more' is a new table", pipeline -> {
             pipeline.input("in", Events.SCHEMA, Events.TIME).to("out", ledger);
-            pipeline.input("more", Adapter.ofRows(Events.SCHEMA).source(List.of()))
+            pipeline.table("more", Adapter.ofRows(Events.SCHEMA).source(List.of()))
                     .to(row -> {});
         });
         Pipeline last = null;
@@ -166,6 +168,67 @@ class UpdateFailureTest extends UpdatedJobs {
     }
 
     @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aCloseGivesUpOnAnUpdateThatIsStuckInASink(Mode mode) throws IOException, InterruptedException {
+        Pipeline first = Pipeline.named("stuck");
+        first.input("in", Events.SCHEMA, Events.TIME).to("out", ledger);
+        Job job = first.start(mode.options().journal(journal()).closeTimeout(Duration.ofMillis(50)));
+        Events.publish(job.publisher("in"), "a@1");
+        CompletableFuture<Boolean> stuck = new CompletableFuture<>();
+        CompletableFuture<Boolean> freed = new CompletableFuture<>();
+        CompletableFuture<Throwable> update = Events.inThread(() -> catchThrowable(() -> job.update(copying("2", in -> {
+            in.to("out", ledger);
+            in.to("stuck", whenOpened(() -> {
+                stuck.complete(true);
+                freed.join();
+            }));
+        }))));
+        stuck.join();
+
+        assertThatThrownBy(job::close)
+                .isInstanceOf(JobFailedException.class)
+                .hasMessageContaining("did not close within");
+        freed.complete(true);
+
+        assertThat(update.join()).isInstanceOf(JobFailedException.class);
+        // The job lets go of its folder on a thread of its own.
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+            if (thread.getName().startsWith("millrace-stuck-")) {
+                thread.join();
+            }
+        }
+        assertThat(versionFiles()).containsExactly("000001.version");
+        try (Job again = start(first, mode)) {
+            Events.publish(again.publisher("in"), "b@2");
+        }
+        assertThat(ledger.lines()).hasSize(2);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INLINE", "STAGED"})
+    void aRebuiltSessionTakesARestart(Mode mode) {
+        try (Job job = start(sessions(5, row -> {}), mode)) {
+            Events.publish(job.publisher("in"), "a@1=9");
+
+            assertThatThrownBy(() -> job.update(
+                            copying(
+                                    "2",
+                                    in -> in.keyBy("key")
+                                            .window(Windows.session(ofSeconds(7)))
+                                            .aggregate(Aggregates.sum("value").as("x"))
+                                            .named("visits")
+                                            .to("out", ledger)),
+                            UpdateOptions.defaults().rebuild()))
+                    .isInstanceOf(RestartRequiredException.class)
+                    .hasMessageContaining("a session window or a timed join is rebuilt");
+
+            Events.publish(job.publisher("in"), "a@2=7");
+            job.finish();
+        }
+        assertThat(results()).containsExactly("1:a16");
+    }
+
+    @ParameterizedTest
     @EnumSource
     void aRowThatFailsTheNewVersionFailsTheJobForEveryPublisher(Mode mode) throws InterruptedException {
         Job job = start(copying("1", in -> in.to("out", ledger)), mode);
@@ -203,7 +266,8 @@ class UpdateFailureTest extends UpdatedJobs {
 
     @ParameterizedTest
     @EnumSource(names = {"INLINE", "STAGED"})
-    void aNewStepThatWouldHoldWrittenRowsBackTakesARestart(Mode mode) {
+    void aNewStepThatHoldsRowsBackRepeatsNoneThatHaveBeenWritten(Mode mode) throws InterruptedException {
+        Collected sessions = new Collected(true);
         Pipeline first = Pipeline.named("update");
         first.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(5))).to("out", ledger);
         try (Job job = start(first, mode)) {
@@ -211,15 +275,15 @@ class UpdateFailureTest extends UpdatedJobs {
             RowStream in = next.input("in", Events.SCHEMA, Events.TIME.outOfOrderBy(ofSeconds(5)));
             in.keyBy("key")
                     .window(Windows.session(ofSeconds(5)))
-                    .aggregate(Aggregates.count())
-                    .to("out", row -> {});
+                    .aggregate(Aggregates.count().as("n"))
+                    .to("out", sessions);
             in.to("hook", publishing(job.publisher("in"), "a@1"));
 
-            assertThatThrownBy(() -> job.update(next))
-                    .isInstanceOf(RestartRequiredException.class)
-                    .hasMessageContaining("holds rows back");
+            job.update(next);
+            Events.publish(job.publisher("in"), "a@2");
             job.finish();
         }
+        assertThat(sessions.column("n")).containsExactly(1L);
 
         assertThat(ledger.lines()).hasSize(1);
     }

@@ -177,10 +177,10 @@ class UpdateFilterTest extends UpdatedJobs {
                 .isEmpty();
     }
 
-    /** The sum has 1, 3 and 6, of which the last passed the new filter. The new maximum is of all that pass that. */
+    /** The sum has 1, 3, 25 and 6, of which the last passed the new filter. The new maximum lacks the 12 from before the switch. */
     @ParameterizedTest
     @EnumSource(names = {"INLINE", "STAGED"})
-    void newStateBesideTheKeptGetsTheNewFiltersRows(Mode mode) throws InterruptedException {
+    void newStateBesideTheKeptStartsEmptyAtTheSwitch(Mode mode) throws InterruptedException {
         try (Job job = start(copying("1", in -> sum(Filters.ODD.after(in))), mode)) {
             Publisher in = job.publisher("in");
             Events.publish(in, "a@1=1");
@@ -194,7 +194,7 @@ class UpdateFilterTest extends UpdatedJobs {
             }));
             Events.publish(in, "a@5=6");
             job.finish();
-            assertThat(most.lines()).containsExactly("1.0 {key=a, x=12}");
+            assertThat(most.lines()).containsExactly("1.0 {key=a, x=6}");
         }
 
         assertThat(results()).containsExactly("1:a1", "2:a4", "3:a29", "4:a35");

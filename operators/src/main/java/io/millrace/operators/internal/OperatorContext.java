@@ -54,6 +54,11 @@ public interface OperatorContext {
         return function;
     }
 
+    /** Where to tell what a user's code stores in the part of the state that has this name; null in a job that can't be updated. Ask from a constructor. */
+    default @Nullable StateWrites writesOf(String part) {
+        return null;
+    }
+
     /** Ends every input after the current entry. */
     void endInputs();
 

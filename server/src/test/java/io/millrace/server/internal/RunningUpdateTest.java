@@ -133,6 +133,27 @@ class RunningUpdateTest extends ServerTest {
     }
 
     @Test
+    void aNewSourceIsReadWhileTheJobRunsOnAndIsNotReadAgainAfterARestart() throws Exception {
+        served.write("refunds.csv", "card,amount\nb,3\n");
+        String more = PIPELINE.replace(
+                        "'nodes':[",
+                        "'nodes':[{'id':'refunds','source':{'path':'refunds.csv','follow':true}},{'id':'back','sink':{'path':'back.csv'}},")
+                .replace("'edges':[", "'edges':[{'from':'refunds','to':'back'},");
+
+        assertThat(served.apply(more))
+                .extracting(Change::getLive, Change::getError)
+                .containsExactly(true, "");
+        served.write("refunds.csv", "a,4\n");
+        served.awaitRowsIn("p", 6);
+        served.restart();
+        served.write("refunds.csv", "a,5\n");
+        pay(1);
+
+        assertThat(outputAfter(8)).isEqualTo(TOTALS + "a,126\n");
+        assertThat(served.read("back.csv")).isEqualTo("card,amount\nb,3\na,4\na,5\n");
+    }
+
+    @Test
     void whatCannotBeLiveRestartsTheJob() throws Exception {
         assertThat(served.apply(PIPELINE.replace("out.csv", "new.csv")))
                 .extracting(Change::getLive, Change::getError)

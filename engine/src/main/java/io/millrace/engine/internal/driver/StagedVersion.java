@@ -8,17 +8,21 @@ import io.millrace.engine.internal.exchange.ExchangeReader;
 import io.millrace.engine.internal.exchange.StageAgent;
 import io.millrace.engine.internal.exchange.StageExchange;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.OperatorChain;
+import io.millrace.operators.internal.Durations;
 import io.millrace.ringbuffer.internal.Ring;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +145,15 @@ final class StagedVersion implements RunningVersion {
         closeFirstStage();
         finishStage();
         finishUnstarted();
-        finished.join();
+        Duration timeout = jobContext.plan().settings().closeTimeout();
+        if (!finished.completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS)
+                .join()) {
+            JobLifecycle.LOG.log(
+                    System.Logger.Level.WARNING,
+                    "a version that job '" + jobContext.plan().name() + "' doesn't run has not ended within "
+                            + Durations.spell(timeout)
+                            + ", and keeps its state until it does: unblock its sink or function");
+        }
     }
 
     void closeFirstStage() {

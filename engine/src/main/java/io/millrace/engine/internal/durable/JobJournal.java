@@ -21,6 +21,7 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.lifecycle.UpdateWaits;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
@@ -264,6 +265,26 @@ public final class JobJournal implements RestoringJournal {
             return;
         }
         closed = true;
+        JobContext job = running == null ? null : running.jobContext;
+        if (job == null) {
+            letGoAfterUpdate();
+        } else if (UpdateWaits.tryLock(updating, job.plan().settings().closeTimeout())) {
+            try {
+                letGo();
+            } finally {
+                updating.unlock();
+            }
+        } else {
+            job.lifecycle()
+                    .fail(UpdateWaits.timedOut(
+                            job.plan().name(), job.plan().settings().closeTimeout()));
+            // The update may still write to the folder, so no other job can have that until it has ended.
+            JobThreads.helper("millrace-" + job.plan().name() + "-closer", this::letGoAfterUpdate)
+                    .start();
+        }
+    }
+
+    private void letGoAfterUpdate() {
         updating.lock();
         try {
             letGo();

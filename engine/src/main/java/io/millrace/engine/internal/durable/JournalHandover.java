@@ -109,6 +109,11 @@ final class JournalHandover implements Handover {
     }
 
     @Override
+    public Set<String> emptySteps() {
+        return recovery.emptySteps();
+    }
+
+    @Override
     public Map<String, Long> savedCounts() {
         return savedCounts;
     }
@@ -223,7 +228,7 @@ final class JournalHandover implements Handover {
         runner.entryContext().standAt(place.sequence());
         runner.jobContext().clock().enterFrame(place.timeNs());
         if (!holds.isEmpty()) {
-            runner.jobContext().holds().release();
+
             runner.noteHeldWindows();
         }
         recovery.inputPositions.onAccepted();

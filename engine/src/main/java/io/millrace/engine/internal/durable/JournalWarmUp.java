@@ -63,7 +63,7 @@ final class JournalWarmUp {
                     JobContext.of(standIn, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
             // The code that runs after the switch must have met its taps, both off and on.
             jobContext.taps().enable(standIn.nodes());
-            jobContext.taps().follow(new EarlierFilters(earlier.bypassed(), gates, () -> true));
+            jobContext.taps().follow(new EarlierFilters(earlier.bypassed(), gates, earlier.shut(), () -> true));
             Sink idle = IDLE_SINKS.get(round % IDLE_SINKS.size());
             StageOutputs outputs = node -> node.sink() == null
                     ? new ReplyTarget(node, jobContext.counters())

@@ -109,6 +109,15 @@ final class Recovery implements Closeable {
         return upgrade.match();
     }
 
+    /** Those of {@link StateMatch#emptySteps} that are not computed from the journal either. */
+    Set<String> emptySteps() {
+        Set<String> empty = new HashSet<>(upgrade.match().emptySteps());
+        if (checkpoint != null && upgrade.migrates()) {
+            empty.removeAll(upgrade.rebuildPlan().steps());
+        }
+        return empty;
+    }
+
     /** The checkpoint's counts. Until {@link #restore}, they have the last pipeline's names. */
     Map<String, Long> savedCounts() {
         return Checkpoint.manifestOf(checkpoint).counts();

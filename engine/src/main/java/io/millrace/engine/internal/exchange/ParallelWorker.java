@@ -15,6 +15,7 @@ import io.millrace.engine.internal.stage.RejectedRows;
 import io.millrace.engine.internal.stage.WatchOperator;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.factory.OperatorFactory;
 import io.millrace.ringbuffer.internal.Ring;
@@ -26,6 +27,7 @@ import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thread's copy of the steps that share workers. It only reports what they give, and what they find bad or late: the stage that
@@ -84,7 +86,7 @@ public final class ParallelWorker implements StageAgent {
             StepCounters counters = jobContext.counters().step(node);
             StateStore store = counters.newStore(jobContext.pool());
             stores.add(store);
-            Context context = new Context(place, store, node.compiler(), reports[place]);
+            Context context = new Context(place, store, node, reports[place]);
             next = OperatorFactory.create(
                     ((StepWork.ByOperator) node.work()).spec(),
                     context,
@@ -221,12 +223,12 @@ public final class ParallelWorker implements StageAgent {
     private final class Context implements OperatorContext {
         private final int place;
         private final StateStore store;
-        private final StepCompiler compiler;
+        private final OperatorNode node;
         private final RejectedRows rejectedRows;
         private final List<Schema> storedSchemas = new ArrayList<>();
 
-        Context(int place, StateStore store, StepCompiler compiler, RejectedRows rejectedRows) {
-            this.compiler = compiler;
+        Context(int place, StateStore store, OperatorNode node, RejectedRows rejectedRows) {
+            this.node = node;
             this.place = place;
             this.store = store;
             this.rejectedRows = rejectedRows;
@@ -239,7 +241,12 @@ public final class ParallelWorker implements StageAgent {
 
         @Override
         public StepCompiler compiler() {
-            return compiler;
+            return node.compiler();
+        }
+
+        @Override
+        public @Nullable StateWrites writesOf(String part) {
+            return jobContext.taps().newWrites(node, part, stageState.atCheckpoint);
         }
 
         @Override

@@ -26,6 +26,7 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.lifecycle.UpdateWaits;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.JobSettings;
@@ -299,7 +300,9 @@ public final class RunningJob implements Job {
         refuseCallback("update");
         updating.lockInterruptibly();
         try {
-            long sequence = new LiveUpdate(driver, lifecycle, this::stopSoon, (Graph) next.graph(), options).run();
+            long sequence = new LiveUpdate(
+                            driver, sourceThreads, lifecycle, this::stopSoon, (Graph) next.graph(), options)
+                    .run();
             renewBeans();
             return sequence;
         } finally {
@@ -333,7 +336,9 @@ public final class RunningJob implements Job {
         sourceThreads.awaitExit();
         lifecycle.throwIfFailed();
         // An update that is ending may have yet to close the sinks of the other version.
-        updating.lock();
+        if (!UpdateWaits.tryLock(updating, settings.closeTimeout())) {
+            throw UpdateWaits.timedOut(name, settings.closeTimeout());
+        }
         try {
             lifecycle.throwIfFailed();
         } finally {

@@ -25,10 +25,12 @@ public final class JobPlanner {
     private final String name;
     private final RingSettings rings;
     private final List<Node> nodes;
+    private final boolean isJournaled;
     private final StageAssignment levels;
     private final List<Plan.ThreadSpec> threads = new ArrayList<>();
 
-    private JobPlanner(String name, RingSettings rings, List<Node> nodes) {
+    private JobPlanner(String name, RingSettings rings, List<Node> nodes, boolean isJournaled) {
+        this.isJournaled = isJournaled;
         this.name = name;
         this.rings = rings;
         this.nodes = nodes;
@@ -42,7 +44,7 @@ public final class JobPlanner {
         if (rings == null) {
             return Plan.inline(graph.name(), settings, graph.badRows(), graph.code(), nodes);
         }
-        JobPlanner planner = new JobPlanner(graph.name(), rings, nodes);
+        JobPlanner planner = new JobPlanner(graph.name(), rings, nodes, settings.journal() != null);
         return new Plan(
                 graph.name(),
                 settings,
@@ -89,14 +91,15 @@ public final class JobPlanner {
                 .filter(InputNode.class::isInstance)
                 .map(InputNode.class::cast)
                 .toList();
-        boolean hasPublishers = inputs.stream().anyMatch(input -> input.source() == null);
+        // An update may give a journaled job more producers.
+        boolean mayHaveMore = isJournaled || inputs.stream().anyMatch(input -> input.source() == null);
         return addThread(
                 inputs.stream()
                         .mapToInt(input -> usualRowBytes(input.schema()))
                         .max()
                         .orElseThrow(),
                 rings.waitStrategy(),
-                (hasPublishers && !rings.singleProducer()) || GraphChecks.sourceThreads(nodes) > 1);
+                (mayHaveMore && !rings.singleProducer()) || GraphChecks.sourceThreads(nodes) > 1);
     }
 
     /** An unpinned thread never spins. Behind a stage that makes no system calls it naps, since waking it would be one. */

@@ -29,6 +29,9 @@ public interface Handover extends AutoCloseable {
     /** Those of them that have an aggregate which that state doesn't answer. */
     Set<String> gainingSteps();
 
+    /** The next version's steps that get no state, from a step or from the journal. */
+    Set<String> emptySteps();
+
     /** The running version's counts at the checkpoint. */
     Map<String, Long> savedCounts();
 

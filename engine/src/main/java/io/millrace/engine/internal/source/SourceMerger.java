@@ -37,8 +37,11 @@ public final class SourceMerger {
                         ? new EntryBatch()
                         : null;
         this.feeds = inputs.stream()
-                .map(input -> new SourceReader(
-                        input, driver.newChannel(input, input.index()), batch, jobContext, inputs.size() > 1))
+                .map(input -> {
+                    int port = driver.sequencer().ports().portOf(input.index());
+                    return new SourceReader(
+                            input, port, driver.newChannel(input, port), batch, jobContext, inputs.size() > 1);
+                })
                 .toList();
         this.lifecycle = jobContext.lifecycle();
     }

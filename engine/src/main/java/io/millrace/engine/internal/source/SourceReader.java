@@ -37,6 +37,7 @@ final class SourceReader {
     long timeNs;
 
     private final InputChannel channel;
+    private final int port;
     private final FlatRow row;
     private final @Nullable TimeReader time;
     private final LatencySampler sampler = new LatencySampler();
@@ -54,11 +55,17 @@ final class SourceReader {
     private @Nullable DisorderSample readAhead;
 
     SourceReader(
-            JobInput input, InputChannel channel, @Nullable EntryBatch batch, JobContext jobContext, boolean merged) {
+            JobInput input,
+            int port,
+            InputChannel channel,
+            @Nullable EntryBatch batch,
+            JobContext jobContext,
+            boolean merged) {
         TimeSpec spec = input.node().time();
         this.input = input;
         this.wording = jobContext.plan().settings().wording();
         this.channel = channel;
+        this.port = port;
         this.batch = batch;
         this.source = Objects.requireNonNull(input.node().source());
         this.row = FlatRow.allocate(
@@ -102,7 +109,7 @@ final class SourceReader {
 
     void offerRow() {
         if (batch != null) {
-            batch.add(EntryKind.ROW, input.index(), position(), row);
+            batch.add(EntryKind.ROW, port, position(), row);
             if (batch.lengthBytes() >= BATCH_BYTES
                     || (source instanceof PartitionedSource partitioned && !partitioned.hasRecordAtHand())) {
                 offerBatch();

@@ -68,9 +68,23 @@ public final class SourceThreads {
         if (openInputs.addAndGet(-ended.size()) == 0) {
             driver.stop(ChronoUnit.FOREVER.getDuration());
         }
-        List<JobInput> sourced = driver.runner().inputs().stream()
+        read(driver.runner().inputs().stream()
                 .filter(input -> input.node().source() != null && !ended.contains(input))
-                .toList();
+                .toList());
+    }
+
+    /** Keeps the job from stopping by itself for lack of these many inputs, which an update is about to add or, if it is negative, has not added after all. */
+    public void expect(int inputs) {
+        if (inputs != 0 && openInputs.addAndGet(inputs) == 0) {
+            JobThreads.helper(
+                            "millrace-" + jobContext.plan().name() + "-closer",
+                            () -> driver.stop(ChronoUnit.FOREVER.getDuration()))
+                    .start();
+        }
+    }
+
+    /** Begins to read the open sources of these inputs of the running version. */
+    public void read(List<JobInput> sourced) {
         List<JobInput> merged =
                 sourced.stream().filter(input -> !input.node().isLive()).toList();
         if (!merged.isEmpty()) {
@@ -100,10 +114,11 @@ public final class SourceThreads {
     }
 
     private SourceMerger start(String name, List<JobInput> inputs) {
-        SourceMerger sources = new SourceMerger(inputs, driver, jobContext);
+        JobContext version = driver.version().jobContext();
+        SourceMerger sources = new SourceMerger(inputs, driver, version);
         for (JobInput input : inputs) {
             if (input.node().source() instanceof PartitionedSource source) {
-                OffsetCommitter.start(source, input, jobContext);
+                OffsetCommitter.start(source, input, version);
             }
         }
         Thread thread = JobThreads.helper(

@@ -3,11 +3,13 @@ package io.millrace.engine.internal.stage;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,17 @@ record NodeContext(
         MutableLong lastRowNumber,
         List<Schema> storedSchemas,
         @Nullable Operator changes,
-        Predicate<Object> isChecked)
+        Predicate<Object> isChecked,
+        Function<String, @Nullable StateWrites> writes)
         implements OperatorContext {
     @Override
     public <T> T callable(Class<T> type, T function) {
         return isChecked.test(function) ? RowLoans.around(type, function) : function;
+    }
+
+    @Override
+    public @Nullable StateWrites writesOf(String part) {
+        return writes.apply(part);
     }
 
     @Override

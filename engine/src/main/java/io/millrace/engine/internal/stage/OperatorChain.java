@@ -283,7 +283,8 @@ public final class OperatorChain implements AutoCloseable {
                 rowNumber,
                 new ArrayList<>(),
                 listeners.ofChanges(node),
-                jobContext::checksRowsOf);
+                jobContext::checksRowsOf,
+                part -> jobContext.taps().newWrites(node, part, stageState.atCheckpoint));
     }
 
     private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {

@@ -11,10 +11,12 @@ import java.util.function.BooleanSupplier;
  *
  * @param bypassed the names of its own filters that let every row through meanwhile
  * @param gates by the {@linkplain #keyOf port} that they stand before, the verdicts that count instead. Each log is of the rows that passed the one before.
+ * @param shut the names of its steps that start empty at the switch, and so take no row meanwhile
  * @param isComplete whether no verdict is still to come
  */
-public record EarlierFilters(Set<String> bypassed, Map<String, List<VerdictLog>> gates, BooleanSupplier isComplete) {
-    public static final EarlierFilters NONE = new EarlierFilters(Set.of(), Map.of(), () -> true);
+public record EarlierFilters(
+        Set<String> bypassed, Map<String, List<VerdictLog>> gates, Set<String> shut, BooleanSupplier isComplete) {
+    public static final EarlierFilters NONE = new EarlierFilters(Set.of(), Map.of(), Set.of(), () -> true);
 
     public static String keyOf(Node reader, int port) {
         return port + "/" + reader.name();

@@ -14,6 +14,9 @@ abstract class RowTap implements Operator {
     private final Detour detour;
     private final Operator next;
 
+    /** Takes the watermarks while the taps are on: the next operator, or what holds that one's time back. */
+    private final Operator held;
+
     /** Takes a row in the next operator's place. */
     interface Detour {
         void onRow(FlatRow row, long timeNs, Operator next);
@@ -33,16 +36,27 @@ abstract class RowTap implements Operator {
         }
     }
 
-    RowTap(Taps taps, Detour detour, Operator next) {
+    RowTap(Taps taps, Detour detour, Operator next, Operator held) {
+        this.held = held;
         this.taps = taps;
         this.detour = detour;
         this.next = next;
     }
 
     static Operator of(Taps taps, Node node, int port, Detour detour, Operator next) {
+        return of(taps, node, port, detour, next, next);
+    }
+
+    static Operator of(Taps taps, Node node, int port, Detour detour, Operator next, Operator held) {
         return node.compiler()
                 .newInstance(
-                        MethodHandles.lookup(), RowTap.class, new Place(detour.getClass(), port), taps, detour, next);
+                        MethodHandles.lookup(),
+                        RowTap.class,
+                        new Place(detour.getClass(), port),
+                        taps,
+                        detour,
+                        next,
+                        held);
     }
 
     @PerStep
@@ -63,7 +77,16 @@ abstract class RowTap implements Operator {
     @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        next.onWatermark(watermarkNs, silenceNs);
+        if (taps.isOn()) {
+            hold(watermarkNs, silenceNs);
+        } else {
+            next.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void hold(long watermarkNs, long silenceNs) {
+        held.onWatermark(watermarkNs, silenceNs);
     }
 
     @Override

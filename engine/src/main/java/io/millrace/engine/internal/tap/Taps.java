@@ -5,12 +5,15 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.aggregate.UserComputations;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
+import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +35,14 @@ public final class Taps {
     private static final int OUTPUT = -1;
 
     private final Map<Node, Map<Integer, StreamDigest>> digests = new HashMap<>();
+    private final Map<Node, Map<String, List<WriteDigest>>> writes = new HashMap<>();
     private final Map<Node, FilterTap> filters = new HashMap<>();
     private final Map<String, VerdictGate> gates = new HashMap<>();
     private final Map<String, VerdictLog> verdictsByGate = new HashMap<>();
     private final Set<Node> beforeState = new HashSet<>();
     private final AtomicBoolean isAtRest = new AtomicBoolean();
     private EarlierFilters earlier = EarlierFilters.NONE;
+    private BiFunction<String, Operator, Operator> holds = (step, operator) -> operator;
     private boolean isEnabled;
 
     /** Not volatile, since the request for a checkpoint, or a pause, follows wherever it matters when a stage sees it. */
@@ -65,6 +71,11 @@ public final class Taps {
     public void follow(EarlierFilters earlierFilters) {
         earlier = earlierFilters;
         isOn = true;
+    }
+
+    /** Before such a version is built: gives what a step's watermarks go through while the taps are on. Its rows never do. */
+    public void holdBy(BiFunction<String, Operator, Operator> around) {
+        holds = around;
     }
 
     public boolean isOn() {
@@ -105,6 +116,11 @@ public final class Taps {
         return earlier.bypassed();
     }
 
+    /** See {@link EarlierFilters#shut}. */
+    public Set<String> shut() {
+        return earlier.shut();
+    }
+
     /** What each gate has passed. */
     public Map<String, VerdictLog> verdictsByGate() {
         return verdictsByGate;
@@ -125,17 +141,44 @@ public final class Taps {
         return digests.getOrDefault(step, Map.of());
     }
 
+    /** By the name of each part of a step's state that a user's code writes, a digest for each partition. */
+    public Map<String, List<WriteDigest>> writesOf(Node step) {
+        return writes.getOrDefault(step, Map.of());
+    }
+
+    /** One more of those; null for a step that needs none. */
+    public @Nullable StateWrites newWrites(Node node, String part, List<Runnable> atCheckpoint) {
+        if (!isEnabled || !runsUsersCode(specOf(node)) || !(specOf(node) instanceof KeyedSpec spec)) {
+            return null;
+        }
+        WriteDigest digest = new WriteDigest(this, spec.keyings().get(0));
+        writes.computeIfAbsent(node, unused -> new HashMap<>())
+                .computeIfAbsent(part, unused -> new ArrayList<>())
+                .add(digest);
+        atCheckpoint.add(digest::clear);
+        return digest;
+    }
+
     /** One of a step's ports, behind a tap if the step has state. */
     public Operator before(Node node, int port, Host host, Operator operator) {
-        return isEnabled && node instanceof OperatorNode step && specOf(node) instanceof StatefulSpec spec
-                ? digesting(node, port, FieldsRead.at(step, spec, port), host, operator)
-                : operator;
+        if (!isEnabled || !(node instanceof OperatorNode step) || !(specOf(node) instanceof StatefulSpec spec)) {
+            return operator;
+        }
+        RowTap.Detour detour = earlier.shut().contains(node.name())
+                ? (row, timeNs, next) -> {}
+                : digestOf(node, port, FieldsRead.at(step, spec, port), host);
+        return RowTap.of(this, node, port, detour, operator, holds.apply(node.name(), operator));
     }
 
     /** A step's readers, behind a tap if the same rows may give it another state. */
     public Operator after(Node node, Host host, Operator readers) {
         return isEnabled && runsUsersCode(specOf(node))
-                ? digesting(node, OUTPUT, List.of(FieldsRead.allOf(node.schema())), host, readers)
+                ? RowTap.of(
+                        this,
+                        node,
+                        OUTPUT,
+                        digestOf(node, OUTPUT, List.of(FieldsRead.allOf(node.schema())), host),
+                        readers)
                 : readers;
     }
 
@@ -182,11 +225,11 @@ public final class Taps {
                                 .anyMatch(aggregate -> UserComputations.isOne(aggregate.computation())));
     }
 
-    private Operator digesting(Node node, int port, List<FieldsRead> read, Host host, Operator next) {
+    private StreamDigest digestOf(Node node, int port, List<FieldsRead> read, Host host) {
         StreamDigest digest = digests.computeIfAbsent(node, unused -> new HashMap<>())
                 .computeIfAbsent(port, unused -> new StreamDigest(read, host.sequence));
         host.atCheckpoint.add(digest::clear);
-        return RowTap.of(this, node, port, digest, next);
+        return digest;
     }
 
     private boolean isBypassed(Node node) {

@@ -45,6 +45,7 @@ final class EndpointMatch {
     private final Plan next;
     private final Function<String, Optional<String>> newNameOf;
     private final Set<String> kept;
+    private final boolean readsStoredSource;
     private final List<String> obstacles = new ArrayList<>();
 
     EndpointMatch(RunningVersion running, Plan next, Function<String, Optional<String>> newNameOf, Set<String> kept) {
@@ -52,6 +53,9 @@ final class EndpointMatch {
         this.next = next;
         this.newNameOf = newNameOf;
         this.kept = kept;
+        this.readsStoredSource = running.runner().inputs().stream()
+                .anyMatch(
+                        input -> input.node().source() != null && !input.node().isLive() && !input.hasEnded());
         this.newIndexes =
                 running.runner().inputs().stream().mapToInt(this::match).toArray();
         next.inputs().stream().filter(input -> !before.containsKey(input)).forEach(this::checkNew);
@@ -111,10 +115,19 @@ final class EndpointMatch {
     }
 
     private void checkNew(InputNode input) {
-        if (input.source() != null) {
-            obstacles.add("input '" + input.name() + "' has a source that the job is not reading");
-        } else if (old.inputs().stream().allMatch(other -> other.source() != null)) {
-            obstacles.add("input '" + input.name() + "' is the job's first for publishers");
+        String name = "input '" + input.name() + "'";
+        boolean addsProducer =
+                input.source() != null || old.inputs().stream().allMatch(other -> other.source() != null);
+        if (addsProducer && !old.threads().isEmpty() && !old.threads().get(0).manyProducers()) {
+            obstacles.add(name + " is new, and the job takes rows from a single producer");
+        } else if (input.loadsFirst()) {
+            obstacles.add(name + " is a new table, which has to be loaded before any other row");
+        } else if (input.source() != null && !input.isLive() && readsStoredSource) {
+            obstacles.add(name
+                    + " has a new source, whose rows have to be merged by time with those of one that is being read");
+        } else if (input.source() != null
+                && old.inputs().stream().anyMatch(other -> other.source() == input.source())) {
+            obstacles.add("the source of " + name + " is being read under another name");
         }
     }
 

@@ -61,10 +61,13 @@ final class FilterMatch {
         this.origins = handover.origins();
         this.endpoints = match.before;
         Set<String> gaining = handover.gainingSteps();
+        Set<String> empty = handover.emptySteps();
         for (int i = plan.nodes().size() - 1; i >= 0; i--) {
             Node node = plan.nodes().get(i);
             if (beforeNewState.contains(node)
-                    || (hasState(node) && (!origins.containsKey(node.name()) || gaining.contains(node.name())))) {
+                    || (hasState(node)
+                            && !empty.contains(node.name())
+                            && (!origins.containsKey(node.name()) || gaining.contains(node.name())))) {
                 beforeNewState.add(node);
                 beforeNewState.addAll(node.upstream());
             }
@@ -79,7 +82,11 @@ final class FilterMatch {
                 found.pair(node, running.node(origin));
             }
         }
-        return new EarlierFilters(found.bypassed, found.gates, running.taps().restTest());
+        return new EarlierFilters(
+                found.bypassed,
+                found.gates,
+                handover.emptySteps(),
+                running.taps().restTest());
     }
 
     private void pair(Node reader, Node was) {

@@ -7,11 +7,13 @@ import io.millrace.engine.Source;
 import io.millrace.engine.UpdateOptions;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.SinkWriter;
+import io.millrace.engine.internal.context.WatermarkHolds;
 import io.millrace.engine.internal.driver.JobDriver;
 import io.millrace.engine.internal.driver.RunningVersion;
 import io.millrace.engine.internal.driver.SinkWriters;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.JobSettings;
@@ -20,8 +22,10 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.internal.source.SourceMerger;
+import io.millrace.engine.internal.source.SourceThreads;
 import io.millrace.engine.internal.tap.EarlierFilters;
 import io.millrace.state.internal.StateLimitException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +36,7 @@ import java.util.function.Consumer;
 /** One {@link Job#update}. The thread that asks for it owns it, and no other runs on the job meanwhile. */
 public final class LiveUpdate {
     private final JobDriver driver;
+    private final SourceThreads sourceThreads;
     private final JobLifecycle lifecycle;
     private final Runnable stopJob;
     private final RunningVersion running;
@@ -42,8 +47,21 @@ public final class LiveUpdate {
     /** The new pipeline's own sources, where the running ones have taken their place. */
     private final Map<InputNode, Source> spareSources = new HashMap<>();
 
+    /** The inputs whose new sources it has opened, until the job reads them. */
+    private final List<InputNode> opened = new ArrayList<>();
+
+    /** The inputs that only the new version has, once the job expects them. */
+    private int addedInputs;
+
     /** The lifecycle is the job's own. {@code stopJob} stops it after a failure, and doesn't wait for that. */
-    public LiveUpdate(JobDriver driver, JobLifecycle lifecycle, Runnable stopJob, Graph graph, UpdateOptions options) {
+    public LiveUpdate(
+            JobDriver driver,
+            SourceThreads sourceThreads,
+            JobLifecycle lifecycle,
+            Runnable stopJob,
+            Graph graph,
+            UpdateOptions options) {
+        this.sourceThreads = sourceThreads;
         this.driver = driver;
         this.lifecycle = lifecycle;
         this.stopJob = stopJob;
@@ -78,7 +96,9 @@ public final class LiveUpdate {
             } else {
                 running.jobContext().taps().turnOff();
                 spareSources.forEach(InputNode::readFrom);
+                sourceThreads.expect(-addedInputs);
             }
+            opened.forEach(SourceMerger::closeQuietly);
         }
     }
 
@@ -136,9 +156,12 @@ public final class LiveUpdate {
                     new Carryover(running, next, match, options.rebuilds()),
                     new SilentStretch(running.jobContext(), next.jobContext(), handover, match, options.rebuilds()),
                     this::check);
+            switchover.rehearse();
             next.startBehind();
             switchover.catchUp();
+            openSources(match);
             next.sinkWriters().openAll();
+            check();
             handover.announce(newSinks);
             return finish(switchover, handover);
         } catch (JobFailedException e) {
@@ -158,6 +181,28 @@ public final class LiveUpdate {
         }
     }
 
+    /** As late as can be, since a source can be opened only once, and most refusals should leave the pipeline fit for a start. */
+    private void openSources(EndpointMatch match) {
+        List<InputNode> added = plan.inputs().stream()
+                .filter(input -> !match.before.containsKey(input))
+                .toList();
+        addedInputs = added.size();
+        sourceThreads.expect(addedInputs);
+        added.stream().filter(input -> input.source() != null).forEach(opened::add);
+        if (!opened.isEmpty()) {
+            graph.takeSources();
+            opened.forEach(SourceMerger::open);
+        }
+    }
+
+    private void readSources() {
+        List<JobInput> inputs = driver.runner().inputs().stream()
+                .filter(input -> opened.contains(input.node()))
+                .toList();
+        opened.clear();
+        sourceThreads.read(inputs);
+    }
+
     private long finish(Switchover switchover, Handover handover) {
         switchover.run();
         long sequence = handover.record();
@@ -165,6 +210,7 @@ public final class LiveUpdate {
             stopJob.run();
             throw failure;
         });
+        readSources();
         JobLifecycle.LOG.log(
                 System.Logger.Level.DEBUG,
                 "the update at sequence {0} held the first stage for {1} ns",
@@ -175,7 +221,9 @@ public final class LiveUpdate {
 
     private RunningVersion build(Handover handover, EndpointMatch match) {
         JobContext jobContext = running.jobContext().next(plan, handover.journal(), match.before);
-        jobContext.holds().hold(handover.holds());
+        WatermarkHolds holds = new WatermarkHolds();
+        holds.hold(handover.holds());
+        jobContext.taps().holdBy(holds::around);
         jobContext.taps().follow(earlierFilters(handover, match));
         try {
             SinkWriters sinkWriters = new SinkWriters(

@@ -9,6 +9,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.tap.StreamDigest;
 import io.millrace.engine.internal.tap.Taps;
+import io.millrace.engine.internal.tap.WriteDigest;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the entries that the running version answered, and the next one then played in silence. A step that keeps its state must have taken the same
- * rows in both. Otherwise that state would contradict what has been reported, a result could come from both versions or from neither, and only a restart is safe.
+ * rows in both, and a user's code must have stored the same. Otherwise that state would contradict what has been reported, a result could come from both versions or from neither, and only a restart is safe.
  */
 final class SilentStretch {
     private final List<Check> checks = new ArrayList<>();
@@ -57,6 +58,7 @@ final class SilentStretch {
             if (origin != null) {
                 compare(running, running.node(origin), next, node, handover.savedCounts());
             } else if ((holdsRows(spec) || spec instanceof ReorderSpec)
+                    && !next.taps().shut().contains(node.name())
                     && reachesEarlierSink(next.plan(), node, match)) {
                 Tally taken = tally(next, rowsOut(next, node.upstream()), null);
                 checks.add(new Check(
@@ -85,6 +87,7 @@ final class SilentStretch {
                 checks.add(new Check(digest.agreementWith(Objects.requireNonNull(earlier.get(port))), obstacle));
             }
         });
+        compareWrites(running.taps().writesOf(was), next.taps().writesOf(step), step);
         // A row that only one version rejects, as for an added aggregate, is missing from all of that one's state.
         requireEqual(
                 tally(running, List.of(running.counters().step(was).bad()), saved),
@@ -97,6 +100,43 @@ final class SilentStretch {
                     tally(next, rowsOut(next, List.of(step)), null),
                     obstacle);
         }
+    }
+
+    /** A part that only one version has is added or removed, unless each has some: those may have been renamed. */
+    private void compareWrites(Map<String, List<WriteDigest>> old, Map<String, List<WriteDigest>> own, Node step) {
+        String obstacle = "'" + step.name()
+                + "' stores other values than before while rows flow, so its state would not be the old version's";
+        own.values().forEach(digests -> digests.forEach(WriteDigest::clear));
+        own.forEach((part, digests) -> {
+            if (old.containsKey(part)) {
+                requireSameSum(Objects.requireNonNull(old.get(part)), digests, obstacle);
+            }
+        });
+        List<WriteDigest> gone = partsOnlyIn(old, own);
+        List<WriteDigest> added = partsOnlyIn(own, old);
+        if (!gone.isEmpty() && !added.isEmpty()) {
+            requireSameSum(gone, added, obstacle);
+        }
+    }
+
+    private void requireSameSum(List<WriteDigest> running, List<WriteDigest> next, String obstacle) {
+        checks.add(new Check(() -> sumOf(running) == sumOf(next), obstacle));
+    }
+
+    private static List<WriteDigest> partsOnlyIn(
+            Map<String, List<WriteDigest>> one, Map<String, List<WriteDigest>> other) {
+        return one.entrySet().stream()
+                .filter(part -> !other.containsKey(part.getKey()))
+                .flatMap(part -> part.getValue().stream())
+                .toList();
+    }
+
+    private static long sumOf(List<WriteDigest> digests) {
+        long sum = 0;
+        for (WriteDigest digest : digests) {
+            sum += digest.sum();
+        }
+        return sum;
     }
 
     private void requireEqual(Tally running, Tally next, String obstacle) {

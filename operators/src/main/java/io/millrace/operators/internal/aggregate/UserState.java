@@ -2,6 +2,7 @@ package io.millrace.operators.internal.aggregate;
 
 import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.Reducer;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.operators.internal.logical.OptionalRows;
 import io.millrace.operators.internal.logical.StateStruct;
@@ -23,6 +24,7 @@ abstract class UserState implements Accumulator {
     private final int sizeBytes;
     private final FlatRow before;
     private final FlatRow after;
+    private final @Nullable StateWrites writes;
     private boolean hadState;
     private @Nullable RuntimeException refusal;
 
@@ -33,6 +35,7 @@ abstract class UserState implements Accumulator {
                 ? OptionalRows.of(site.store(), view.schema(), 1)
                 : OptionalRows.apart(site.store());
         this.sizeBytes = cells.cellBytes();
+        this.writes = site.context().writesOf(name);
         this.before = site.context().newRow(schema);
         this.after = site.context().newRow(schema);
     }
@@ -71,6 +74,13 @@ abstract class UserState implements Accumulator {
             refusal = UserComputations.unchecked(name, cause);
             return false;
         }
+        if (writes != null && writes.isOn()) {
+            writes.addKeyOf(row);
+            writes.add(timeNs);
+            writes.add(hadState ? before : null);
+            writes.add(after);
+            writes.end();
+        }
         cells.put(pointer, address, after);
         return true;
     }
@@ -99,6 +109,12 @@ abstract class UserState implements Accumulator {
             }
         } catch (Exception cause) {
             throw UserComputations.failed(name, cause);
+        }
+        if (combines && writes != null && writes.isOn()) {
+            writes.add(cells.read(pointer, address, view));
+            writes.add(cells.read(otherPointer, other, view));
+            writes.add(after);
+            writes.end();
         }
         cells.put(pointer, address, after);
         return true;

@@ -1,5 +1,6 @@
 package io.millrace.operators.internal.keyed;
 
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.logical.NestedKey;
 import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateCodecs;
@@ -77,6 +78,14 @@ final class KeyTimers {
             }
         }
         changes.clear();
+    }
+
+    /** Tells the call's changes, before they are committed. */
+    void tell(StateWrites writes) {
+        writes.add(changes.size());
+        for (int i = 0; i < changes.size(); i++) {
+            writes.add(changes.getLong(i));
+        }
     }
 
     long nextKey() {

@@ -4,6 +4,7 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
@@ -82,6 +83,14 @@ final class ListSlot extends StateSlot implements ListState {
         added.clear();
         returnRows();
         removed = 0;
+    }
+
+    @Override
+    void tell(StateWrites writes) {
+        writes.add(size());
+        for (int i = Math.max(0, added.size() - size()); i < added.size(); i++) {
+            writes.add(added.get(i));
+        }
     }
 
     @Override

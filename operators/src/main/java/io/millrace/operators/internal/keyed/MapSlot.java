@@ -4,6 +4,7 @@ import io.millrace.operators.MapState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.key.KeyBytes;
 import io.millrace.operators.internal.logical.NestedKey;
@@ -142,6 +143,17 @@ final class MapSlot extends StateSlot implements MapState {
         keyRows.takeAllBack();
         returnRows();
         absent = 0;
+    }
+
+    @Override
+    void tell(StateWrites writes) {
+        for (int i = 0; i < changes.size(); i++) {
+            long entry = changedEntries.getLong(i);
+            FlatRow key = newKey();
+            keyBytes.decode(store, maps.keyAddress(entry), maps.keyLength(entry), key, keyColumns);
+            writes.add(key);
+            writes.add(changes.get(i));
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
@@ -54,6 +55,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     private final StateTtl expiry;
     private final RowBuffer results;
     private final CallContext call;
+    private final @Nullable StateWrites writes;
 
     /** The last watermark that was passed on. No later result may have a time before it. */
     private long passedNs = NO_TIME;
@@ -73,6 +75,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         this.keying = spec.keying();
         this.function = context.callable(KeyedFunction.class, spec.functions().get());
         this.edge = next;
+        this.writes = context.writesOf("");
         this.table = shape().keys().newTable(store);
         this.timers = new KeyTimers(table, statesBytes + TIMERS);
         this.clockTimers = new KeyTimers(table, statesBytes + CLOCK_TIMERS);
@@ -254,6 +257,9 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
             } else {
                 function.onClockTimer(call, results);
             }
+            if (writes != null && writes.isOn()) {
+                tell(writes);
+            }
             finish(true, resultTimeNs);
         } catch (Throwable cause) {
             fail(row == null ? call.key() : row, resultTimeNs, cause);
@@ -295,6 +301,28 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
                 expiry.use(key, timeNs);
             }
         }
+    }
+
+    /** Each state is a change of its own, since another version may declare them in another order. */
+    @PerStep(inlined = false)
+    void tell(StateWrites log) {
+        for (StateSlot slot : slots) {
+            tellCall(log);
+            log.add(slot.spec.name().hashCode());
+            slot.tell(log);
+            log.end();
+        }
+        tellCall(log);
+        timers.tell(log);
+        clockTimers.tell(log);
+        log.end();
+    }
+
+    private void tellCall(StateWrites log) {
+        log.add(call.key());
+        log.add(call.cause);
+        log.add(call.order);
+        log.add(call.timeNs());
     }
 
     private void fail(FlatRow badRow, long timeNs, Throwable cause) {

@@ -4,6 +4,7 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.Schema;
@@ -43,6 +44,9 @@ abstract class StateSlot {
 
     /** Commits the call's changes, or discards them. */
     abstract void finish(boolean commit);
+
+    /** Tells the call's changes, before they are committed. */
+    abstract void tell(StateWrites writes);
 
     abstract boolean isEmpty();
 

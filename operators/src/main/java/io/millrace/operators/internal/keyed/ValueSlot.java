@@ -3,6 +3,7 @@ package io.millrace.operators.internal.keyed;
 import io.millrace.operators.ValueState;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.descriptor.StateDescriptor;
 import io.millrace.operators.internal.logical.OptionalRows;
 import io.millrace.operators.internal.logical.StateStruct;
@@ -97,6 +98,11 @@ final class ValueSlot extends StateSlot implements ValueState {
         writes = 0;
         changed = false;
         holdsRow = false;
+    }
+
+    @Override
+    void tell(StateWrites log) {
+        log.add(get());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.millrace.server.internal.jobs;
 
-import io.millrace.connectors.api.BacklogSource;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -27,8 +26,6 @@ import java.util.stream.Stream;
 final class JobDiagram {
     private static final int MAX_DETAIL_CHARS = 300;
 
-    final List<BacklogSource> backlogs;
-
     private final Map<String, Box> byId = new LinkedHashMap<>();
 
     /**
@@ -51,9 +48,7 @@ final class JobDiagram {
     JobDiagram(CompiledFlow compiled) {
         Flow flow = compiled.flow();
         List<PipelineStep> steps = List.copyOf(compiled.pipeline().graph().steps());
-        backlogs = steps.stream()
-                .flatMap(step -> step.source() instanceof BacklogSource source ? Stream.of(source) : Stream.empty())
-                .toList();
+
         Map<PipelineStep, Tap> taps = new HashMap<>();
         Function<PipelineStep, Tap> tapOf = step -> taps.computeIfAbsent(step, Tap::new);
         for (FlowNode node : flow.nodes()) {

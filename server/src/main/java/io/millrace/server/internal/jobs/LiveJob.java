@@ -45,17 +45,10 @@ final class LiveJob {
     private Map<String, Double> rates = Map.of();
 
     LiveJob(io.millrace.engine.Job job, CompiledFlow compiled, JobDiagram diagram, long nowNs) {
-        this(job, compiled, diagram, diagram.backlogs, nowNs);
-    }
-
-    private LiveJob(
-            io.millrace.engine.Job job,
-            CompiledFlow compiled,
-            JobDiagram diagram,
-            List<BacklogSource> backlogs,
-            long nowNs) {
         this.compiled = compiled;
-        this.backlogs = backlogs;
+        this.backlogs = compiled.pipeline().graph().steps().stream()
+                .flatMap(step -> step.source() instanceof BacklogSource source ? Stream.of(source) : Stream.empty())
+                .toList();
         this.progress = new ProgressWatch(compiled.flow());
         this.job = job;
         this.diagram = diagram;
@@ -63,9 +56,9 @@ final class LiveJob {
         this.sampledNs = nowNs;
     }
 
-    /** The same job after an update, which reads on from the sources that it has. */
+    /** The same job after an update, which has put the sources that go on in the place of the version's own. */
     LiveJob next(CompiledFlow version, JobDiagram itsDiagram, long nowNs) {
-        return new LiveJob(job, version, itsDiagram, backlogs, nowNs);
+        return new LiveJob(job, version, itsDiagram, nowNs);
     }
 
     /** What has happened since the last sample. {@code clockNs} is the server's clock, which tells how long something has stood still. */

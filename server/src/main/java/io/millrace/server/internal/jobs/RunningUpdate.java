@@ -3,6 +3,7 @@ package io.millrace.server.internal.jobs;
 import io.millrace.engine.JobState;
 import io.millrace.engine.RestartRequiredException;
 import io.millrace.engine.UpdateOptions;
+import io.millrace.engine.tooling.HelperThreads;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.pipelines.internal.endpoint.SinkFactory;
 import io.millrace.pipelines.internal.flow.CompiledFlow;
@@ -17,7 +18,6 @@ import io.millrace.server.internal.api.Obstacle;
 import io.millrace.server.internal.api.StartJobRequest;
 import io.millrace.server.internal.api.StoredPipeline;
 import io.millrace.server.internal.versions.NodeMatch;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -52,15 +54,47 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
         // The threads of the new version are this thread's children.
         pipeline.warnings.adoptThread();
         try {
-            return switchTo(version, version.compile(), next, unchanged);
+            boolean addsSources = version.flow.nodesOf(FlowNode.Kind.SOURCE).stream()
+                    .anyMatch(source -> !unchanged.contains(source.name()));
+            return switchTo(version, addsSources ? compileInTime(version) : version.compile(), next, unchanged);
         } finally {
             RecentWarnings.releaseThread();
         }
     }
 
+    /** A new source may never give the first row that its types are taken from. A start can wait for that, and show that it does. */
+    private CompiledFlow compileInTime(PreparedVersion version) throws InterruptedException {
+        CompletableFuture<CompiledFlow> compiled = new CompletableFuture<>();
+        Thread opener = HelperThreads.create("millrace-" + pipeline.name + "-open", () -> {
+            try {
+                CompiledFlow flow = version.compile();
+                if (!compiled.complete(flow)) {
+                    flow.sources().close();
+                }
+            } catch (IOException | RuntimeException | Error e) {
+                compiled.completeExceptionally(e);
+            }
+        });
+        opener.start();
+        try {
+            opener.join(JobLauncher.OPENING_WAIT.toMillis());
+        } finally {
+            if (compiled.completeExceptionally(
+                    new RestartRequiredException(List.of("a new source has yet to give a row")))) {
+                opener.interrupt();
+            }
+        }
+        try {
+            return compiled.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
     private String switchTo(PreparedVersion version, CompiledFlow compiled, StoredPipeline next, Set<String> unchanged)
             throws IOException, InterruptedException {
-        try (Closeable spareSources = compiled.sources()) {
+        boolean hasSwitched = false;
+        try {
             if (!version.file.isValid()) {
                 return version.errorText();
             }
@@ -72,7 +106,6 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
                 options = options.keep(name);
             }
             pipeline.change(all -> all.setSuccessor(next));
-            boolean hasSwitched = false;
             try {
                 live.job.update(compiled.pipeline(), options);
                 hasSwitched = true;
@@ -87,6 +120,11 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
             }
             version.passWarningsTo(pipeline.warnings);
             return "";
+        } finally {
+            // After a switch the job reads the new sources, and has closed those that it had already.
+            if (!hasSwitched) {
+                compiled.sources().close();
+            }
         }
     }
 
@@ -100,13 +138,17 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
         return ServerWording.summary(Diagnostic.of(cause));
     }
 
-    /** What is known beforehand. To open a new source can wait for ever, and so can the checkpoint of a job whose sink is held up. */
+    /** What is known beforehand. To open a changed source can wait for ever, and so can the checkpoint of a job whose sink is held up. */
     private void requireNoRestart(Flow flow, StoredPipeline next, Set<String> unchanged) {
         List<String> obstacles = new ArrayList<>();
         flow.nodesOf(FlowNode.Kind.SOURCE).stream()
-                .filter(source -> !unchanged.contains(source.name()))
-                .forEach(source ->
-                        obstacles.add("the source " + Span.quote(source.name()) + " is new or has other settings"));
+                .filter(source -> !unchanged.contains(source.name())
+                        && live.compiled
+                                .flow()
+                                .node(NodeMatch.oldIdOf(
+                                        source.name(), next.getSuccession().getRenamesMap()))
+                                .isPresent())
+                .forEach(source -> obstacles.add("the source " + Span.quote(source.name()) + " has other settings"));
         StoredPipeline present = pipeline.stored();
         if ((next.getLoad() != present.getLoad() || next.getEdits() != present.getEdits())
                 && !flow.tables().isEmpty()) {

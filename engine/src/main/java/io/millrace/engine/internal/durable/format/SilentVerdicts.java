@@ -22,10 +22,12 @@ import java.util.TreeSet;
  * written, so all but the last of many verdicts lie in a file that is sealed before.
  *
  * @param bypassed see {@link EarlierFilters}
+ * @param shut likewise
  * @param sealedBytes by gate, how many bytes are in that file, if any are
  * @param rest by gate, the bytes after those
  */
-public record SilentVerdicts(Set<String> bypassed, Map<String, Integer> sealedBytes, Map<String, byte[]> rest) {
+public record SilentVerdicts(
+        Set<String> bypassed, Set<String> shut, Map<String, Integer> sealedBytes, Map<String, byte[]> rest) {
     private static final String SECTION = "verdicts";
 
     /** The gates are at rest. */
@@ -34,7 +36,7 @@ public record SilentVerdicts(Set<String> bypassed, Map<String, Integer> sealedBy
         for (Map.Entry<String, VerdictLog> gate : taps.verdictsByGate().entrySet()) {
             rest.put(gate.getKey(), gate.getValue().bytesFrom(sealedBytes.getOrDefault(gate.getKey(), 0)));
         }
-        return new SilentVerdicts(taps.bypassed(), sealedBytes, rest);
+        return new SilentVerdicts(taps.bypassed(), taps.shut(), sealedBytes, rest);
     }
 
     /** Writes the file with all that the gates have so far, and returns how many bytes of each count. */
@@ -72,15 +74,17 @@ public record SilentVerdicts(Set<String> bypassed, Map<String, Integer> sealedBy
                             .put(gate.getValue())
                             .array())));
         }
-        return new EarlierFilters(bypassed, gates, () -> true);
+        return new EarlierFilters(bypassed, gates, shut, () -> true);
     }
 
     static SilentVerdicts read(MetadataDecoder in) {
-        return new SilentVerdicts(Set.copyOf(in.list(in::text)), in.map(in::count), in.map(in::bytes));
+        return new SilentVerdicts(
+                Set.copyOf(in.list(in::text)), Set.copyOf(in.list(in::text)), in.map(in::count), in.map(in::bytes));
     }
 
     void write(MetadataEncoder out) {
         out.list(new TreeSet<>(bypassed), out::text)
+                .list(new TreeSet<>(shut), out::text)
                 .map(sealedBytes, out::count)
                 .map(rest, out::bytes);
     }
