@@ -8,7 +8,6 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
-import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Playback;
@@ -29,7 +28,6 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,14 +35,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link UpgradePlan}. It also makes a start's own decisions: whether to refuse, and whether to begin a new span. */
 public final class JournalUpgradePlan implements UpgradePlan {
     private final VersionHistory history;
-    private final Plan plan;
+    private final BackfillForecast forecast;
     private final JournalSettings.Fixes fixes;
     private final StateMatch match;
 
@@ -73,9 +70,6 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     private Optional<Diagnostic> refusedLoss = Optional.empty();
 
-    /** Null until {@link #triedObstacles} has played the journal. */
-    private @Nullable Map<String, BackfillObstacle> tried;
-
     private JournalUpgradePlan(
             VersionHistory history,
             Plan plan,
@@ -84,7 +78,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
             boolean isPreview)
             throws IOException {
         this.history = history;
-        this.plan = plan;
+        this.forecast = new BackfillForecast(this, plan);
         this.fixes = fixes;
         this.match = new StateMatch(history, plan, fixes);
         this.checkpoint = last == null ? null : last.name();
@@ -208,55 +202,11 @@ public final class JournalUpgradePlan implements UpgradePlan {
         return (rebuilds ? rebuild : backfill).steps();
     }
 
-    /** By the name of each step whose added aggregates can't be computed, as far as that shows without playing the journal, why. */
-    Map<String, BackfillObstacle> knownObstacles(boolean rebuilds) {
-        Map<String, BackfillObstacle> obstacles = new HashMap<>();
-        for (String step : checkpoint == null && !hasTail() ? Set.<String>of() : match.gainingSteps()) {
-            if (!computedSteps(rebuilds).contains(step)) {
-                obstacles.put(step, lacksReplies() ? BackfillObstacle.NO_REPLIES : BackfillObstacle.SHORT_JOURNAL);
-            } else if (unrecorded().stream()
-                    .anyMatch(field -> hasSource(field)
-                            && match.gainsFrom(step, field.input().name(), field.name()))) {
-                obstacles.put(step, BackfillObstacle.UNRECORDED_FIELD);
-            }
-        }
-        return obstacles;
+    BackfillForecast forecast() {
+        return forecast;
     }
 
-    /** The further ones that a start with no rebuild would meet. It plays the journal, once. */
-    synchronized Map<String, BackfillObstacle> triedObstacles() {
-        if (tried == null) {
-            JournalFolder.CheckpointName name = checkpoint;
-            tried = name == null || backfill.steps().isEmpty()
-                    ? Map.of()
-                    : JournalErrors.wording(() -> {
-                        Plan unlimited = Playback.planOf(
-                                plan, Math.max(own().maxRowBytes(), match.last().maxRowBytes()));
-                        try (Checkpoint last = Checkpoint.open(history.folder(), name)) {
-                            return new Migration(this, unlimited, ahead, last, () -> {}).tryBackfill();
-                        }
-                    });
-        }
-        return tried;
-    }
-
-    /** The steps where only a rebuild gives an added aggregate beside the others. Under an edited filter, any entry of the tail may make it so. */
-    Set<String> stepsWithOtherHistory() {
-        return backfill.steps().stream()
-                .filter(step -> !match.takesAggregatesApart(step))
-                .filter(step -> triedObstacles().containsKey(step)
-                        ? triedObstacles().get(step) == BackfillObstacle.OTHER_HISTORY
-                        : hasTail() && !match.getsSameRows(step))
-                .collect(Collectors.toSet());
-    }
-
-    /** A field that publishers didn't send had no value. One that was not read from a source may have had. */
-    private boolean hasSource(InputField field) {
-        return plan.inputs().stream()
-                .anyMatch(input -> input.name().equals(field.input().name()) && input.source() != null);
-    }
-
-    private boolean lacksReplies() {
+    boolean lacksReplies() {
         return Playback.missingReplies(ahead, own(), lastSequence).isPresent();
     }
 

@@ -10,6 +10,7 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.durable.restore.Backfill;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;

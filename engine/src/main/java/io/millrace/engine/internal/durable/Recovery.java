@@ -135,10 +135,10 @@ final class Recovery implements Closeable {
     List<Diagnostic> losses(List<Diagnostic> others) {
         Map<String, BackfillObstacle> obstacles = new HashMap<>();
         if (checkpoint != null) {
-            obstacles.putAll(upgrade.knownObstacles(upgrade.fixes().rebuilds()));
+            obstacles.putAll(upgrade.forecast().knownObstacles(upgrade.fixes().rebuilds()));
         }
         if (upgrade.refusedLoss().isPresent() || !others.isEmpty() || !obstacles.isEmpty()) {
-            upgrade.triedObstacles().forEach(obstacles::putIfAbsent);
+            upgrade.forecast().triedObstacles().forEach(obstacles::putIfAbsent);
         }
         return Stream.of(
                         upgrade.refusedLoss().stream(),

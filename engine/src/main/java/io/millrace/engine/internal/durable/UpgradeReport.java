@@ -54,7 +54,7 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
         boolean rebuilds = lost.size() < conflicts.size();
         if (!rebuilds && lacking.isEmpty() && rebuildsForAggregates()) {
             rebuilds = true;
-            ChangeText.titlesOf(upgrade.match(), upgrade.stepsWithOtherHistory())
+            ChangeText.titlesOf(upgrade.match(), upgrade.forecast().stepsWithOtherHistory())
                     .forEach(step ->
                             notes.add(step + " gains an aggregate, and " + BackfillObstacle.OTHER_HISTORY.reason()));
         }
@@ -77,7 +77,7 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
 
     /** Whether an added aggregate needs a rebuild, and the journal has the rows for one. */
     boolean rebuildsForAggregates() {
-        return !Collections.disjoint(upgrade.stepsWithOtherHistory(), upgrade.computedSteps(true));
+        return !Collections.disjoint(upgrade.forecast().stepsWithOtherHistory(), upgrade.computedSteps(true));
     }
 
     /** Tells of all that differs from the state that this pipeline would have had. No row has been written yet. */
@@ -93,7 +93,7 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
                 .forEach(
                         step -> JournalErrors.warn(step + " starts with no state" + (upgrade.isWhole() ? advice : "")));
         Map<String, BackfillObstacle> obstacles = new HashMap<>(migrated.obstacles());
-        obstacles.putAll(upgrade.knownObstacles(rebuilds));
+        obstacles.putAll(upgrade.forecast().knownObstacles(rebuilds));
         ChangeText.ofUncomputed(match, obstacles).forEach(JournalErrors::warn);
         ChangeText.ofUnwritten(match, rebuilds ? computed : Set.of()).forEach(JournalErrors::warn);
         if (rebuilds) {
@@ -111,10 +111,12 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
     private Map<String, BackfillObstacle> obstaclesOf(boolean rebuilds) {
         Map<String, BackfillObstacle> obstacles = new HashMap<>();
         if (!rebuilds) {
-            upgrade.stepsWithOtherHistory().forEach(step -> obstacles.put(step, BackfillObstacle.OTHER_HISTORY));
-            obstacles.putAll(upgrade.triedObstacles());
+            upgrade.forecast()
+                    .stepsWithOtherHistory()
+                    .forEach(step -> obstacles.put(step, BackfillObstacle.OTHER_HISTORY));
+            obstacles.putAll(upgrade.forecast().triedObstacles());
         }
-        obstacles.putAll(upgrade.knownObstacles(rebuilds));
+        obstacles.putAll(upgrade.forecast().knownObstacles(rebuilds));
         return obstacles;
     }
 

@@ -1,10 +1,9 @@
-package io.millrace.engine.internal.durable;
+package io.millrace.engine.internal.durable.restore;
 
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.match.AggregateChange;
 import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.StateMatch;
-import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.logical.KeyCopy;
 import io.millrace.operators.internal.logical.MixedAggregates;
@@ -30,21 +29,21 @@ import org.jspecify.annotations.Nullable;
  * Decides where the steps that gain aggregates or lags get their state, given two copies of the new pipeline: one with the saved state, and one
  * that has played the journal. What a step had before must stay as it is. One thread owns it.
  */
-final class Backfill {
+public final class Backfill {
     /** The steps whose earlier aggregates came out the same, so that the computed state serves whole. */
-    final Set<String> agreed = new HashSet<>();
+    public final Set<String> agreed = new HashSet<>();
 
     /** Those that take only their added aggregates from it. */
-    final Set<String> mixed = new HashSet<>();
+    public final Set<String> mixed = new HashSet<>();
 
     /** By the names of the others. */
-    final Map<String, BackfillObstacle> obstacles = new HashMap<>();
+    public final Map<String, BackfillObstacle> obstacles = new HashMap<>();
 
     private final StateMatch match;
     private final Playback carried;
     private final Playback rebuilt;
 
-    Backfill(StateMatch match, Set<String> steps, Playback carried, Playback rebuilt) {
+    public Backfill(StateMatch match, Set<String> steps, Playback carried, Playback rebuilt) {
         this.match = match;
         this.carried = carried;
         this.rebuilt = rebuilt;
@@ -62,7 +61,7 @@ final class Backfill {
     }
 
     /** Fills the {@link #mixed} steps of a third copy, where they are empty so far. */
-    void mixInto(Playback both) {
+    public void mixInto(Playback both) {
         for (String step : mixed) {
             StateSource source = new MixedAggregates(
                     stateOf(step, carried).operator(),
