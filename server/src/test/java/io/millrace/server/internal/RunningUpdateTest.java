@@ -165,6 +165,37 @@ class RunningUpdateTest extends ServerTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '"', textBlock = """
+        'size':10 => 'size':7 => 11
+        'time':'ts' => 'time':'ts','maxOutOfOrderness':'2s' => 14
+        """)
+    void aRebuiltSessionOrOtherEventTimeRestartsTheJobAndLosesNothing(String from, String to, int endSecond)
+            throws Exception {
+        String visits = chain(
+                "q",
+                "in 'source':{'path':'payments.csv','follow':true,'time':'ts'}",
+                "w 'window':{'type':'session','size':10,'by':['card'],'aggregates':['sum(amount) AS n']}",
+                "out 'sink':{'path':'visits.csv'}");
+        served.apply(visits);
+        served.awaitRowsIn("q", 4);
+
+        // Any rebuilt session needs consent, since it could report rows twice. These have none to repeat.
+        assertThat(served.apply(served.request(visits.replace(from, to)).setAllowLoss(to.contains("size"))))
+                .extracting(Change::getLive, Change::getError)
+                .containsExactly(false, "");
+
+        pay(1);
+        served.awaitRowsIn("q", 5);
+        served.api.stopJob(Served.named("q"));
+        assertThat(served.read("visits.csv").replaceAll("2025-01-01T00:|Z", "").lines())
+                .containsExactly(
+                        "card,window_start,window_end,n",
+                        "b,00:02,00:12,70",
+                        "a,00:01,00:13,25",
+                        "a,01:04,01:" + endSecond + ",100");
+    }
+
+    @ParameterizedTest
     @CsvSource({"false, 126", "true, 100"})
     void afterACrashInAnUpdateTheJournalSaysWhichVersionRuns(boolean hadSwitched, int total) throws Exception {
         String next = PIPELINE.replace("sum(amount)", "max(amount)");

@@ -66,6 +66,7 @@ final class Switchover {
 
     private CompletableFuture<Boolean> forcing = CompletableFuture.completedFuture(true);
     private @Nullable List<CheckpointBarrier.Position> marked;
+    private boolean hasRunDry;
     private int forces;
     private long maxLag;
     private long pauseNs;
@@ -227,6 +228,12 @@ final class Switchover {
             forceMarked();
         }
         if (!levelNext() || !isForcedInTime() || lifecycle.hasFailed()) {
+            return;
+        }
+        if (!hasRunDry) {
+            // All so far runs for the first time on this thread, and cold code takes several times as long. So that
+            // gets a pause of its own.
+            hasRunDry = true;
             return;
         }
         EntryTarget recorder = handover.commit();
