@@ -26,7 +26,7 @@ function options(measure: Measure, small: boolean, onCursor: (at: number | undef
     },
     axes: [
       { ...AXIS, show: !small, size: 24, space: 60, grid: { show: false }, values: (_plot, ticks) => ticks.map(clock) },
-      { ...AXIS, show: !small, size: 58, space: 28, values: (_plot, ticks) => ticks.map(measure.format) },
+      { ...AXIS, show: !small, size: 58, space: 28, values: (_plot, ticks) => distinct(ticks.map(measure.format)) },
     ],
     series: [
       {},
@@ -48,6 +48,9 @@ function span(times: ArrayLike<number>): [number, number] {
   const last = times[times.length - 1] ?? 0;
   return [Math.min(times[0] ?? 0, last - LEAST_SPAN_MS), last];
 }
+
+/** A tick between two whole numbers would get the label of the next. */
+const distinct = (labels: string[]) => labels.map((label, at) => (label === labels[at + 1] ? "" : label));
 
 const lone = (values: ArrayLike<number | null | undefined>) =>
   Array.from(values).flatMap((value, at) =>

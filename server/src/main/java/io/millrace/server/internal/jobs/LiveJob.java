@@ -87,7 +87,11 @@ final class LiveJob {
                 .flatMap(input -> input.lag().stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(lag -> sample.setLagMs((double) lag.toMillis()));
-        if (!backlogs.isEmpty()) {
+        // Nobody knows what waits in a server that can't be reached.
+        boolean isCutOff = now.steps().stream()
+                .anyMatch(step -> step.outageCause().isPresent()
+                        && now.inputs().stream().anyMatch(input -> input.name().equals(step.name())));
+        if (!backlogs.isEmpty() && !isCutOff) {
             sample.setUnread(backlogs.stream().mapToLong(BacklogSource::unread).sum());
         }
         Histogram latencyNs = now.latencyNs().copy();
