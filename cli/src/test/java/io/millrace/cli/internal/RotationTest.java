@@ -19,8 +19,11 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
@@ -92,6 +95,27 @@ class RotationTest {
         append(2);
 
         runToEnd();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"feed.csv", "feed.jsonl"})
+    void aWriterThatKeepsItsOffsetLeavesHolesThatAreNoRows(String name) throws Exception {
+        file = folder.resolve(name);
+        append(2000);
+        try (FileChannel writer = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            writer.position(writer.size());
+            for (int start = 0; start < 2; start++) {
+                try (Job job = start(journal())) {
+                    for (int rotation = 0; rotation < 2; rotation++) {
+                        expectAll(job);
+                        rotate(0, true);
+                        writer.write(StandardCharsets.UTF_8.encode(lineOf(written++) + lineOf(written++)));
+                    }
+                    expectAll(job);
+                }
+            }
+        }
+        assertThat(out).isEmpty();
     }
 
     @Test

@@ -227,7 +227,7 @@ class FollowTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"a,b\n7,y\n", "a,b\n7,y\n8,y\n9,y\n", "7,y\n", "\0\0\0\0\0\0\0\0" + "7,y\n"})
+    @ValueSource(strings = {"a,b\n7,y\n", "a,b\n7,y\n8,y\n9,y\n", "7,y\n"})
     void afterATruncationItGoesOnHoweverMuchWasWrittenSince(String now) throws IOException {
         append("a,b\n1,x\n");
         List<String> warnings = new ArrayList<>();

@@ -91,14 +91,12 @@ public final class GrowingFile extends InputStream {
         this.identity = named;
         this.waits = waits;
         // A file may be truncated while it waits its turn.
-        ByteBuffer start = ByteBuffer.allocate(CHECKED_BYTES);
         try {
-            opened.read(start, 0);
+            this.first = firstBytesOf(opened);
         } catch (IOException e) {
             opened.close();
             throw e;
         }
-        this.first = Arrays.copyOf(start.array(), start.position());
     }
 
     /** There are no more bytes for now. Reading may go on later. */
@@ -279,13 +277,13 @@ public final class GrowingFile extends InputStream {
     /** A writer that keeps its offset leaves a hole at the start of a truncated file, which is passed over. */
     private int readNew(byte[] target, int targetOffset, int length) throws IOException {
         while (true) {
-            boolean isAtStart = offset == 0;
+
             int count = readBytes(target, targetOffset, length);
             int zeros = 0;
             while (!hasText && zeros < count && target[targetOffset + zeros] == 0) {
                 zeros++;
             }
-            if (zeros == 0 || (isAtStart && zeros < LEAST_HOLE_BYTES)) {
+            if (zeros == 0 || !startsWithHole()) {
                 hasText |= count > 0;
                 return count;
             }
@@ -297,9 +295,18 @@ public final class GrowingFile extends InputStream {
         }
     }
 
+    private boolean startsWithHole() {
+        return first.length >= LEAST_HOLE_BYTES
+                && Arrays.equals(first, 0, LEAST_HOLE_BYTES, new byte[LEAST_HOLE_BYTES], 0, LEAST_HOLE_BYTES);
+    }
+
     private int readBytes(byte[] target, int targetOffset, int length) throws IOException {
         if (!fillWindow(length)) {
             return CHANGED;
+        }
+        // A reader may ask for one byte, which is too few to show a hole.
+        if (offset == 0 && window.position() > 0 && first.length < LEAST_HOLE_BYTES) {
+            first = firstBytesOf(channel);
         }
         int known = (int) Math.min(offset, CHECKED_BYTES);
         int size = window.position();
@@ -314,6 +321,12 @@ public final class GrowingFile extends InputStream {
         System.arraycopy(bytes, Math.max(0, size - CHECKED_BYTES), lastRead, 0, Math.min(size, CHECKED_BYTES));
         offset += size - known;
         return size - known;
+    }
+
+    private static byte[] firstBytesOf(FileChannel file) throws IOException {
+        ByteBuffer start = ByteBuffer.allocate(CHECKED_BYTES);
+        file.read(start, 0);
+        return Arrays.copyOf(start.array(), start.position());
     }
 
     private static DiagnosedIOException stopped() {

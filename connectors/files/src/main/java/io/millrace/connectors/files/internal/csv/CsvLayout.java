@@ -38,13 +38,16 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
         return find(input, settings, parsers, String.valueOf(delimiter));
     }
 
-    /** Whether the input starts with a row of this many cells. It waits for no second line, and stays where it is. */
-    static boolean startsWithRow(TextInput input, ReadSettings settings, CellParsers parsers, char delimiter, int width)
+    /** Whether the input starts with a row of these columns. It waits for no second line, and stays where it is. */
+    static boolean startsWithRow(
+            TextInput input, ReadSettings settings, CellParsers parsers, char delimiter, List<String> names)
             throws IOException {
         TextInput.Mark start = input.mark();
-        List<RecordShape> shapes = shapes(input, settings, parsers, delimiter, 1);
+        List<RecordShape> shapes =
+                shapes(input, settings, parsers, delimiter, 1, names.stream().anyMatch(RecordShape::isYear));
         input.rewind(start);
-        return shapes.stream().allMatch(first -> first.hasValues() && first.width() == width && !first.isComment());
+        return shapes.stream()
+                .allMatch(first -> first.hasValues() && first.width() == names.size() && !first.isComment());
     }
 
     private static CsvLayout find(TextInput input, ReadSettings settings, CellParsers parsers, String candidates)
@@ -57,7 +60,7 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
             for (int i = 0; i < candidates.length(); i++) {
                 char delimiter = candidates.charAt(i);
                 input.rewind(start);
-                List<RecordShape> shapes = shapes(input, settings, parsers, delimiter, wanted);
+                List<RecordShape> shapes = shapes(input, settings, parsers, delimiter, wanted, true);
                 layouts.add(new CsvLayout(delimiter, shapes, top(shapes, settings.live())));
             }
             CsvLayout best = best(layouts, settings);
@@ -99,7 +102,12 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
     }
 
     private static List<RecordShape> shapes(
-            TextInput input, ReadSettings settings, CellParsers parsers, char delimiter, int wanted)
+            TextInput input,
+            ReadSettings settings,
+            CellParsers parsers,
+            char delimiter,
+            int wanted,
+            boolean yearsAreNames)
             throws IOException {
         CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         if (settings.live()) {
@@ -109,7 +117,7 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
         List<RecordShape> shapes = new ArrayList<>();
         TextInput.Mark before = input.mark();
         while (shapes.size() < wanted && records.next()) {
-            shapes.add(RecordShape.of(before, input, records, parsers));
+            shapes.add(RecordShape.of(before, input, records, parsers, yearsAreNames));
             before = input.mark();
         }
         return shapes;

@@ -66,8 +66,7 @@ public final class CsvSource extends TextSource {
     @Override
     protected TextSource continuedIn(TextInput next, ReadSettings live) throws IOException {
         CellParsers parsers = new CellParsers(live.timeZone());
-        if (!CsvLayout.startsWithRow(
-                next, live, parsers, delimiter, header.names().size())) {
+        if (!CsvLayout.startsWithRow(next, live, parsers, delimiter, header.names())) {
             List<String> names = CsvHeader.read(next, CsvLayout.find(next, live, parsers, delimiter), live)
                     .names();
             if (!names.equals(header.names())) {

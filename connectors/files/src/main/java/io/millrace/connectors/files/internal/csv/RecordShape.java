@@ -19,7 +19,12 @@ record RecordShape(TextInput.Mark before, long line, String start, String cells)
     private static final int KEPT_CHARS = 80;
     private static final Pattern YEAR = Pattern.compile("(19|20)\\d\\d");
 
-    static RecordShape of(TextInput.Mark before, TextInput input, CsvRecords records, CellParsers parsers) {
+    static boolean isYear(String cell) {
+        return YEAR.matcher(cell).matches();
+    }
+
+    static RecordShape of(
+            TextInput.Mark before, TextInput input, CsvRecords records, CellParsers parsers, boolean yearsAreNames) {
         RecordCells cells = records.cells();
         StringBuilder letters = new StringBuilder();
         for (int i = 0; records.problem() == null && i < cells.count(); i++) {
@@ -27,7 +32,7 @@ record RecordShape(TextInput.Mark before, long line, String start, String cells)
             boolean value = (parsers.number().parse(cells, i, '.')
                             || parsers.number().parse(cells, i, ',')
                             || parsers.time().isTime(cells, i))
-                    && !YEAR.matcher(cells.text(i)).matches();
+                    && !(yearsAreNames && isYear(cells.text(i)));
             char valueLetter = cells.kind(i) == RecordCells.Kind.QUOTED ? QUOTED_VALUE : VALUE;
             letters.append(cells.length(i) == 0 ? EMPTY : value ? valueLetter : TEXT);
         }
