@@ -19,8 +19,11 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Random;
 import java.util.concurrent.BlockingQueue;
@@ -62,7 +65,7 @@ class RotationTest {
                     append(1);
                     expectAll(job);
                     append(random.nextInt(3));
-                    rotate(seed % 3, false);
+                    rotate(seed % 3, random.nextBoolean());
                     append(1 + random.nextInt(30));
                     expectAll(job);
                 }
@@ -77,7 +80,7 @@ class RotationTest {
     }
 
     @Test
-    void aTruncationWhileItRunsStopsItAndARestartGoesOnInTheCopy() throws Exception {
+    void aTruncationWhileItRunsGoesOnInTheCopy() throws Exception {
         append(3);
         Job job = start(journal());
         expectAll(job);
@@ -85,10 +88,34 @@ class RotationTest {
         Files.copy(file, folder.resolve("feed.csv.1"));
         Files.writeString(folder.resolve("feed.csv.1"), lineOf(written++), APPEND);
         Files.writeString(file, "");
-        assertThatThrownBy(job::awaitEnd).hasMessageContaining("start again");
+        expectAll(job);
+        append(1);
+        expectAll(job);
+        job.close();
         append(2);
 
         runToEnd();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"feed.csv", "feed.jsonl"})
+    void aWriterThatKeepsItsOffsetLeavesHolesThatAreNoRows(String name) throws Exception {
+        file = folder.resolve(name);
+        append(2000);
+        try (FileChannel writer = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            writer.position(writer.size());
+            for (int start = 0; start < 2; start++) {
+                try (Job job = start(journal())) {
+                    for (int rotation = 0; rotation < 2; rotation++) {
+                        expectAll(job);
+                        rotate(0, true);
+                        writer.write(StandardCharsets.UTF_8.encode(lineOf(written++) + lineOf(written++)));
+                    }
+                    expectAll(job);
+                }
+            }
+        }
+        assertThat(out).isEmpty();
     }
 
     @Test

@@ -133,6 +133,27 @@ class RunningUpdateTest extends ServerTest {
     }
 
     @Test
+    void aNewSourceIsReadWhileTheJobRunsOnAndIsNotReadAgainAfterARestart() throws Exception {
+        served.write("refunds.csv", "card,amount\nb,3\n");
+        String more = PIPELINE.replace(
+                        "'nodes':[",
+                        "'nodes':[{'id':'refunds','source':{'path':'refunds.csv','follow':true}},{'id':'back','sink':{'path':'back.csv'}},")
+                .replace("'edges':[", "'edges':[{'from':'refunds','to':'back'},");
+
+        assertThat(served.apply(more))
+                .extracting(Change::getLive, Change::getError)
+                .containsExactly(true, "");
+        served.write("refunds.csv", "a,4\n");
+        served.awaitRowsIn("p", 6);
+        served.restart();
+        served.write("refunds.csv", "a,5\n");
+        pay(1);
+
+        assertThat(outputAfter(8)).isEqualTo(TOTALS + "a,126\n");
+        assertThat(served.read("back.csv")).isEqualTo("card,amount\nb,3\na,4\na,5\n");
+    }
+
+    @Test
     void whatCannotBeLiveRestartsTheJob() throws Exception {
         assertThat(served.apply(PIPELINE.replace("out.csv", "new.csv")))
                 .extracting(Change::getLive, Change::getError)
@@ -141,6 +162,37 @@ class RunningUpdateTest extends ServerTest {
         pay(1);
         assertThat(outputAfter(5)).isEqualTo(TOTALS);
         assertThat(served.read("new.csv")).isEqualTo("card,n\na,126\n");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '"', textBlock = """
+        'size':10 => 'size':7 => 11
+        'time':'ts' => 'time':'ts','maxOutOfOrderness':'2s' => 14
+        """)
+    void aRebuiltSessionOrOtherEventTimeRestartsTheJobAndLosesNothing(String from, String to, int endSecond)
+            throws Exception {
+        String visits = chain(
+                "q",
+                "in 'source':{'path':'payments.csv','follow':true,'time':'ts'}",
+                "w 'window':{'type':'session','size':10,'by':['card'],'aggregates':['sum(amount) AS n']}",
+                "out 'sink':{'path':'visits.csv'}");
+        served.apply(visits);
+        served.awaitRowsIn("q", 4);
+
+        // Any rebuilt session needs consent, since it could report rows twice. These have none to repeat.
+        assertThat(served.apply(served.request(visits.replace(from, to)).setAllowLoss(to.contains("size"))))
+                .extracting(Change::getLive, Change::getError)
+                .containsExactly(false, "");
+
+        pay(1);
+        served.awaitRowsIn("q", 5);
+        served.api.stopJob(Served.named("q"));
+        assertThat(served.read("visits.csv").replaceAll("2025-01-01T00:|Z", "").lines())
+                .containsExactly(
+                        "card,window_start,window_end,n",
+                        "b,00:02,00:12,70",
+                        "a,00:01,00:13,25",
+                        "a,01:04,01:" + endSecond + ",100");
     }
 
     @ParameterizedTest

@@ -21,6 +21,7 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.lifecycle.UpdateWaits;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
@@ -264,6 +265,26 @@ public final class JobJournal implements RestoringJournal {
             return;
         }
         closed = true;
+        JobContext job = running == null ? null : running.jobContext;
+        if (job == null) {
+            letGoAfterUpdate();
+        } else if (UpdateWaits.tryLock(updating, job.plan().settings().closeTimeout())) {
+            try {
+                letGo();
+            } finally {
+                updating.unlock();
+            }
+        } else {
+            job.lifecycle()
+                    .fail(UpdateWaits.timedOut(
+                            job.plan().name(), job.plan().settings().closeTimeout()));
+            // The update may still write to the folder, so no other job can have that until it has ended.
+            JobThreads.helper("millrace-" + job.plan().name() + "-closer", this::letGoAfterUpdate)
+                    .start();
+        }
+    }
+
+    private void letGoAfterUpdate() {
         updating.lock();
         try {
             letGo();
@@ -390,10 +411,11 @@ public final class JobJournal implements RestoringJournal {
     private OutputLosses checkOutputs(List<Node> sinks, List<Diagnostic> otherLosses) throws IOException {
         OutputLosses outputs = new OutputLosses(
                 lock.folder(), sinks, recovery.positions(), recovery.from().sequence(), recovery.end.sequence());
-        List<Diagnostic> losses = Stream.of(recovery.refusedLoss().stream().toList(), otherLosses, outputs.all())
-                .flatMap(List::stream)
-                .toList();
-        if (!losses.isEmpty() && !settings.fixes().allowsLoss()) {
+        List<Diagnostic> losses = settings.fixes().allowsLoss()
+                ? List.of()
+                : recovery.losses(Stream.concat(otherLosses.stream(), outputs.all().stream())
+                        .toList());
+        if (!losses.isEmpty()) {
             throw OutputLosses.refusal(losses);
         }
         return outputs;
@@ -422,16 +444,16 @@ public final class JobJournal implements RestoringJournal {
                         tail(history),
                         sinkDigest,
                         recovery.end.sequence(),
-                        (parting, isOfEarlierRelease) -> JobFailures.of(
+                        (divergence, isOfEarlierRelease) -> JobFailures.of(
                                 sinkDigest.sink().name(),
                                 sinkDigest.sequence(),
                                 null,
                                 isOfEarlierRelease
                                         ? JournalErrors.refusal(
-                                                "in recovery, " + parting,
+                                                "in recovery, " + divergence,
                                                 JobRemedies.RECOMPUTE_TAIL.advise("to go on, accept new outputs with"))
                                         : JournalErrors.refusal(
-                                                "in recovery, " + parting
+                                                "in recovery, " + divergence
                                                         + ". Something that the pipeline uses has changed, or it reads a clock or the like",
                                                 Remedy.of("put it back"),
                                                 JobRemedies.RECOMPUTE_TAIL.advise("accept new outputs with"))));

@@ -202,6 +202,7 @@ public final class OperatorChain implements AutoCloseable {
                             + node.name()
                             + node.upstream().stream().map(Node::name).toList(),
                     union);
+            stageState.unions.put(node, union);
             return union.sides();
         }
         if (step.work() instanceof StepWork.ByOperator work) {
@@ -282,7 +283,8 @@ public final class OperatorChain implements AutoCloseable {
                 rowNumber,
                 new ArrayList<>(),
                 listeners.ofChanges(node),
-                jobContext::checksRowsOf);
+                jobContext::checksRowsOf,
+                part -> jobContext.taps().newWrites(node, part, stageState.atCheckpoint));
     }
 
     private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {
