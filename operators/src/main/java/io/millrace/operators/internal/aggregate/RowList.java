@@ -12,9 +12,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.PageView;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.Deques;
-import io.millrace.state.internal.collection.TimerQueue;
 import java.util.List;
-import org.agrona.collections.LongArrayList;
 
 /**
  * An accumulator that keeps its rows. State: the root of their list, which a merge leaves unsorted.
@@ -33,8 +31,7 @@ abstract class RowList implements Accumulator {
     private final RowCells cells;
     private final Deques lists;
     private final FlatRow view;
-    private final TimerQueue sorter;
-    private final LongArrayList sorted = new LongArrayList();
+    private final PairSorter sorter = new PairSorter();
 
     RowList(Computation.Site site, List<String> fields) {
         this.context = site.context();
@@ -44,7 +41,6 @@ abstract class RowList implements Accumulator {
         this.cells = RowCells.of(store, stored);
         this.lists = new Deques(store, CELL + cells.cellBytes());
         this.view = FlatRow.view(stored);
-        this.sorter = new TimerQueue(store);
     }
 
     RowList(Computation.Site site) {
@@ -114,21 +110,13 @@ abstract class RowList implements Accumulator {
 
     /** Sorts a state's rows by arrival, or by time and then arrival, for {@link #row}. Returns their count. */
     final int sort(long address, boolean byTime) {
-        sorted.clear();
-        boolean inOrder = true;
+        sorter.clear();
         for (int i = 0; i < lists.size(address); i++) {
-            sorted.addLong(lists.at(address, i));
-            inOrder = inOrder && (i == 0 || !precedes(sorted.getLong(i), sorted.getLong(i - 1), byTime));
-        }
-        for (int i = 0; !inOrder && i < sorted.size(); i++) {
-            long element = sorted.getLong(i);
+            long element = lists.at(address, i);
             sorter.add(byTime ? store.getLong(element) : 0, store.getLong(element + NUMBER), element);
         }
-        for (int i = 0; !sorter.isEmpty(); i++) {
-            sorted.setLong(i, sorter.nextPayload());
-            sorter.removeNext();
-        }
-        return sorted.size();
+        sorter.sort();
+        return lists.size(address);
     }
 
     /** A row of the last {@link #sort}, valid until the next call. */
@@ -137,17 +125,11 @@ abstract class RowList implements Accumulator {
     }
 
     final FlatRow row(int index, FlatRow into) {
-        return cells.read(sorted.getLong(index) + CELL, into);
+        return cells.read(sorter.value(index) + CELL, into);
     }
 
     final Schema keptSchema() {
         return trimmer.schema();
-    }
-
-    private boolean precedes(long element, long other, boolean byTime) {
-        return (byTime && store.getLong(element) != store.getLong(other))
-                ? store.getLong(element) < store.getLong(other)
-                : store.getLong(element + NUMBER) < store.getLong(other + NUMBER);
     }
 
     private void append(long list, long timeNs, long number, FlatRow row) {

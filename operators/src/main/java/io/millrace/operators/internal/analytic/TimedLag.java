@@ -9,6 +9,7 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.collection.DequeView;
 import io.millrace.state.internal.collection.Deques;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -47,6 +48,7 @@ final class TimedLag implements Lag {
     private final Column kept;
     private final LagTime time;
     private final Deques lists;
+    private final DequeView view;
 
     TimedLag(StateStore store, int offset, int rows, Column kept, LagTime time) {
         this.store = store;
@@ -55,6 +57,7 @@ final class TimedLag implements Lag {
         this.kept = kept;
         this.time = time;
         this.lists = new Deques(store, elementBytes(kept));
+        this.view = new DequeView(lists);
     }
 
     static int elementBytes(Column kept) {
@@ -148,16 +151,8 @@ final class TimedLag implements Lag {
 
     /** The number of elements at or before the current row's time. */
     private int rowsBefore(long root) {
-        int low = 0;
-        int high = lists.size(root);
-        for (int probe = high - 1; low < high; probe = (low + high) >>> 1) {
-            if (store.getLong(lists.at(root, probe)) <= time.rowNs) {
-                low = probe + 1;
-            } else {
-                high = probe;
-            }
-        }
-        return low;
+        view.pointAt(root);
+        return view.seekAfter(view.size(), time.rowNs);
     }
 
     private void writeElement(long element, FlatRow out, Column target) {

@@ -57,12 +57,12 @@ public final class DequeView {
     public int seek(int near, long timeNs) {
         int low = Math.max(0, Math.min(near, size));
         int high = low;
-        for (int step = 1; low > 0 && timeNs(low - 1) >= timeNs; step *= 2) {
+        for (int step = 1; low > 0 && timeNs(low - 1) >= timeNs; step = longer(step)) {
             high = low - 1;
             low = Math.max(0, low - step);
         }
         if (high >= Math.min(near, size)) {
-            for (int step = 1; high < size && timeNs(high) < timeNs; step *= 2) {
+            for (int step = 1; high < size && timeNs(high) < timeNs; step = longer(step)) {
                 low = high + 1;
                 high += Math.min(step, size - high);
             }
@@ -81,6 +81,11 @@ public final class DequeView {
     /** Like {@link #seek}, for the first element that is later than this time. */
     public int seekAfter(int near, long timeNs) {
         return timeNs == Long.MAX_VALUE ? size : seek(near, timeNs + 1);
+    }
+
+    /** A search that has left the neighbourhood strides quickly, since each probe far away is a cache miss. */
+    private static int longer(int step) {
+        return step < 8 ? 2 * step : (int) Math.min(8L * step, Integer.MAX_VALUE);
     }
 
     void remember(long firstAddress, int firstIndex, int count) {
