@@ -3,23 +3,34 @@ package io.millrace.bench.everyday;
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Laps;
 import io.millrace.bench.contest.Results;
+import io.millrace.bench.guarded.GuardedAsOfJoin;
 import io.millrace.bench.guarded.GuardedCandles;
+import io.millrace.bench.guarded.GuardedIntervalJoin;
+import io.millrace.bench.guarded.GuardedSessions;
+import io.millrace.bench.guarded.GuardedSliding;
 import io.millrace.bench.guarded.Moves;
 import io.millrace.bench.guarded.OrderWindows;
 import io.millrace.bench.guarded.Positions;
 import io.millrace.bench.guarded.Step;
+import io.millrace.bench.guarded.SymbolJoin;
+import io.millrace.bench.guarded.SymbolWindow;
 import io.millrace.bench.guarded.Trade;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 
 /** Feeds each kind's hand-written version, which keeps Millrace's guarantees, and adds up the digests of its results. */
 final class HandWritten extends Laps {
+    /** Of one feed of a join, before the other has its next. */
+    private static final int MOST_ROWS_AHEAD = 256;
+
     private final Trades trades;
     private final LongConsumer sendFromNs;
     private final Runnable finish;
@@ -37,7 +48,19 @@ final class HandWritten extends Laps {
             case LAG -> Optional.of(lag(trades, results));
             case TOTALS -> Optional.of(totals(trades, results));
             case WINDOWS -> Optional.of(windows(trades, results));
-            case SLIDING, LOOKBACKS, LOOKBACKS_DISTINCT, SESSIONS, AS_OF, INTERVAL -> Optional.empty();
+            case SLIDING -> Optional.of(sliding(trades, results));
+            case SESSIONS -> Optional.of(sessions(trades, results));
+            case AS_OF ->
+                Optional.of(join(trades, new GuardedAsOfJoin(symbols(trades), MOST_ROWS_AHEAD, pairsInto(results))));
+            case INTERVAL ->
+                Optional.of(join(
+                        trades,
+                        new GuardedIntervalJoin(
+                                JoinPipelines.WITHIN.toNanos(),
+                                symbols(trades),
+                                rowsWithinReach(trades),
+                                pairsInto(results))));
+            case LOOKBACKS, LOOKBACKS_DISTINCT -> Optional.empty();
         };
     }
 
@@ -121,6 +144,70 @@ final class HandWritten extends Laps {
                     }
                 },
                 to::finish);
+    }
+
+    private static Contender sliding(Trades trades, Results results) {
+        GuardedSliding to =
+                new GuardedSliding(Pipelines.SLIDE.toNanos(), Pipelines.SLIDES, symbols(trades), windowsInto(results));
+        return new HandWritten(
+                trades,
+                startNs -> {
+                    for (int i = 0; i < trades.rows(); i++) {
+                        fill(to, trades, startNs, i).symbol(trades.symbols[i]);
+                        to.publish();
+                    }
+                },
+                to::finish);
+    }
+
+    private static Contender sessions(Trades trades, Results results) {
+        GuardedSessions to =
+                new GuardedSessions(Pipelines.SESSION_GAP.toNanos(), symbols(trades), windowsInto(results));
+        return new HandWritten(
+                trades,
+                startNs -> {
+                    for (int i = 0; i < trades.rows(); i++) {
+                        fill(to, trades, startNs, i).symbol(trades.symbols[i]);
+                        to.publish();
+                    }
+                },
+                to::finish);
+    }
+
+    private static Contender join(Trades trades, SymbolJoin to) {
+        return new HandWritten(
+                trades,
+                startNs -> {
+                    for (int i = 0; i < trades.rows(); i++) {
+                        fill(to, trades, startNs, i).symbol(trades.symbols[i]);
+                        if (trades.isQuote[i]) {
+                            to.publishQuote();
+                        } else {
+                            to.publishTrade();
+                        }
+                    }
+                },
+                to::finish);
+    }
+
+    private static Consumer<SymbolWindow> windowsInto(Results results) {
+        return row ->
+                results.add(Digests.window(row.symbol.byteLength(), row.startNs, row.count, row.volume, row.high()));
+    }
+
+    private static Consumer<SymbolJoin.Pair> pairsInto(Results results) {
+        return row -> results.add(Digests.pair(row.symbol.byteLength(), row.timeNs, row.price, row.bid));
+    }
+
+    private static int symbols(Trades trades) {
+        return mostKeys(trades, Long.MAX_VALUE, i -> trades.symbols[i]);
+    }
+
+    private static int rowsWithinReach(Trades trades) {
+        return MOST_ROWS_AHEAD
+                + (int) Arrays.stream(trades.offsetsNs)
+                        .filter(offsetNs -> offsetNs <= JoinPipelines.WITHIN.toNanos())
+                        .count();
     }
 
     private static Trade fill(Step to, Trades trades, long startNs, int i) {

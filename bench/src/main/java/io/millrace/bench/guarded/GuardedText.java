@@ -79,6 +79,13 @@ public final class GuardedText {
         return (seen & HIGH_BITS) == 0 || encode(text);
     }
 
+    void copy(GuardedText other) {
+        length = other.length;
+        first = other.first;
+        second = other.second;
+        bytes = other.bytes.clone();
+    }
+
     /** Gives the field's tag, and makes the words of a NULL all alike. */
     int tag(boolean isPresent) {
         if (!isPresent) {

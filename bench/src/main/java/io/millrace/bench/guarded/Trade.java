@@ -62,4 +62,16 @@ public final class Trade {
         present |= field;
         return this;
     }
+
+    Trade copy() {
+        Trade copy = new Trade();
+        copy.symbol.copy(symbol);
+        copy.account.copy(account);
+        copy.present = present;
+        copy.timeNs = timeNs;
+        copy.id = id;
+        copy.price = price;
+        copy.size = size;
+        return copy;
+    }
 }

@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -133,6 +134,78 @@ class GuaranteesTest {
         assertThat(pages.frozenWord(lastPrice)).isEqualTo(frozen);
         pages.freeze();
         assertThat(pages.frozenWord(lastPrice)).isNotEqualTo(frozen);
+    }
+
+    @Test
+    void slidingWindowsComeInOrderOfFirstRowAndAWildTimeWaits() {
+        GuardedSliding sliding = new GuardedSliding(10, 2, 2, this::seeWindow);
+        for (String trade : List.of("1 B", "2 A", DAY_NS + " A", "11 A", "12 B", "5 B")) {
+            fill(sliding, trade).size(1);
+            sliding.publish();
+        }
+        sliding.finish();
+
+        assertThat(seen)
+                .containsExactly(
+                        "B -10 1 1",
+                        "A -10 1 2",
+                        "B 0 2 12",
+                        "A 0 2 11",
+                        "A 10 1 11",
+                        "B 10 1 12",
+                        spell("A", DAY_NS - 10, 1, DAY_NS),
+                        spell("A", DAY_NS, 1, DAY_NS));
+        assertThat(sliding.lateRows).isEqualTo(1);
+    }
+
+    @Test
+    void sessionsFireInOrderOfTheirEndsAndAnOverflowLeavesNoTrace() {
+        GuardedSessions sessions = new GuardedSessions(10, 2, this::seeWindow);
+        for (String trade : List.of("1 A", "2 B", "3 A", "4 B", "13 A")) {
+            fill(sessions, trade).size(trade.endsWith("B") ? Long.MAX_VALUE : 1);
+            sessions.publish();
+        }
+
+        assertThat(seen).containsExactly("B 2 1 2", "A 1 2 3");
+        assertThat(sessions.badRows).isEqualTo(1);
+    }
+
+    @Test
+    void aJoinGivesTheSamePairsWhicheverFeedRunsAhead() {
+        Consumer<SymbolJoin.Pair> sink = row -> seen.add(spell(text(row.symbol), row.price, row.bid));
+        for (boolean quotesFirst : List.of(false, true)) {
+            assertThat(pairs(new GuardedAsOfJoin(2, 8, sink), quotesFirst)).containsExactly("A 10 10", "A 25 20");
+            assertThat(pairs(new GuardedIntervalJoin(5, 2, 8, sink), quotesFirst))
+                    .containsExactlyInAnyOrder("A 5 10", "A 10 10", "A 25 20", "A 25 30");
+        }
+    }
+
+    private List<String> pairs(SymbolJoin join, boolean quotesFirst) {
+        seen.clear();
+        for (boolean areQuotes : List.of(quotesFirst, !quotesFirst)) {
+            for (String row :
+                    areQuotes ? List.of("10 A", "20 A", "30 A", "40 B") : List.of("5 A", "10 A", "25 A", "26 B")) {
+                fill(join, row);
+                if (areQuotes) {
+                    join.publishQuote();
+                } else {
+                    join.publishTrade();
+                }
+            }
+        }
+        join.finish();
+        return seen;
+    }
+
+    /** From a time and a symbol. The time is the price too. */
+    private static Trade fill(Step step, String trade) {
+        List<String> parts = List.of(trade.split(" "));
+        long timeNs = Long.parseLong(parts.get(0));
+        return step.row().timeNs(timeNs).symbol(parts.get(1)).price(timeNs);
+    }
+
+    private void seeWindow(SymbolWindow row) {
+        seen.add(spell(text(row.symbol), row.startNs, row.count, row.high()));
     }
 
     private static String text(GuardedText text) {
