@@ -1,12 +1,15 @@
 package io.millrace.engine.internal.source;
 
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.DisorderBound;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
+import io.millrace.ringbuffer.internal.EntryBatch;
+import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
@@ -19,18 +22,25 @@ import org.jspecify.annotations.Nullable;
 final class DisorderSample {
     private static final int MAX_RECORDS = 10_000;
     private static final long MAX_BYTES = 16 << 20;
+    private static final int NO_ROW = -1;
 
     private final Queue<Read> reads = new ArrayDeque<>();
+    private final EntryBatch rows = new EntryBatch();
+    private final FlatRow view;
     private final InputWatermark watermark;
     private long position;
 
-    /** What one read gave: a row, a problem, or with neither the file's end. */
-    private record Read(
-            long position, @Nullable FlatRow row, @Nullable Throwable problem) {}
+    /** What one read gave: a row at an offset in {@link #rows}, a problem, or with neither the file's end. */
+    private record Read(long position, int offset, @Nullable Throwable problem) {
+        boolean hasRow() {
+            return offset != NO_ROW;
+        }
+    }
 
     /** The sample is judged as the job will judge it, so that the rows behind an early one don't pass for disorder. */
     DisorderSample(Source file, TimeSpec spec, FlatRow scratch) {
         this.watermark = InputWatermark.of(spec, DisorderBound.unstated(0));
+        this.view = FlatRow.view(file.schema());
         TimeReader time = TimeReader.of(file.schema(), spec);
         Arrival unnumbered = new Unnumbered();
         long bytes = 0;
@@ -38,11 +48,11 @@ final class DisorderSample {
         while (goesOn && reads.size() < MAX_RECORDS && bytes < MAX_BYTES) {
             Read read = read(file, scratch);
             reads.add(read);
-            goesOn = read.row != null || read.problem instanceof BadRowException;
+            goesOn = read.hasRow() || read.problem instanceof BadRowException;
             bytes += read.problem instanceof BadRowException bad ? bad.rowText().length() : scratch.length();
             try {
-                if (read.row != null) {
-                    watermark.onRow(time.read(read.row), unnumbered);
+                if (read.hasRow()) {
+                    watermark.onRow(time.read(scratch), unnumbered);
                 }
             } catch (BadRowException noTime) {
                 // The job reports it when it reaches that record.
@@ -65,22 +75,26 @@ final class DisorderSample {
         if (read.problem != null) {
             LangUtil.rethrowUnchecked(read.problem);
         }
-        if (read.row != null) {
-            row.load(read.row);
+        if (read.hasRow()) {
+            row.load(RingEntries.row(rows.buffer(), read.offset, view));
         }
-        return read.row != null;
+        return read.hasRow();
     }
 
     long position() {
         return position;
     }
 
-    private static Read read(Source file, FlatRow scratch) {
+    private Read read(Source file, FlatRow scratch) {
         try {
-            boolean hasRow = file.next(scratch.clear());
-            return new Read(file.position(), hasRow ? scratch.copy() : null, null);
+            if (!file.next(scratch.clear())) {
+                return new Read(file.position(), NO_ROW, null);
+            }
+            int offset = rows.lengthBytes();
+            rows.add(EntryKind.ROW, 0, 0, scratch);
+            return new Read(file.position(), offset, null);
         } catch (IOException | RuntimeException problem) {
-            return new Read(file.position(), null, problem);
+            return new Read(file.position(), NO_ROW, problem);
         }
     }
 
