@@ -11,6 +11,7 @@ import io.millrace.operators.ListState;
 import io.millrace.operators.MapState;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
+import io.millrace.operators.Window;
 import io.millrace.operators.Windows;
 import io.millrace.row.DecimalField;
 import io.millrace.row.LongField;
@@ -72,11 +73,7 @@ final class NexmarkJava {
         RowStream counts = bids.keyBy("auction")
                 .window(Windows.sliding(WINDOW, SLIDE))
                 .aggregate(Aggregates.count().as("n"));
-        RowStream most = counts.window(Windows.tumbling(SLIDE))
-                .aggregate(Aggregates.max("n").as("n"));
-        return counts.keyBy("n")
-                .intervalJoin(most.keyBy("n"), Duration.ZERO, Duration.ZERO)
-                .combine();
+        return counts.keyBy(Window.END).process(MostBids.COUNT, new MostBids(), MostBids.LEADERS);
     }
 
     private static RowStream newSellers(Pipeline pipeline) {
@@ -91,6 +88,42 @@ final class NexmarkJava {
         return joined.keyBy("id")
                 .intervalJoin(selling.keyBy("seller"), Duration.ZERO, Duration.ZERO)
                 .combine();
+    }
+
+    /** Keeps the auctions that lead a window, as Flink's program does. */
+    private static final class MostBids implements KeyedFunction {
+        static final Schema COUNT = Schema.builder()
+                .int64("auction")
+                .timestamp(Window.START)
+                .timestamp(Window.END)
+                .int64("n")
+                .build();
+        static final State<ListState> LEADERS = State.list("leaders", COUNT);
+
+        private static final TimestampField END = COUNT.timestampField(Window.END);
+        private static final LongField BIDS = COUNT.longField("n");
+
+        @Override
+        public void onRow(Row count, KeyContext key, RowEmitter out) {
+            ListState leaders = key.state(LEADERS);
+            long most = leaders.size() == 0 ? 0 : leaders.get(0).get(BIDS);
+            if (count.get(BIDS) > most) {
+                leaders.clear();
+                key.setTimer(count.get(END));
+            }
+            if (count.get(BIDS) >= most) {
+                leaders.add(count);
+            }
+        }
+
+        @Override
+        public void onTimer(KeyContext key, RowEmitter out) {
+            ListState leaders = key.state(LEADERS);
+            for (int i = 0; i < leaders.size(); i++) {
+                out.add(leaders.get(i));
+            }
+            leaders.clear();
+        }
     }
 
     /** Keeps each window's highest price, and the bids that were the highest when they came. */

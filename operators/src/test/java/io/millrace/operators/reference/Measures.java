@@ -76,6 +76,10 @@ record Measures(String name, boolean isProjected, List<Measure> all) {
     static final List<Measures> ALL =
             List.of(COUNT, CANDLE, NUMBERS, SPILLING, CUSTOM, REDUCED, of("reduced text", reduceToText()), PROJECTED);
 
+    /** The count also says which of the others have had a value. */
+    static final Measures EXACT =
+            of("exact numbers", sum("qty"), count(), min("price"), max("score"), avg("price"), last("qty"));
+
     /** For steps that add up partial results: none of these depends on the order of that, or overflows. */
     static final List<Measures> MERGING = List.of(
             new Measures("a candle of arguments", true, CANDLE.all),

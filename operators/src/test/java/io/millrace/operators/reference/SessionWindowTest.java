@@ -14,8 +14,10 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sessions, which rows out of order extend and merge. */
 class SessionWindowTest {
@@ -39,6 +41,19 @@ class SessionWindowTest {
     @MethodSource("freeing")
     void freesItsState(Trial trial) {
         trial.checkThatStateIsFreed();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void matchesItsReferenceOverManyKeys(boolean isInOrder) throws IOException {
+        trial(new Feed(KeyShape.of(Domain.SYMBOL), 600, 3000, 18, isInOrder, 0), Measures.EXACT, 0)
+                .runOnce();
+    }
+
+    @Test
+    void matchesItsReferenceOverAKeysManySessions() throws IOException {
+        trial(new Feed(KeyShape.of(Domain.SYMBOL), 2, 400, 400, false, 0), Measures.EXACT, 1)
+                .runEveryWay();
     }
 
     private static Trial trial(Feed feed, Measures measures, int number) {

@@ -12,7 +12,6 @@ import io.millrace.operators.internal.logical.RekeyedSource;
 import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateSource;
-import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.v1.Version1;
@@ -45,8 +44,7 @@ public final class StepRestorer {
         this.first = partitions.get(0);
         this.name = first.node().name();
         this.old = old;
-        this.oldLayout = Objects.requireNonNullElse(
-                old.layout(), new StateLayout(first.layout().id(), 1));
+        this.oldLayout = layoutOf(old, first.layout());
     }
 
     void restore() throws IOException {
@@ -92,10 +90,18 @@ public final class StepRestorer {
             try (PagePool pool = new PagePool(Long.MAX_VALUE);
                     StateStore store = new StateStore(name, pool)) {
                 // The lengths of time are no part of the layout.
-                Stateful sessions = StageState.detached(
-                        new SessionSpec(1, grouping, true, 0),
-                        new OldContext(
-                                store, old.stored().iterator(), old.partitions().size() > 1));
+                SessionSpec spec = new SessionSpec(1, grouping, true, 0);
+                OperatorContext context = new OldContext(
+                        store, old.stored().iterator(), old.partitions().size() > 1);
+                StateLayout layout = layoutOf(old, spec.layout());
+                SavedLayout sessions;
+                if (layout.equals(spec.layout())) {
+                    sessions = StageState.detached(spec, context);
+                } else if (layout.equals(firstVersionOf(spec.layout()))) {
+                    sessions = Version1.decoder(spec, context).orElseThrow();
+                } else {
+                    throw unknownLayout(saved, name, layout, spec.layout());
+                }
                 load(saved, name, i, store, sessions);
                 firstNs = sessions.entries(StateSource.ONLY_NAMESPACE)
                         .flatMap(key -> key.values().list("sessions").stream())
@@ -112,8 +118,7 @@ public final class StepRestorer {
         if (oldLayout.equals(first.layout())) {
             return old.change() == null ? first.maker().apply(context) : StageState.detached(savedSpec(), context);
         }
-        if (oldLayout.equals(new StateLayout(first.layout().id(), 1))
-                && first.node().work() instanceof StepWork.Keyed) {
+        if (oldLayout.equals(firstVersionOf(first.layout())) && first.node().work() instanceof StepWork.Keyed) {
             return Version1.decoder(savedSpec(), context).orElseThrow(this::unknownLayout);
         }
         throw unknownLayout();
@@ -129,12 +134,26 @@ public final class StepRestorer {
         return change == null ? spec() : change.savedSpec().apply(spec());
     }
 
+    /** A checkpoint of format version 1 names no layouts. */
+    private static StateLayout layoutOf(SavedState.Step old, StateLayout own) {
+        return Objects.requireNonNullElse(old.layout(), firstVersionOf(own));
+    }
+
+    private static StateLayout firstVersionOf(StateLayout layout) {
+        return new StateLayout(layout.id(), 1);
+    }
+
     private JournalException unknownLayout() {
+        return unknownLayout(saved, name, oldLayout, first.layout());
+    }
+
+    private static JournalException unknownLayout(
+            SavedState saved, String name, StateLayout oldLayout, StateLayout own) {
         return new JournalException(
                 "the state of '" + name + "' in " + saved.origin()
                         + " has version " + oldLayout.version() + " of the layout '" + oldLayout.id()
-                        + "', and this release reads '" + first.layout().id() + "' up to version "
-                        + first.layout().version() + ": open it with a later release",
+                        + "', and this release reads '" + own.id() + "' up to version "
+                        + own.version() + ": open it with a later release",
                 null);
     }
 

@@ -76,6 +76,11 @@ public interface Accumulator {
 
         default void undoAt(FlatRow row, long at) {}
 
+        /** Whether states of different stretches of time give the same bits in any order of merging, and never overflow. */
+        default boolean mergesExactly() {
+            return false;
+        }
+
         @Override
         default boolean add(FlatRow row, long timeNs, PageView page, long address) {
             return addAt(row, timeNs, page.pointer(address, sizeBytes()));

@@ -35,6 +35,11 @@ public record Count(@Nullable Column column) implements Accumulator.Pure {
     }
 
     @Override
+    public boolean mergesExactly() {
+        return true;
+    }
+
+    @Override
     public void writeAt(long at, FlatRow out, Column target) {
         out.putSlot(target, Memory.getLong(at));
     }

@@ -58,6 +58,11 @@ public record FirstLastSlot(Column column, boolean last) implements Accumulator.
     }
 
     @Override
+    public boolean mergesExactly() {
+        return true;
+    }
+
+    @Override
     public void writeAt(long at, FlatRow out, Column target) {
         if (Memory.getLong(at) == HOLDS_VALUE) {
             out.putDecimal(target, high(at), Memory.getLong(at + LOW));

@@ -60,6 +60,11 @@ public record MinMax(
     }
 
     @Override
+    public boolean mergesExactly() {
+        return true;
+    }
+
+    @Override
     public void writeAt(long at, FlatRow out, Column target) {
         if (presence.isSet(at)) {
             out.putDecimal(target, high(at), Memory.getLong(at + lowAt));

@@ -93,6 +93,11 @@ public record PresenceCount(Column first, Column second, Column third, Column fo
     }
 
     @Override
+    public boolean mergesExactly() {
+        return true;
+    }
+
+    @Override
     public void writeAt(long at, FlatRow out, Column target) {
         out.putSlot(target, Memory.getLong(at) & COUNT);
     }

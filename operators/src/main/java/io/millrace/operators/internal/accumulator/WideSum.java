@@ -47,6 +47,11 @@ public record WideSum(Column column, boolean mean, PresenceFlag presence, int lo
     }
 
     @Override
+    public boolean mergesExactly() {
+        return !column.isWide();
+    }
+
+    @Override
     public void writeAt(long at, FlatRow out, Column target) {
         if (!presence.isSet(at)) {
             return;

@@ -34,6 +34,11 @@ public record AggregateLayout(
      */
     record PartLayout(String name, int offset, Accumulator.@Nullable Pure pure) {}
 
+    /** Whether all its parts {@linkplain Accumulator.Pure#mergesExactly merge exactly}. */
+    public boolean mergesExactly() {
+        return parts.stream().allMatch(part -> part.pure != null && part.pure.mergesExactly());
+    }
+
     /**
      * Implements {@code void method(Aggregator, FlatRow values, long timeNs, long pointer, long address)}, which adds a row to all
      * parts of a state, or throws and adds it to none.
@@ -84,7 +89,7 @@ public record AggregateLayout(
     }
 
     /** Implements {@code void method(Aggregator, long pointer, long target, long sourcePointer, long source)}. */
-    void implementMerge(Subclass subclass, String method) {
+    public void implementMerge(Subclass subclass, String method) {
         subclass.implement(method, forEachPart((code, index, part) -> {
             Value accumulator = accumulator(code, index);
             Value merged = part.pure != null

@@ -63,16 +63,25 @@ public final class Aggregator implements Persistent {
             List<AggregateSpec> specs,
             Schema output,
             boolean partial) {
-        this(context, input, keys, specs, output, partial ? Computation.Storage.PARTIAL : Computation.Storage.BLOCK);
+        this(
+                context,
+                input,
+                keys,
+                specs,
+                output,
+                partial ? Computation.Storage.PARTIAL : Computation.Storage.BLOCK,
+                false);
     }
 
+    /** {@code isInStep} says that the caller's own generated class runs the accumulators. */
     private Aggregator(
             OperatorContext context,
             Schema input,
             List<Column> keys,
             List<AggregateSpec> specs,
             Schema output,
-            Computation.Storage storage) {
+            Computation.Storage storage,
+            boolean isInStep) {
         boolean hasManyAggregates = storage == Computation.Storage.SLOT && specs.size() > MAX_WITH_ROWS_IN_PLACE;
         this.store = context.store();
         this.keys = keys;
@@ -81,7 +90,7 @@ public final class Aggregator implements Persistent {
                         .accumulator(new Computation.Site(
                                 context, input, spec.name(), hasManyAggregates ? Computation.Storage.BLOCK : storage)))
                 .toList();
-        if (storage == Computation.Storage.SLOT && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
+        if (isInStep && accumulators.stream().allMatch(Accumulator.Pure.class::isInstance)) {
             accumulators = PresenceCount.pack(accumulators);
         }
         List<Part> all = new ArrayList<>();
@@ -122,7 +131,7 @@ public final class Aggregator implements Persistent {
                 partsWithBlocks.length > 0,
                 textArguments.length > 0,
                 all.stream().anyMatch(part -> part.accumulator instanceof UserState));
-        code = storage == Computation.Storage.SLOT ? null : CompiledAggregates.of(context.compiler(), layout, output);
+        code = isInStep ? null : CompiledAggregates.of(context.compiler(), layout, output);
     }
 
     /** Creates the aggregator of an {@link AggregatingStep}, which adds rows and writes results itself. */
@@ -133,7 +142,20 @@ public final class Aggregator implements Persistent {
                 grouping.keyColumns(),
                 grouping.aggregates(),
                 output,
-                Computation.Storage.SLOT);
+                Computation.Storage.SLOT,
+                true);
+    }
+
+    /** Like {@link #inSlots}, for states that each cover part of a window. */
+    public static Aggregator inPanes(OperatorContext context, Grouping grouping) {
+        return new Aggregator(
+                context,
+                grouping.input(),
+                grouping.keyColumns(),
+                grouping.aggregates(),
+                grouping.output(),
+                Computation.Storage.PARTIAL,
+                true);
     }
 
     public AggregateLayout layout() {

@@ -31,9 +31,19 @@ public final class WindowGrid {
 
     /** Throws {@link BadRowException} unless a row can have this time. */
     public void check(long timeNs) {
-        if (timeNs > reachNs || timeNs < -reachNs) {
+        if (!reaches(timeNs)) {
             throw outOfRange(timeNs);
         }
+    }
+
+    /** Whether a row can have this time. */
+    public boolean reaches(long timeNs) {
+        return timeNs <= reachNs && timeNs >= -reachNs;
+    }
+
+    /** How many slides a window spans, counting a part as one. */
+    public long slides() {
+        return (sizeNs - 1) / slideNs + 1;
     }
 
     public long lastStartingBy(long timeNs) {

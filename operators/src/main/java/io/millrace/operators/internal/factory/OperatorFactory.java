@@ -92,10 +92,9 @@ public final class OperatorFactory {
         } else if (spec instanceof RunningSpec running) {
             return RunningAggregate.of(context, running, next);
         } else if (spec instanceof SessionSpec session) {
-            return new SessionAggregate(context, session.gapNs(), session.latenessNs(), session.grouping(), next);
+            return SessionAggregate.of(context, session, next);
         } else if (spec instanceof SlidingSpec sliding) {
-            return new SlidingAggregate(
-                    context, sliding.window().grid(), sliding.latenessNs(), sliding.grouping(), next);
+            return SlidingAggregate.of(context, sliding, next);
         } else if (spec instanceof TakeSpec take) {
             return new TakeOperator(context, take.rows(), next);
         } else if (spec instanceof TimeShiftSpec timeShift) {

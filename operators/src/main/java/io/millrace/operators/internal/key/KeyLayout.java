@@ -56,6 +56,11 @@ public record KeyLayout(List<Column> columns, List<KeyField> fields, int words, 
         return new KeyTable(store, words, valueBytes);
     }
 
+    /** The id of the key whose value lies here in {@link Memory}. */
+    public int idAt(long value) {
+        return Memory.getInt(value - KeyTable.valueOffset(words) + KeyTable.ID);
+    }
+
     /** Writes the key of the value at this address to the first of the target columns, which are NULL so far. */
     public void write(KeyTable table, long valueAddress, FlatRow out, Column[] targets) {
         long slot = table.store().readPointer(valueAddress - KeyTable.valueOffset(words), KeyTable.valueOffset(words));

@@ -7,10 +7,10 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.keyedstate.KeyedStep;
+import io.millrace.operators.internal.keyedstate.SlotList;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.StateCodecs;
@@ -21,7 +21,6 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
-import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
@@ -31,20 +30,13 @@ import java.util.function.Predicate;
  * Drops a row if another with the same key, within a span of its time, has passed. A row more than that span behind the
  * watermark is late, so the time of one that passed is kept for two spans.
  *
- * <pre>
- * key          | chain holder | the time of the row that passed last |
- * passed row   | chain header | key's handle |
- * </pre>
+ * <p>A key's value is a {@link SlotList} of those times. Each has a timer, whose payload is the key's id.
  */
 public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
-    private static final int LAST_PASSED = BlockChain.holderBytes(1);
-    private static final int KEY = BlockChain.HEADER_BYTES;
-    private static final int BLOCK_BYTES = KEY + Long.BYTES;
-
     private final KeySelector keying;
     private final long withinNs;
     private final KeyTable table;
-    private final BlockChain chain;
+    private final SlotList passedTimes;
     private final TimerQueue timers;
 
     /** Rows before this time are late. */
@@ -62,12 +54,12 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         this.keying = spec.keying();
         this.withinNs = spec.withinNs();
         this.table = shape().keys().newTable(store);
-        this.chain = new BlockChain(store, 1);
+        this.passedTimes = new SlotList(store, Long.BYTES);
         this.timers = new TimerQueue(store);
     }
 
     public static Operator of(OperatorContext context, DeduplicateSpec spec, Edge next) {
-        Shape shape = new Shape(KeyLayout.of(spec.keying().columns(), LAST_PASSED + Long.BYTES));
+        Shape shape = new Shape(KeyLayout.of(spec.keying().columns(), SlotList.bytesFor(Long.BYTES)));
         return context.compiler().newInstance(MethodHandles.lookup(), Deduplicator.class, shape, context, spec, next);
     }
 
@@ -83,11 +75,12 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         try {
             int keysBefore = table.size();
             long key = findOrInsert(table, row);
-            // The slot's time catches most duplicates. If its row has since left the chain, only late rows are near it.
-            if ((table.size() == keysBefore && isNear(Memory.getLong(key + LAST_PASSED), timeNs))
-                    || !pass(table.addressAt(key), timeNs)) {
+            if (table.size() > keysBefore) {
+                Memory.putLong(key, timeNs);
+            } else if (isNear(Memory.getLong(key), timeNs) || !pass(table.addressAt(key), timeNs)) {
                 return;
             }
+            watch(shape().keys().idAt(key), timeNs);
         } catch (StateLimitException full) {
             context.reject(row, full);
             return;
@@ -125,13 +118,13 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
 
     @Override
     public final KeyedValues keyedValues() {
-        StateStruct block = new StateStruct(store)
-                .onLoad((values, address, key) -> watch(address, key, values.number(StateCodecs.START)));
+        StateStruct time = new StateStruct(store)
+                .word(StateCodecs.START, 0)
+                .onLoad((values, address, key) -> watch(table.handleOf(key), values.number(StateCodecs.START)));
         return new KeyedValues(
                 keying,
                 access(shape().keys(), table),
-                new StateStruct(store)
-                        .field("passed", 0, StateCodecs.chain(chain, values -> store.allocate(BLOCK_BYTES), block)));
+                new StateStruct(store).field("passed", 0, passedTimes.codec(time)));
     }
 
     private boolean isNear(long passedNs, long timeNs) {
@@ -140,29 +133,28 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
 
     /** Records the row's time and returns true, unless the row is a duplicate. */
     private boolean pass(long key, long timeNs) {
-        long nearest = chain.lastBy(key, 0, Durations.plus(timeNs, withinNs));
-        if (nearest != StateStore.NONE && isNear(chain.startNs(nearest), timeNs)) {
+        passedTimes.pointAt(key);
+        int index = passedTimes.seek(passedTimes.size(), Durations.plus(timeNs, -withinNs));
+        if (index < passedTimes.size() && isNear(passedTimes.timeNs(index), timeNs)) {
             return false;
         }
-        long block = store.allocate(BLOCK_BYTES);
-        watch(block, key, timeNs);
-        chain.insert(key, nearest, block, timeNs);
+        store.putLong(passedTimes.insert(index), timeNs);
         return true;
     }
 
-    private void watch(long block, long key, long timeNs) {
-        store.putLong(block + KEY, table.handleOf(key));
-        store.putLong(key + LAST_PASSED, timeNs);
-        timers.add(Durations.plus(timeNs, withinNs), 0, block);
+    private void watch(long id, long timeNs) {
+        timers.add(Durations.plus(timeNs, withinNs), 0, id);
     }
 
+    /** A key's timers fire in the order of its times. */
     private void forgetNext() {
-        long block = timers.nextPayload();
-        long key = table.addressOf(store.getLong(block + KEY));
+        long key = table.addressOf(timers.nextPayload());
         timers.removeNext();
-        chain.remove(key, block);
-        if (chain.isEmpty(key)) {
+        passedTimes.pointAt(key);
+        if (passedTimes.size() == 1) {
             table.removeAt(key);
+        } else {
+            passedTimes.remove(0);
         }
     }
 }

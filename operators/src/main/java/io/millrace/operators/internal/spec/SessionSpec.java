@@ -6,6 +6,11 @@ import io.millrace.operators.internal.descriptor.StateLayout;
 /** Aggregates sessions. */
 public record SessionSpec(long gapNs, Grouping grouping, boolean onEventTime, long latenessNs) implements GroupingSpec {
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return "session with a gap of " + Signatures.length(gapNs)
                 + Signatures.window(onEventTime, grouping, latenessNs);
@@ -13,6 +18,6 @@ public record SessionSpec(long gapNs, Grouping grouping, boolean onEventTime, lo
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("session", 1);
+        return new StateLayout("session", 2);
     }
 }

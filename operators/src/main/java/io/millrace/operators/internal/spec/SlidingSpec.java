@@ -9,6 +9,11 @@ import io.millrace.operators.internal.descriptor.StateLayout;
 public record SlidingSpec(GridWindow window, Grouping grouping, boolean onEventTime, long latenessNs)
         implements GroupingSpec {
     @Override
+    public boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     public String definition() {
         return "sliding " + Durations.spell(window.size()) + " every " + Durations.spell(window.slide())
                 + Signatures.alignment(window) + Signatures.window(onEventTime, grouping, latenessNs);
@@ -16,6 +21,6 @@ public record SlidingSpec(GridWindow window, Grouping grouping, boolean onEventT
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("sliding", 1);
+        return new StateLayout("sliding", 2);
     }
 }

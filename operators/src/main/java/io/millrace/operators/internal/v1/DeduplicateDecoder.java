@@ -1,10 +1,8 @@
 package io.millrace.operators.internal.v1;
 
 import io.millrace.operators.internal.OperatorContext;
-import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.state.internal.SavedFields;
@@ -27,7 +25,7 @@ final class DeduplicateDecoder implements SavedLayout {
 
     DeduplicateDecoder(OperatorContext context, KeySelector keying) {
         this.store = context.store();
-        this.keys = new StoredMap(store, keying, BlockChain.holderBytes(1));
+        this.keys = new StoredMap(store, keying, StoredChain.holderBytes(1));
     }
 
     @Override
@@ -44,12 +42,6 @@ final class DeduplicateDecoder implements SavedLayout {
 
     @Override
     public Stream<Entry> entries(long namespace) {
-        BlockChain passed = new BlockChain(store, 1);
-        return keys.entries(new StateStruct(store)
-                .readOnly(
-                        "passed",
-                        key -> StateCodecs.addresses(passed.first(key), block -> passed.after(key, block))
-                                .mapToObj(block -> StateValues.NONE.with(StateCodecs.START, passed.startNs(block)))
-                                .toList()));
+        return keys.entries(new StateStruct(store).readOnly("passed", StoredChain.of(store, new StateStruct(store))));
     }
 }

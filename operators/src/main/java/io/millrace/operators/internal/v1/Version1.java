@@ -8,6 +8,8 @@ import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.operators.internal.spec.SessionSpec;
+import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
@@ -21,6 +23,12 @@ public final class Version1 {
     public static Optional<SavedLayout> decoder(StatefulSpec spec, OperatorContext context) {
         if (spec instanceof TumblingSpec tumbling) {
             return Optional.of(new TumblingDecoder(context, tumbling.grouping()));
+        }
+        if (spec instanceof SlidingSpec sliding) {
+            return Optional.of(new SlidingDecoder(context, sliding));
+        }
+        if (spec instanceof SessionSpec session) {
+            return Optional.of(new SessionDecoder(context, session.grouping()));
         }
         if (spec instanceof TriggeredSpec triggered) {
             return Optional.of(KeyTableDecoder.triggered(context, triggered));

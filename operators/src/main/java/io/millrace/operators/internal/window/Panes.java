@@ -1,132 +1,200 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Operator;
-import io.millrace.operators.internal.key.BlockChain;
+import io.millrace.operators.internal.aggregate.AggregateLayout;
+import io.millrace.operators.internal.aggregate.Aggregator;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.descriptor.WindowGrid;
+import io.millrace.operators.internal.keyedstate.SlotList;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
 
 /**
- * The rows of each key of a sliding window, aggregated by pane: a stretch of time in which no window starts or ends.
+ * The rows of each key of a sliding window, aggregated by pane: a stretch of time in which no window starts or ends. Its class is generated for its
+ * step, and it works on the key that it last {@linkplain #pointAt turned to}. One thread owns it.
  *
- * <p>A window's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
- * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands before it, the
- * totals are made afresh around that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so an expired value leaves no trace. States that grow with their rows are merged pane by pane instead, since totals of those would take quadratic memory.
+ * <p>A window of a few panes that merge exactly is added up afresh. So is one whose states grow with their rows, since totals of those would take
+ * quadratic memory. Any other's result is two merges, however many panes it has. Panes before the key's pivot each hold the total from themselves up to the
+ * pivot, and the key holds the total since. When a window starts past the pivot, or a row lands before it, the totals are made afresh around
+ * that window's middle, which leaves room for rows that lag. Nothing is ever subtracted, so an expired value leaves no trace. The order of these merges
+ * decides the bits of a DOUBLE's sum, which replays compare.
  *
  * <pre>
- * key     | chain holder | pivot | totalled up to | total since the pivot | result |
- * pane    | chain header | own total | total up to the pivot |
- * total   | number of its first row, or 0 | aggregates |
+ * key     | a SlotList of panes | with a pivot: pivot, totalled up to, total since the pivot |
+ * pane    | start | own total | with a pivot, the total up to it |
+ * total   | aggregates | number of its first row, or 0 |
  * </pre>
  */
-final class Panes {
-    private static final int ADDING = 0;
-    private static final int AT_START = 1;
-    private static final int AT_END = 2;
-    private static final int FINGERS = 3;
+abstract class Panes {
+    /** Where a pane's own total starts. */
+    static final int OWN = Long.BYTES;
 
-    private static final int PIVOT = BlockChain.holderBytes(FINGERS);
-    private static final int TOTALLED_UP_TO = PIVOT + Long.BYTES;
-    private static final int SINCE_PIVOT = TOTALLED_UP_TO + Long.BYTES;
-    private static final int OWN = BlockChain.HEADER_BYTES;
-    private static final int AGGREGATES = Long.BYTES;
+    /** Up to here, adding up every pane costs less than keeping totals does. */
+    private static final int MAX_SLIDES_AFRESH = 10;
 
-    private final WindowGroups groups;
     private final StateStore store;
-    private final BlockChain chain;
-    private final int totalBytes;
-    private final int result;
-    private final int upToPivot;
+    private final Aggregator aggregator;
+    private final SlotList list;
+    private long key;
 
     // A total of the panes in a time range that several windows are about to share.
     private final long shared;
     private long sharedFromNs;
     private long sharedToNs;
 
-    Panes(WindowGroups groups) {
-        this.groups = groups;
-        this.store = groups.store;
-        this.chain = new BlockChain(store, FINGERS);
-        this.totalBytes = AGGREGATES + groups.aggregator.sizeBytes();
-        this.result = SINCE_PIVOT + totalBytes;
-        this.upToPivot = OWN + totalBytes;
-        this.shared = store.allocate(totalBytes);
-    }
-
-    /** The bytes that this needs at the start of each key's value. */
-    int keyBytes() {
-        return result + totalBytes;
-    }
-
-    /** Adds a row, whose number is above 0 and above all before it. */
-    void add(long key, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
-        boolean newKey = isEmpty(key);
-        long pane = chain.lastBy(key, ADDING, paneStartNs);
-        boolean newPane = pane == StateStore.NONE || chain.startNs(pane) != paneStartNs;
-        if (newPane) {
-            long previous = pane;
-            pane = store.allocate(upToPivot + totalBytes);
-            chain.insert(key, previous, pane, paneStartNs);
-            store.putLong(pane + OWN, rowNumber);
+    /** {@code firstRow} is an offset in a total, {@code upToPivot} in a pane, and {@code pivot} in a key's value. */
+    record Shape(
+            AggregateLayout aggregates,
+            boolean hasPivot,
+            int firstRow,
+            int totalBytes,
+            int upToPivot,
+            int paneBytes,
+            int pivot)
+            implements StepCompiler.Shape {
+        static Shape of(Aggregator aggregator, WindowGrid grid) {
+            AggregateLayout aggregates = aggregator.layout();
+            boolean hasPivot =
+                    !aggregator.grows() && (!aggregates.mergesExactly() || grid.slides() > MAX_SLIDES_AFRESH);
+            int totalBytes = aggregates.sizeBytes() + Long.BYTES;
+            int paneBytes = OWN + (hasPivot ? 2 : 1) * totalBytes;
+            return new Shape(
+                    aggregates,
+                    hasPivot,
+                    aggregates.sizeBytes(),
+                    totalBytes,
+                    OWN + totalBytes,
+                    paneBytes,
+                    SlotList.bytesFor(paneBytes));
         }
+
+        int totalledUpTo() {
+            return pivot + Long.BYTES;
+        }
+
+        int sincePivot() {
+            return pivot + 2 * Long.BYTES;
+        }
+
+        /** The bytes that the panes take at the start of each key's value. */
+        int keyBytes() {
+            return hasPivot ? sincePivot() + totalBytes : pivot;
+        }
+
+        @Override
+        public void writeMethods(Subclass subclass) {
+            aggregates.implementAdd(subclass, "addAggregates");
+            aggregates.implementMerge(subclass, "mergeAggregates");
+        }
+    }
+
+    Panes(Aggregator aggregator) {
+        this.store = aggregator.store();
+        this.aggregator = aggregator;
+        this.list = new SlotList(store, shape().paneBytes());
+        this.shared = store.allocate(shape().totalBytes());
+    }
+
+    static Panes of(StepCompiler compiler, Shape shape, Aggregator aggregator) {
+        return compiler.newInstance(MethodHandles.lookup(), Panes.class, shape, aggregator);
+    }
+
+    abstract Shape shape();
+
+    abstract void addAggregates(Aggregator own, FlatRow values, long timeNs, long pointer, long address);
+
+    abstract void mergeAggregates(Aggregator own, long pointer, long target, long sourcePointer, long source);
+
+    /** Turns to the key whose value has this address. */
+    final void pointAt(long value) {
+        key = value;
+        list.pointAt(value);
+    }
+
+    /** Adds a row, whose number is above 0 and above all before it. A new key's only pane has no rows yet. */
+    @PerStep
+    void add(boolean isNewKey, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
+        int index = isNewKey ? 0 : list.seek(list.size(), paneStartNs);
+        boolean inserts = !isNewKey && (index == list.size() || list.timeNs(index) != paneStartNs);
+        long pane = inserts ? list.insert(index) : list.at(index);
+        long at = store.writePointer(pane, shape().paneBytes());
         try {
-            groups.add(values, timeNs, pane + OWN + AGGREGATES);
-        } catch (RuntimeException refused) {
-            if (newPane) {
-                chain.remove(key, pane);
+            addAggregates(aggregator, values, timeNs, at + OWN, pane + OWN);
+        } catch (Throwable refused) {
+            if (inserts) {
+                list.remove(index);
             }
             throw refused;
         }
-        long pivotNs = store.getLong(key + PIVOT);
-        if (newKey
-                || paneStartNs < pivotNs
-                || (pivotNs != Operator.NO_TIME
-                        && paneStartNs < store.getLong(key + TOTALLED_UP_TO)
-                        && !addTo(key + SINCE_PIVOT, values, timeNs, rowNumber))) {
-            store.putLong(key + PIVOT, Operator.NO_TIME);
+        if (isNewKey || inserts) {
+            Memory.putLong(at, paneStartNs);
+            Memory.putLong(at + OWN + shape().firstRow(), rowNumber);
+        }
+        if (shape().hasPivot()) {
+            long pivotNs = store.getLong(key + shape().pivot());
+            if (isNewKey
+                    || paneStartNs < pivotNs
+                    || (pivotNs != Operator.NO_TIME
+                            && paneStartNs < store.getLong(key + shape().totalledUpTo())
+                            && !addSincePivot(values, timeNs, rowNumber))) {
+                store.putLong(key + shape().pivot(), Operator.NO_TIME);
+            }
         }
     }
 
-    /** Computes the key's result for its next window, which must hold a pane and be later than the previous one. */
-    void totalNext(long key, long startNs, long endNs) {
-        if (groups.aggregator.grows()) {
-            totalAfresh(key, startNs, endNs);
+    /**
+     * Adds up the key's next window, which must hold a pane and be later than its previous one. The total at {@code result} may have any
+     * content. It throws {@link BadRowException} on overflow; either way, {@link #release} the result afterwards.
+     */
+    @PerStep
+    void totalNext(long startNs, long endNs, long result) {
+        if (!shape().hasPivot()) {
+            totalAfresh(startNs, endNs, result);
             return;
         }
-        long pivotNs = store.getLong(key + PIVOT);
-        store.putLong(key + PIVOT, Operator.NO_TIME); // Invalid until the end, in case a sum overflows.
+        zero(result);
+        long since = key + shape().sincePivot();
+        long at = store.writePointer(key, shape().keyBytes());
+        long pivotNs = Memory.getLong(at + shape().pivot());
+        Memory.putLong(at + shape().pivot(), Operator.NO_TIME); // Invalid until the end, in case a sum overflows.
+        long fromNs = Memory.getLong(at + shape().totalledUpTo());
         if (startNs >= pivotNs) {
             pivotNs = endNs - (endNs - startNs) / 2;
-            totalUpTo(key, startNs, pivotNs);
-            mergePanes(key + SINCE_PIVOT, key, pivotNs, endNs);
-        } else {
-            mergePanes(key + SINCE_PIVOT, key, store.getLong(key + TOTALLED_UP_TO), endNs);
+            fromNs = pivotNs;
+            clear(since);
+            totalUpTo(startNs, pivotNs);
         }
-        store.putLong(key + TOTALLED_UP_TO, endNs);
-        store.putLong(key + PIVOT, pivotNs);
-        clear(key + result);
-        long first = chain.firstFrom(key, AT_START, startNs);
-        if (chain.startNs(first) < pivotNs) {
-            merge(key + result, first + upToPivot);
+        mergePanes(since, fromNs, endNs);
+        Memory.putLong(at + shape().totalledUpTo(), endNs);
+        Memory.putLong(at + shape().pivot(), pivotNs);
+        long first = list.at(list.seek(0, startNs));
+        if (store.getLong(first) < pivotNs) {
+            merge(result, first + shape().upToPivot());
         }
-        merge(key + result, key + SINCE_PIVOT);
+        merge(result, since);
     }
 
-    /** Computes the key's result for any window, pane by pane. */
-    void totalAfresh(long key, long startNs, long endNs) {
-        clear(key + result);
-        mergePanes(key + result, key, startNs, endNs);
+    /** Like {@link #totalNext}, for any window, pane by pane. */
+    @PerStep
+    void totalAfresh(long startNs, long endNs, long result) {
+        zero(result);
+        mergePanes(result, startNs, endNs);
     }
 
     /** Totals a time range for {@link #totalAround}. The total is kept until {@link #dropShared}. */
-    void share(long key, long fromNs, long toNs) {
+    final void share(long fromNs, long toNs) {
         sharedFromNs = fromNs;
         sharedToNs = toNs;
         try {
-            mergePanes(shared, key, fromNs, toNs);
+            mergePanes(shared, fromNs, toNs);
         } catch (BadRowException overflow) {
             // Share nothing, so that each window overflows, or not, by itself.
             clear(shared);
@@ -134,132 +202,168 @@ final class Panes {
         }
     }
 
-    /** Computes the key's result for a window that contains the shared range. */
-    void totalAround(long key, long startNs, long endNs) {
-        clear(key + result);
-        mergePanes(key + result, key, sharedToNs, endNs);
-        merge(key + result, shared);
-        for (long pane = chain.lastBefore(key, AT_START, sharedFromNs);
-                startsFrom(pane, startNs);
-                pane = chain.previous(pane)) {
-            merge(key + result, pane + OWN);
-        }
+    /** Like {@link #totalAfresh}, for a window that contains the shared range. */
+    final void totalAround(long startNs, long endNs, long result) {
+        totalAfresh(sharedToNs, endNs, result);
+        merge(result, shared);
+        mergePanes(result, startNs, sharedFromNs);
     }
 
-    void dropShared() {
+    final void dropShared() {
         clear(shared);
     }
 
-    /** Frees what the key's result points at, once it has been sent. */
-    void dropResult(long key) {
-        if (groups.aggregator.ownsBlocks()) {
-            clear(key + result);
+    /** Frees what a total points at. */
+    @PerStep
+    void release(long total) {
+        if (shape().aggregates().ownsBlocks()) {
+            aggregator.release(total);
         }
     }
 
-    long resultState(long key) {
-        return key + result + AGGREGATES;
+    final long lastStartNs() {
+        return store.getLong(key);
     }
 
-    long resultFirstRow(long key) {
-        return store.getLong(key + result);
+    /** The start of the first pane from this time on, of which there must be one. */
+    final long firstStartFromNs(long timeNs) {
+        return list.timeNs(list.seek(0, timeNs));
     }
 
-    boolean isEmpty(long key) {
-        return chain.isEmpty(key);
-    }
-
-    long lastStartNs(long key) {
-        return chain.startNs(chain.last(key));
-    }
-
-    /** The start of the first pane from this time on; the end of time if there is none. */
-    long firstStartFromNs(long key, long timeNs) {
-        long pane = chain.firstFrom(key, AT_START, timeNs);
-        return pane == StateStore.NONE ? Operator.END_OF_TIME : chain.startNs(pane);
-    }
-
-    /** Frees the panes that start before this time and, if that is all, whatever the key's value points at. */
-    void dropBefore(long key, long timeNs) {
-        for (long pane = chain.first(key);
-                pane != StateStore.NONE && chain.startNs(pane) < timeNs;
-                pane = chain.first(key)) {
-            groups.aggregator.release(pane + OWN + AGGREGATES);
-            groups.aggregator.release(pane + upToPivot + AGGREGATES);
-            chain.remove(key, pane);
-        }
-        if (isEmpty(key)) {
-            clear(key + SINCE_PIVOT);
-            clear(key + result);
+    /** Frees the panes that start before this time, which must leave one. */
+    @PerStep
+    void dropBefore(long timeNs) {
+        while (list.timeNs(0) < timeNs) {
+            releasePane(list.at(0));
+            list.remove(0);
         }
     }
 
-    /**
-     * Describes its part of a key's value. The totals are saved with the state, since recomputing them could round
-     * differently.
-     */
-    StateStruct struct() {
+    /** Frees whatever the key's value points at. */
+    @PerStep
+    void free() {
+        if (shape().aggregates().ownsBlocks()) {
+            for (int i = 0; i < list.size(); i++) {
+                releasePane(list.at(i));
+            }
+            if (shape().hasPivot()) {
+                release(key + shape().sincePivot());
+            }
+        }
+        list.free();
+    }
+
+    /** Describes its part of a key's value. The totals are saved with the state, since recomputing them could round differently. */
+    final StateStruct struct() {
+        Shape shape = shape();
         StateStruct total =
-                new StateStruct(store).word("firstRow", 0).field("aggregates", AGGREGATES, groups.aggregator.struct());
-        StateStruct pane = new StateStruct(store).field("own", OWN, total).field("upToPivot", upToPivot, total);
-        return new StateStruct(store)
-                .word("pivot", PIVOT)
-                .word("totalledUpTo", TOTALLED_UP_TO)
-                .field("sincePivot", SINCE_PIVOT, total)
-                .field("panes", 0, StateCodecs.chain(chain, values -> store.allocate(upToPivot + totalBytes), pane));
+                new StateStruct(store).word("firstRow", shape.firstRow()).field("aggregates", 0, aggregator.struct());
+        StateStruct pane = new StateStruct(store).word(StateCodecs.START, 0).field("own", OWN, total);
+        StateStruct value = new StateStruct(store);
+        if (shape.hasPivot()) {
+            pane.field("upToPivot", shape.upToPivot(), total);
+            value.word("pivot", shape.pivot())
+                    .word("totalledUpTo", shape.totalledUpTo())
+                    .field("sincePivot", shape.sincePivot(), total);
+        } else {
+            // A step with other aggregates may load this, and keep totals.
+            pane.readOnly("upToPivot", address -> null);
+            value.readOnly("pivot", address -> Operator.NO_TIME)
+                    .readOnly("totalledUpTo", address -> Operator.NO_TIME)
+                    .readOnly("sincePivot", address -> null);
+        }
+        return value.field("panes", 0, list.codec(pane));
     }
 
     /** Returns false if the total refuses the row, which its window will report. */
-    private boolean addTo(long total, FlatRow values, long timeNs, long rowNumber) {
+    private boolean addSincePivot(FlatRow values, long timeNs, long rowNumber) {
+        long total = key + shape().sincePivot();
+        long at = store.writePointer(total, shape().totalBytes());
         try {
-            groups.add(values, timeNs, total + AGGREGATES);
+            addAggregates(aggregator, values, timeNs, at, total);
         } catch (StateLimitException full) {
             throw full;
         } catch (RuntimeException refused) {
             return false;
         }
-        if (store.getLong(total) == 0) {
-            store.putLong(total, rowNumber);
+        if (Memory.getLong(at + shape().firstRow()) == 0) {
+            Memory.putLong(at + shape().firstRow(), rowNumber);
         }
         return true;
     }
 
-    private void totalUpTo(long key, long startNs, long pivotNs) {
-        clear(key + SINCE_PIVOT);
+    @PerStep
+    void totalUpTo(long startNs, long pivotNs) {
         long later = StateStore.NONE;
-        for (long pane = chain.lastBefore(key, AT_END, pivotNs);
-                startsFrom(pane, startNs);
-                pane = chain.previous(pane)) {
-            clear(pane + upToPivot);
-            merge(pane + upToPivot, pane + OWN);
-            if (later != StateStore.NONE) {
-                merge(pane + upToPivot, later + upToPivot);
-            }
-            later = pane;
-        }
-    }
-
-    private void mergePanes(long total, long key, long startNs, long endNs) {
-        for (long pane = chain.lastBefore(key, AT_END, endNs); startsFrom(pane, startNs); pane = chain.previous(pane)) {
+        for (int i = list.seek(list.size(), pivotNs) - 1; i >= 0 && list.timeNs(i) >= startNs; i--) {
+            long pane = list.at(i);
+            long total = pane + shape().upToPivot();
+            clear(total);
             merge(total, pane + OWN);
+            if (later != StateStore.NONE) {
+                merge(total, later);
+            }
+            later = total;
         }
     }
 
-    private boolean startsFrom(long pane, long timeNs) {
-        return pane != StateStore.NONE && chain.startNs(pane) >= timeNs;
-    }
-
-    private void merge(long total, long other) {
-        long firstRow = store.getLong(total);
-        long otherFirstRow = store.getLong(other);
-        if (otherFirstRow != 0) {
-            store.putLong(total, firstRow == 0 ? otherFirstRow : Math.min(firstRow, otherFirstRow));
-            groups.aggregator.merge(total + AGGREGATES, other + AGGREGATES);
+    /** Merges the panes that start in a time range into a total, the latest first. */
+    @PerStep
+    void mergePanes(long total, long fromNs, long toNs) {
+        long to = store.writePointer(total, shape().totalBytes());
+        for (int i = list.seek(list.size(), toNs) - 1; i >= 0; i--) {
+            long pane = list.at(i);
+            long at = sourcePointer(pane, shape().paneBytes());
+            if (Memory.getLong(at) < fromNs) {
+                return;
+            }
+            merge(to, total, at + OWN, pane + OWN);
         }
     }
 
-    private void clear(long total) {
-        store.putLong(total, 0);
-        groups.aggregator.clear(total + AGGREGATES);
+    @PerStep
+    void merge(long total, long other) {
+        long to = store.writePointer(total, shape().totalBytes());
+        long from = sourcePointer(other, shape().totalBytes());
+        if (Memory.getLong(from + shape().firstRow()) != 0) {
+            merge(to, total, from, other);
+        }
+    }
+
+    /** Merges in a total that has rows. Each is given by its pointer and its address. */
+    @PerStep
+    void merge(long to, long total, long from, long other) {
+        // Less 1 and without its sign, the 0 of an empty total is the greatest number.
+        long kept = (Memory.getLong(to + shape().firstRow()) - 1) & Long.MAX_VALUE;
+        Memory.putLong(to + shape().firstRow(), Math.min(kept, Memory.getLong(from + shape().firstRow()) - 1) + 1);
+        mergeAggregates(aggregator, to, total, from, other);
+    }
+
+    /** Merging states that own blocks writes to the store, which could copy the page under a pointer for reading. */
+    @PerStep
+    long sourcePointer(long address, int bytes) {
+        return shape().aggregates().isPure() ? store.readPointer(address, bytes) : store.writePointer(address, bytes);
+    }
+
+    @PerStep
+    void releasePane(long pane) {
+        release(pane + OWN);
+        if (shape().hasPivot()) {
+            release(pane + shape().upToPivot());
+        }
+    }
+
+    @PerStep
+    void clear(long total) {
+        release(total);
+        zero(total);
+    }
+
+    @PerStep
+    void zero(long total) {
+        long at = store.writePointer(total, shape().totalBytes());
+        for (int word = 0; word < shape().totalBytes(); word += Long.BYTES) {
+            Memory.putLong(at + word, 0);
+        }
     }
 }

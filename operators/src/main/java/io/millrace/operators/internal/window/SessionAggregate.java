@@ -1,65 +1,90 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.descriptor.WindowGrid;
-import io.millrace.operators.internal.key.BlockChain;
-import io.millrace.operators.internal.logical.KeyAccess;
+import io.millrace.operators.internal.keyedstate.SlotList;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.collection.TimerQueue;
-import io.millrace.state.internal.map.OffHeapMap;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
- * Aggregates sessions. Each key has a {@link BlockChain} of them, and each has a timer. A row that extends a session leaves its timer alone: one
- * that comes due early is set again.
+ * Aggregates sessions. Each key has a {@link SlotList} of them, so its newest lies in its slot, and {@link SessionEnds} says when to look at its first.
  *
  * <pre>
- * session   | chain header | end | number of its first row | timer | key's address | aggregates |
+ * session   | end | aggregates | start | number of its first row |
  * </pre>
  */
-public final class SessionAggregate implements Operator, SingleKeyMap {
-    private static final int END = BlockChain.HEADER_BYTES;
-    private static final int FIRST_ROW = END + Long.BYTES;
-    private static final int TIMER = FIRST_ROW + Long.BYTES;
-    private static final int KEY = TIMER + Long.BYTES;
-    private static final int AGGREGATES = KEY + Long.BYTES;
+public abstract class SessionAggregate extends WindowStep implements SingleKeyMap {
+    private static final int AGGREGATES = Long.BYTES;
 
-    private final OperatorContext context;
-    private final Operator next;
     private final long gapNs;
     private final long latenessNs;
-    private final WindowGroups groups;
-    private final StateStore store;
-    private final BlockChain chain;
-    private final OffHeapMap keys;
-    private final TimerQueue timers;
+    private final boolean isPartition;
+    private final KeyTable table;
+    private final SlotList sessions;
+    private final SessionEnds ends;
+    private final FirstRowSorter order;
 
     /** The watermark minus the lateness: rows before it are late, and sessions that end by it have fired. */
     private long closedNs = NO_TIME;
 
-    public SessionAggregate(OperatorContext context, long gapNs, long latenessNs, Grouping grouping, Operator next) {
-        this.context = context;
-        this.next = next;
-        this.gapNs = gapNs;
-        this.latenessNs = latenessNs;
-        this.groups = new WindowGroups(context, grouping, false);
-        this.store = groups.store;
-        this.chain = new BlockChain(store, 1);
-        this.keys = groups.keys.newMap(store, BlockChain.holderBytes(1));
-        this.timers = new TimerQueue(store);
+    /** {@code start} and {@code firstRow} are offsets in a session. */
+    record Shape(GroupLayout groups, int start, int firstRow, int sessionBytes) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            Bounds.writeMethods(subclass, groups);
+            groups.keys().implementHit(subclass, "hit", !groups.aggregates().isPure());
+        }
     }
 
+    SessionAggregate(OperatorContext context, SessionSpec spec, Aggregator aggregator, Edge next) {
+        super(context, spec.grouping(), aggregator, next);
+        this.gapNs = spec.gapNs();
+        this.latenessNs = spec.latenessNs();
+        this.isPartition = context.isPartition();
+        this.table = groups().keys().newTable(store);
+        this.sessions = new SlotList(store, shape().sessionBytes());
+        this.ends = new SessionEnds(store, gapNs);
+        this.order = new FirstRowSorter(store);
+    }
+
+    public static Operator of(OperatorContext context, SessionSpec spec, Edge next) {
+        Grouping grouping = spec.grouping();
+        Aggregator aggregator = Aggregator.inSlots(context, grouping, grouping.output());
+        int start = AGGREGATES + aggregator.sizeBytes();
+        int sessionBytes = start + 2 * Long.BYTES;
+        Shape shape = new Shape(
+                layoutOf(grouping, aggregator, AGGREGATES, SlotList.bytesFor(sessionBytes)),
+                start,
+                start + Long.BYTES,
+                sessionBytes);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), SessionAggregate.class, shape, context, spec, aggregator, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
         if (timeNs < closedNs) {
@@ -70,9 +95,15 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
             if (timeNs + gapNs < timeNs) {
                 throw WindowGrid.outOfRange(timeNs);
             }
-            FlatRow values = groups.valuesOf(row);
-            if (values != null) {
-                add(groups.keys.findOrInsert(keys, values), values, timeNs);
+            FlatRow values = valuesOf(row);
+            if (values == null) {
+                return;
+            }
+            long key = hit(table, values);
+            if (key != 0 && isInNewest(key, timeNs)) {
+                addToNewest(key, values, timeNs);
+            } else {
+                addToAnyKey(values, timeNs);
             }
         } catch (Throwable cause) {
             context.reject(row, cause);
@@ -80,160 +111,251 @@ public final class SessionAggregate implements Operator, SingleKeyMap {
     }
 
     /** The watermark is held back by the lateness, so that no result is behind it. */
+    @PerStep
     @Override
     public void onWatermark(long watermarkNs, long silenceNs) {
-        long heldBackNs = Operator.heldBackNs(watermarkNs, latenessNs);
-        closedNs = Operator.reachedNs(closedNs, heldBackNs, silenceNs);
-        while (timers.isDue(closedNs)) {
-            long session = timers.nextPayload();
-            if (timers.nextTimeNs() < endNs(session)) {
-                timers.reschedule(timers.nextHandle(), endNs(session));
-            } else {
-                fire(session);
-            }
+        long heldBackNs = latenessNs == 0 ? watermarkNs : Operator.heldBackNs(watermarkNs, latenessNs);
+        closedNs =
+                silenceNs == 0 ? Math.max(closedNs, heldBackNs) : Operator.reachedNs(closedNs, heldBackNs, silenceNs);
+        if (ends.nextNs() <= closedNs) {
+            fireDue();
         }
-        Operator.passOn(next, heldBackNs, silenceNs, !timers.isEmpty());
+        passOn(heldBackNs, silenceNs, silenceNs != 0 && table.size() > 0);
     }
 
     @Override
-    public long timerLagNs() {
+    public final long timerLagNs() {
         return latenessNs;
     }
 
     @Override
-    public long watermarkLagNs() {
+    public final long watermarkLagNs() {
         return latenessNs;
     }
 
     @Override
-    public long nextResultNs() {
-        return Durations.plus(timers.nextTimeNs(), latenessNs);
+    public final long nextResultNs() {
+        return Durations.plus(ends.nextNs(), latenessNs);
     }
 
     @Override
-    public void persist(SavedFields fields) {
-        keys.persist(fields);
-        timers.persist(fields);
-        groups.aggregator.persist(fields);
+    public final void persist(SavedFields fields) {
+        table.persist(fields);
+        ends.persist(fields);
+        aggregator.persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
-    public StateValues stepValues() {
+    public final StateValues stepValues() {
         return StateValues.NONE.with("closed", closedNs);
     }
 
     @Override
-    public void loadStep(StateValues step, Predicate<FlatRow> share) {
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         closedNs = step.number("closed");
     }
 
     @Override
-    public KeyedValues keyedValues() {
+    public final KeyedValues keyedValues() {
         StateStruct session = new StateStruct(store)
-                .word("end", END)
-                .word("firstRow", FIRST_ROW)
-                .timer("timer", TIMER, timers)
-                .keyAddress(KEY)
-                .field("aggregates", AGGREGATES, groups.aggregator.struct());
+                .word(StateCodecs.START, shape().start())
+                .word("end", 0)
+                .word("firstRow", shape().firstRow())
+                .field("aggregates", AGGREGATES, aggregator.struct());
         return new KeyedValues(
-                groups.keying,
-                KeyAccess.of(groups.keys, keys),
+                keying,
+                access(groups().keys(), table),
                 new StateStruct(store)
-                        .field("sessions", 0, StateCodecs.chain(chain, values -> newSession(), session))
+                        .field("sessions", 0, sessions.codec(session))
+                        .onLoad((values, key, same) -> watchLoaded(key))
                         .derived(StateValues.RESULTS, this::results));
     }
 
-    private List<FlatRow> results(long key) {
-        return StateCodecs.addresses(chain.first(key), session -> chain.after(key, session))
-                .mapToObj(session -> groups.result(
-                                keys, key, session + AGGREGATES, chain.startNs(session), endNs(session))
-                        .copy())
-                .toList();
+    /** Whether a row lies within the key's newest session. One that is in order needs no look at its start, which may lie in another cache line. */
+    @PerStep
+    boolean isInNewest(long key, long timeNs) {
+        long endNs = Memory.getLong(key);
+        return timeNs < endNs && (timeNs + gapNs >= endNs || timeNs >= Memory.getLong(key + shape().start()));
+    }
+
+    /** Adds to the newest session of the key that was last looked up. */
+    @PerStep
+    void addToNewest(long key, FlatRow values, long timeNs) {
+        long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(key) + AGGREGATES;
+        add(aggregator, values, timeNs, key + AGGREGATES, address);
+        long endNs = timeNs + gapNs;
+        if (endNs > Memory.getLong(key)) {
+            Memory.putLong(key, endNs);
+            if (!ends.postpone(groups().keys().idAt(key), endNs) && SlotList.isSingleAt(key, shape().sessionBytes())) {
+                relist(key, endNs);
+            }
+        }
+    }
+
+    @PerStep(inlined = false)
+    void relist(long key, long endNs) {
+        ends.relist(groups().keys().idAt(key), endNs);
+    }
+
+    /** A bad row leaves no empty key. */
+    @PerStep(inlined = false)
+    void addToAnyKey(FlatRow values, long timeNs) {
+        long key = findOrInsert(table, values);
+        if (Memory.getLong(key + shape().firstRow()) == 0) {
+            long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(key);
+            try {
+                begin(key, address, values, timeNs);
+            } catch (Throwable refused) { // Kotlin and Scala throw checked exceptions undeclared.
+                table.removeAt(address == StateStore.NONE ? table.addressAt(key) : address);
+                throw refused;
+            }
+            ends.addNew(groups().keys().idAt(key), timeNs + gapNs);
+        } else if (isInNewest(key, timeNs)) {
+            addToNewest(key, values, timeNs);
+        } else {
+            addToAnySession(key, values, timeNs);
+        }
+    }
+
+    /** Gives a zeroed session its first row. */
+    @PerStep
+    void begin(long session, long address, FlatRow values, long timeNs) {
+        add(aggregator, values, timeNs, session + AGGREGATES, address + AGGREGATES);
+        Memory.putLong(session, timeNs + gapNs);
+        Memory.putLong(session + shape().start(), timeNs);
+        Memory.putLong(session + shape().firstRow(), context.rowNumber());
     }
 
     /** A row reaches one gap ahead and sessions are at least that long, so it touches at most two. */
-    private void add(long key, FlatRow values, long timeNs) {
-        long later = chain.lastBefore(key, 0, timeNs + gapNs);
-        if (!reachesPast(later, timeNs)) {
-            long session = newSession();
+    @PerStep(inlined = false)
+    void addToAnySession(long key, FlatRow values, long timeNs) {
+        sessions.pointAt(table.addressAt(key));
+        int index = sessions.seek(sessions.size(), timeNs + 1);
+        if (!startsBefore(index, timeNs + gapNs)) {
+            long session = sessions.insert(index);
             try {
-                groups.add(values, timeNs, session + AGGREGATES);
-            } catch (RuntimeException refused) {
-                store.free(session);
-                if (chain.isEmpty(key)) {
-                    keys.removeAt(key);
-                }
+                begin(sessionAt(session), session, values, timeNs);
+            } catch (Throwable refused) {
+                sessions.remove(index);
                 throw refused;
             }
-            link(key, later, session, timeNs, timeNs + gapNs, context.rowNumber());
-        } else if (reachesPast(chain.previous(later), timeNs)) {
-            bridge(key, chain.previous(later), later, values, timeNs);
+            if (index == 0 || sessions.size() == 2) {
+                ends.setTimer(groups().keys().idAt(key), sessions.timeNs(0));
+            }
+        } else if (startsBefore(index + 1, timeNs + gapNs)) {
+            bridge(index, values, timeNs);
         } else {
-            groups.add(values, timeNs, later + AGGREGATES);
-            chain.moveStart(later, Math.min(chain.startNs(later), timeNs));
-            store.putLong(later + END, Math.max(endNs(later), timeNs + gapNs));
+            long session = sessions.at(index);
+            long at = sessionAt(session);
+            add(aggregator, values, timeNs, at + AGGREGATES, session + AGGREGATES);
+            Memory.putLong(at, Math.max(Memory.getLong(at), timeNs + gapNs));
+            Memory.putLong(at + shape().start(), Math.min(Memory.getLong(at + shape().start()), timeNs));
         }
     }
 
-    /** Merges into a new session, so that a row that overflows a sum leaves the two as they were. */
-    private void bridge(long key, long earlier, long later, FlatRow values, long timeNs) {
-        long merged = newSession();
+    @PerStep(inlined = false)
+    void fireDue() {
+        while (ends.isDue(closedNs)) {
+            long endNs = ends.nextNs();
+            do {
+                int id = ends.takeFirst();
+                long key = table.addressOf(id);
+                sessions.pointAt(key);
+                long session = sessionAt(sessions.at(0));
+                if (Memory.getLong(session) == endNs) {
+                    order.add(Memory.getLong(session + shape().firstRow()), id);
+                } else {
+                    ends.add(id, Memory.getLong(session), sessions.size() == 1);
+                }
+            } while (ends.isDue(endNs));
+            for (int i = 0, count = order.sort(); i < count; i++) {
+                fireFirst((int) order.payload(i), endNs);
+            }
+            order.clear();
+        }
+    }
+
+    @PerStep(inlined = false)
+    void fireFirst(int id, long endNs) {
+        long key = table.addressOf(id);
+        sessions.pointAt(key);
+        long session = sessions.at(0);
+        long at = sessionAt(session);
+        if (isPartition) {
+            context.firing(endNs, Memory.getLong(at + shape().firstRow()));
+        }
+        emit(table, pointerTo(key), at + AGGREGATES, session + AGGREGATES, Memory.getLong(at + shape().start()), endNs);
+        if (groups().aggregates().ownsBlocks()) {
+            aggregator.release(session + AGGREGATES);
+        }
+        if (sessions.size() > 1) {
+            sessions.remove(0);
+            ends.add(id, sessions.timeNs(0), sessions.size() == 1);
+        } else {
+            table.removeAt(key);
+            if (table.size() == 0) {
+                ends.free();
+            }
+        }
+    }
+
+    /** Where to read and write the session at this address. */
+    @PerStep
+    long sessionAt(long address) {
+        return store.writePointer(address, shape().sessionBytes());
+    }
+
+    /** Joins a session and the next. They merge into a third, so that a row that overflows a sum leaves the two as they were. */
+    private void bridge(int index, FlatRow values, long timeNs) {
+        long earlier = sessions.at(index);
+        long later = sessions.at(index + 1);
+        long merged = store.allocate(aggregator.sizeBytes());
         try {
-            groups.aggregator.mergeBounded(merged + AGGREGATES, earlier + AGGREGATES);
-            groups.aggregator.mergeBounded(merged + AGGREGATES, later + AGGREGATES);
-            groups.add(values, timeNs, merged + AGGREGATES);
-        } catch (RuntimeException refused) {
-            groups.aggregator.release(merged + AGGREGATES);
+            aggregator.mergeBounded(merged, earlier + AGGREGATES);
+            aggregator.mergeBounded(merged, later + AGGREGATES);
+            add(aggregator, values, timeNs, store.writePointer(merged, aggregator.sizeBytes()), merged);
+        } catch (Throwable refused) {
+            aggregator.release(merged);
             store.free(merged);
             throw refused;
         }
-        groups.aggregator.absorbGrowing(merged + AGGREGATES, earlier + AGGREGATES);
-        groups.aggregator.absorbGrowing(merged + AGGREGATES, later + AGGREGATES);
-        link(
-                key,
-                later,
-                merged,
-                chain.startNs(earlier),
-                endNs(later),
-                Math.min(store.getLong(earlier + FIRST_ROW), store.getLong(later + FIRST_ROW)));
-        remove(key, earlier);
-        remove(key, later);
+        aggregator.absorbGrowing(merged, earlier + AGGREGATES);
+        aggregator.absorbGrowing(merged, later + AGGREGATES);
+        aggregator.release(earlier + AGGREGATES);
+        aggregator.release(later + AGGREGATES);
+        store.copy(merged, later + AGGREGATES, aggregator.sizeBytes());
+        store.free(merged);
+        int firstRow = shape().firstRow();
+        store.putLong(later + shape().start(), store.getLong(earlier + shape().start()));
+        store.putLong(later + firstRow, Math.min(store.getLong(earlier + firstRow), store.getLong(later + firstRow)));
+        sessions.remove(index);
     }
 
-    private long newSession() {
-        return store.allocate(AGGREGATES + groups.aggregator.sizeBytes());
+    private boolean startsBefore(int index, long timeNs) {
+        return index < sessions.size() && store.getLong(sessions.at(index) + shape().start()) < timeNs;
     }
 
-    private void link(long key, long previous, long session, long startNs, long endNs, long firstRow) {
-        chain.insert(key, previous, session, startNs);
-        store.putLong(session + END, endNs);
-        store.putLong(session + FIRST_ROW, firstRow);
-        store.putLong(session + KEY, key);
-        store.putLong(session + TIMER, timers.add(endNs, firstRow, session));
-    }
-
-    private void fire(long session) {
-        long key = store.getLong(session + KEY);
-        context.firing(endNs(session), store.getLong(session + FIRST_ROW));
-        groups.emit(keys, key, session + AGGREGATES, chain.startNs(session), endNs(session), next);
-        remove(key, session);
-        if (chain.isEmpty(key)) {
-            keys.removeAt(key);
+    private void watchLoaded(long key) {
+        int id = (int) table.handleOf(key);
+        ends.addNew(id, sessions.timeNs(0));
+        if (sessions.size() > 1) {
+            ends.setTimer(id, sessions.timeNs(0));
         }
     }
 
-    private void remove(long key, long session) {
-        timers.cancel(store.getLong(session + TIMER));
-        groups.aggregator.release(session + AGGREGATES);
-        chain.remove(key, session);
-    }
-
-    private boolean reachesPast(long session, long timeNs) {
-        return session != StateStore.NONE && endNs(session) > timeNs;
-    }
-
-    private long endNs(long session) {
-        return store.getLong(session + END);
+    private List<FlatRow> results(long key) {
+        sessions.pointAt(key);
+        return IntStream.range(0, sessions.size())
+                .mapToLong(sessions::at)
+                .mapToObj(session -> resultOf(
+                                table,
+                                pointerTo(key),
+                                sessionAt(session) + AGGREGATES,
+                                session + AGGREGATES,
+                                store.getLong(session + shape().start()),
+                                store.getLong(session))
+                        .copy())
+                .toList();
     }
 }

@@ -1,264 +1,407 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Grouping;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.descriptor.WindowGrid;
-import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.collection.TimerQueue;
-import io.millrace.state.internal.map.OffHeapMap;
+import io.millrace.state.internal.collection.RecordArray;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Aggregates sliding windows. A row goes into one of its key's {@link Panes}, and each key has one timer: for its next window that holds a
- * row or, after the last, for forgetting the key.
+ * Aggregates sliding windows. A row goes into one of its key's {@link Panes}, nearly always the newest, which lies in the key's slot. Each key is {@linkplain
+ * DueKeys due} once: for its next window that holds a row or, after the last, for being forgotten. A firing adds up the window of each key that is due,
+ * and then emits those totals in the order of their first rows.
  *
  * <pre>
- * key   | the panes' fields | timer | next window | number of the key's first row | with a lateness, its windows' firings |
+ * key      | the panes' fields | next window | timer, or NONE | number of the key's first row | with a lateness, its windows' firings |
+ * result   | total | its key's address | its window's start |
  * </pre>
  */
-public final class SlidingAggregate implements Operator, SingleKeyMap {
-    private static final long NO_WINDOW = Long.MAX_VALUE;
+public abstract class SlidingAggregate extends WindowStep implements SingleKeyMap {
+    private static final long NO_WINDOW = FiringWindow.NONE;
 
-    private final OperatorContext context;
-    private final Operator next;
+    // Offsets from the end of the panes' fields.
+    private static final int NEXT_WINDOW = 0;
+    private static final int TIMER = 8;
+    private static final int FIRST_ROW = 16;
+    private static final int FIRINGS = 24;
+
+    // Offsets from the end of a result's total.
+    private static final int RESULT_KEY = 0;
+    private static final int RESULT_START = 8;
+    private static final int RESULT_BYTES = 16;
+
     private final WindowGrid grid;
     private final long latenessNs;
-    private final WindowGroups groups;
-    private final StateStore store;
+    private final boolean isPartition;
+    private final KeyTable table;
     private final Panes panes;
-    private final int timerOffset;
-    private final int nextWindowOffset;
-    private final int firstRowOffset;
-    private final int firingsOffset;
+    private final DueKeys due;
     private final FiringCounts firings;
-    private final OffHeapMap keys;
-    private final TimerQueue timers;
+    private final RowPane pane;
+    private final FiringWindow firing;
 
-    /** The keys of the window that is firing, by their first row. */
-    private final TimerQueue firing;
-
-    /** The same keys in timer order, which is the cheapest order in which to set their next timers. */
-    private final TimerQueue fired;
+    /** Room for the total of one window outside a firing. */
+    private final long spare;
 
     private long reachedNs = NO_TIME;
     private long lastRowNumber;
 
-    // The last row's pane, which is nearly always the next row's too: its times, and its first and last window.
-    private long paneStartNs;
-    private long paneEndNs;
-    private long first;
-    private long last;
-    private long firstEndNs;
-    private long lateFromNs;
+    // What one firing gathers.
+    private final long[] firingKeys = new long[KeyTable.ID_RUN];
+    private final RecordArray results;
+    private final FirstRowSorter order;
+    private final List<Overflow> overflows = new ArrayList<>();
+    private int resultCount;
 
-    public SlidingAggregate(
-            OperatorContext context, WindowGrid grid, long latenessNs, Grouping grouping, Operator next) {
-        this.context = context;
-        this.next = next;
+    /** {@code schedule} is where the panes' fields end in a key's value. */
+    record Shape(GroupLayout groups, Panes.Shape panes, int schedule) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            Bounds.writeMethods(subclass, groups);
+            groups.keys().implementHit(subclass, "hit", !groups.aggregates().isPure());
+        }
+    }
+
+    /** A window whose panes could not be added up. */
+    private record Overflow(long keyFirstRow, long key, long startNs, BadRowException problem) {}
+
+    SlidingAggregate(OperatorContext context, SlidingSpec spec, WindowGrid grid, Aggregator aggregator, Edge next) {
+        super(context, spec.grouping(), aggregator, next);
         this.grid = grid;
-        this.latenessNs = latenessNs;
-        this.groups = new WindowGroups(context, grouping, true);
-        this.store = groups.store;
-        this.panes = new Panes(groups);
-        this.timerOffset = panes.keyBytes();
-        this.nextWindowOffset = timerOffset + Long.BYTES;
-        this.firstRowOffset = nextWindowOffset + Long.BYTES;
-        this.firingsOffset = firstRowOffset + Long.BYTES;
+        this.latenessNs = spec.latenessNs();
+        this.isPartition = context.isPartition();
+        this.table = groups().keys().newTable(store);
+        this.panes = Panes.of(context.compiler(), shape().panes(), aggregator);
+        this.due = new DueKeys(store, grid);
         this.firings = new FiringCounts(store);
-        this.keys = groups.keys.newMap(store, firingsOffset + (latenessNs > 0 ? FiringCounts.ROOT_BYTES : 0));
-        this.timers = new TimerQueue(store);
-        this.firing = new TimerQueue(store);
-        this.fired = new TimerQueue(store);
+        this.pane = new RowPane(grid, latenessNs);
+        this.firing = new FiringWindow(grid, latenessNs);
+        this.spare = store.allocate(shape().panes().totalBytes());
+        this.results = new RecordArray(store, shape().panes().totalBytes() + RESULT_BYTES);
+        this.order = new FirstRowSorter(store);
+    }
+
+    public static Operator of(OperatorContext context, SlidingSpec spec, Edge next) {
+        Grouping grouping = spec.grouping();
+        WindowGrid grid = spec.window().grid();
+        Aggregator aggregator = Aggregator.inPanes(context, grouping);
+        Panes.Shape panes = Panes.Shape.of(aggregator, grid);
+        int valueBytes = panes.keyBytes() + FIRINGS + (spec.latenessNs() > 0 ? FiringCounts.ROOT_BYTES : 0);
+        Shape shape = new Shape(layoutOf(grouping, aggregator, Panes.OWN, valueBytes), panes, panes.keyBytes());
+        return context.compiler()
+                .newInstance(
+                        MethodHandles.lookup(), SlidingAggregate.class, shape, context, spec, grid, aggregator, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        if (!pane.holds(timeNs) || pane.plainUntilNs <= reachedNs) {
+            onRowOfOtherPane(row, timeNs);
+            return;
+        }
+        try {
+            FlatRow values = valuesOf(row);
+            if (values == null) {
+                return;
+            }
+            long key = hit(table, values);
+            if (key == 0) {
+                addToOtherKey(values, timeNs);
+            } else if (Memory.getLong(key) == pane.startNs) {
+                addToNewest(key, values, timeNs);
+            } else {
+                addToOtherPane(values, timeNs);
+            }
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+        }
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = silenceNs == 0
+                ? Math.max(reachedNs, watermarkNs)
+                : Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        if (due.nextNs() <= reachedNs) {
+            fireDue();
+        }
+        passOn(watermarkNs, silenceNs, silenceNs != 0 && !due.isEmpty());
     }
 
     @Override
-    public void onRow(FlatRow row, long timeNs) {
-        if (timeNs < paneStartNs || timeNs >= paneEndNs) {
-            moveToPaneOf(timeNs);
+    public final long nextResultNs() {
+        return due.nextNs();
+    }
+
+    @Override
+    public final void persist(SavedFields fields) {
+        table.persist(fields);
+        due.persist(fields);
+        results.persist(fields);
+        aggregator.persist(fields);
+        firings.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+    }
+
+    @Override
+    public final StateValues stepValues() {
+        return StateValues.NONE.with("reached", reachedNs);
+    }
+
+    @Override
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
+        reachedNs = step.number("reached");
+        due.advanceTo(reachedNs);
+    }
+
+    @Override
+    public final KeyedValues keyedValues() {
+        int schedule = shape().schedule();
+        StateStruct struct = panes.struct()
+                .word("nextWindow", schedule + NEXT_WINDOW)
+                .word("firstRow", schedule + FIRST_ROW)
+                .onLoad((values, key, same) -> {
+                    panes.pointAt(key);
+                    schedule(pointerTo(key), values.number("nextWindow"));
+                })
+                .derived(StateValues.RESULTS, this::nextResult);
+        return new KeyedValues(
+                keying,
+                access(groups().keys(), table),
+                latenessNs > 0 ? struct.field("firings", schedule + FIRINGS, firings.codec()) : struct);
+    }
+
+    /** Adds to the newest pane of the key that was last looked up. */
+    @PerStep
+    void addToNewest(long key, FlatRow values, long timeNs) {
+        long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(key) + Panes.OWN;
+        add(aggregator, values, timeNs, key + Panes.OWN, address);
+    }
+
+    /** For a key that is long or new. */
+    @PerStep(inlined = false)
+    void addToOtherKey(FlatRow values, long timeNs) {
+        long key = findOrInsert(table, values);
+        if (Memory.getLong(key) == pane.startNs && Memory.getLong(key + shape().schedule() + FIRST_ROW) != 0) {
+            addToNewest(key, values, timeNs);
+        } else {
+            addToAnyPane(key, values, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    long addToOtherPane(FlatRow values, long timeNs) {
+        return addToAnyPane(findOrInsert(table, values), values, timeNs);
+    }
+
+    /** Adds to the key that was last looked up, and returns its address. A bad row leaves no empty key. */
+    @PerStep
+    long addToAnyPane(long key, FlatRow values, long timeNs) {
+        long address = table.addressAt(key);
+        long fields = key + shape().schedule();
+        boolean isNew = Memory.getLong(fields + FIRST_ROW) == 0;
+        long rowNumber = context.rowNumber();
+        lastRowNumber = rowNumber;
+        panes.pointAt(address);
+        try {
+            panes.add(isNew, pane.startNs, values, timeNs, rowNumber);
+        } catch (Throwable refused) { // Kotlin and Scala throw checked exceptions undeclared.
+            if (isNew) {
+                table.removeAt(address);
+            }
+            throw refused;
+        }
+        long firstOpen = pane.firstEndNs > reachedNs ? pane.first : grid.firstEndingAfter(reachedNs);
+        long window = firstOpen <= pane.last ? firstOpen : NO_WINDOW;
+        if (isNew) {
+            Memory.putLong(fields + FIRST_ROW, rowNumber);
+            due.advanceTo(reachedNs);
+            schedule(key, window);
+        } else if (window < Memory.getLong(fields + NEXT_WINDOW)) {
+            bringForward(key, window);
+        }
+        return address;
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfOtherPane(FlatRow row, long timeNs) {
+        if (!pane.holds(timeNs)) {
+            pane.moveTo(timeNs);
         }
         // A file's row that misses only its earlier windows counts as late, or their results would silently be short.
-        boolean late =
-                first <= last && (lateFromNs <= reachedNs || (firstEndNs <= reachedNs && context.mustNotBeLate()));
+        boolean late = pane.isInAWindow()
+                && (pane.lateFromNs <= reachedNs || (pane.firstEndNs <= reachedNs && context.mustNotBeLate()));
         long key;
         try {
             grid.check(timeNs);
             // With a slide longer than the size, a row can lie between windows.
-            key = late || first > last ? StateStore.NONE : add(row, timeNs);
+            FlatRow values = late || !pane.isInAWindow() ? null : valuesOf(row);
+            key = values == null ? StateStore.NONE : addToOtherPane(values, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
         if (late) {
             context.late(row, timeNs);
-        } else if (key != StateStore.NONE && latenessNs > 0) {
+        } else if (key != StateStore.NONE && latenessNs > 0 && pane.firstEndNs <= reachedNs) {
             fireAgain(
-                    key, Math.max(first, firstKeptAt(reachedNs)), Math.min(last, grid.firstEndingAfter(reachedNs) - 1));
-        }
-    }
-
-    @Override
-    public void onWatermark(long watermarkNs, long silenceNs) {
-        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
-        while (timers.isDue(reachedNs)) {
-            // Where clocks go forward, several windows end at one instant.
-            long timeNs = timers.nextTimeNs();
-            for (long round = OperatorContext.FIRST_ROUND; timers.isDue(timeNs); round++) {
-                fireAt(timeNs, round);
-            }
-        }
-        Operator.passOn(next, watermarkNs, silenceNs, !timers.isEmpty());
-    }
-
-    @Override
-    public long nextResultNs() {
-        return timers.nextTimeNs();
-    }
-
-    @Override
-    public void persist(SavedFields fields) {
-        keys.persist(fields);
-        timers.persist(fields);
-        groups.aggregator.persist(fields);
-        firings.persist(fields);
-        reachedNs = fields.keep(reachedNs);
-    }
-
-    @Override
-    public StateValues stepValues() {
-        return StateValues.NONE.with("reached", reachedNs);
-    }
-
-    @Override
-    public void loadStep(StateValues step, Predicate<FlatRow> share) {
-        reachedNs = step.number("reached");
-    }
-
-    @Override
-    public KeyedValues keyedValues() {
-        StateStruct struct = panes.struct()
-                .timer("timer", timerOffset, timers)
-                .word("nextWindow", nextWindowOffset)
-                .word("firstRow", firstRowOffset)
-                .derived(StateValues.RESULTS, this::nextResult);
-        return new KeyedValues(
-                groups.keying,
-                KeyAccess.of(groups.keys, keys),
-                latenessNs > 0 ? struct.field("firings", firingsOffset, firings.codec()) : struct);
-    }
-
-    private List<FlatRow> nextResult(long key) {
-        long window = store.getLong(key + nextWindowOffset);
-        if (window == NO_WINDOW) {
-            return List.of();
-        }
-        try {
-            panes.totalAfresh(key, grid.startNs(window), grid.endNs(window));
-            return List.of(groups.result(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window))
-                    .copy());
-        } finally {
-            panes.dropResult(key);
-        }
-    }
-
-    private void moveToPaneOf(long timeNs) {
-        first = grid.firstEndingAfter(timeNs);
-        last = grid.lastStartingBy(timeNs);
-        firstEndNs = grid.endNs(first);
-        lateFromNs = Durations.plus(grid.endNs(last), latenessNs);
-        paneStartNs = Math.max(grid.startNs(last), grid.endNs(first - 1));
-        paneEndNs = Math.min(grid.startNs(last + 1), firstEndNs);
-    }
-
-    private long add(FlatRow row, long timeNs) {
-        FlatRow values = groups.valuesOf(row);
-        if (values == null) {
-            return StateStore.NONE;
-        }
-        long key = groups.keys.findOrInsert(keys, values);
-        boolean newKey = panes.isEmpty(key);
-        long rowNumber = context.rowNumber();
-        lastRowNumber = rowNumber;
-        try {
-            panes.add(key, paneStartNs, values, timeNs, rowNumber);
-        } catch (RuntimeException refused) {
-            if (newKey) {
-                keys.removeAt(key);
-            }
-            throw refused;
-        }
-        long firstOpen = firstEndNs > reachedNs ? first : grid.firstEndingAfter(reachedNs);
-        long window = firstOpen <= last ? firstOpen : NO_WINDOW;
-        if (newKey) {
-            store.putLong(key + firstRowOffset, rowNumber);
-            schedule(key, window);
-        } else if (window < store.getLong(key + nextWindowOffset)) {
-            timers.cancel(store.getLong(key + timerOffset));
-            schedule(key, window);
-        }
-        return key;
-    }
-
-    private void schedule(long key, long window) {
-        long timeNs = window != NO_WINDOW
-                ? grid.endNs(window)
-                : Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs);
-        store.putLong(key + nextWindowOffset, window);
-        store.putLong(key + timerOffset, timers.add(timeNs, store.getLong(key + firstRowOffset), key));
-    }
-
-    private void fireAt(long timeNs, long round) {
-        while (timers.isDue(timeNs)) {
-            long key = timers.nextPayload();
-            context.firing(
-                    timeNs, round, Long.MIN_VALUE + timers.nextOrder()); // Bad results come before all good ones.
-            timers.removeNext();
-            fired.add(timeNs, 0, key);
-            if (total(key, store.getLong(key + nextWindowOffset))) {
-                firing.add(timeNs, panes.resultFirstRow(key), key);
-            }
-        }
-        while (!firing.isEmpty()) {
-            long key = firing.nextPayload();
-            context.firing(timeNs, round, firing.nextOrder());
-            firing.removeNext();
-            groups.emit(
-                    keys,
                     key,
-                    panes.resultState(key),
-                    grid.startNs(store.getLong(key + nextWindowOffset)),
-                    timeNs,
-                    next);
-            panes.dropResult(key);
-        }
-        while (!fired.isEmpty()) {
-            long key = fired.nextPayload();
-            fired.removeNext();
-            moveOn(key, timeNs);
+                    Math.max(pane.first, firing.firstKeptAt(reachedNs)),
+                    Math.min(pane.last, grid.firstEndingAfter(reachedNs) - 1));
         }
     }
 
-    private boolean total(long key, long window) {
-        if (window == NO_WINDOW) {
-            return false;
+    @PerStep(inlined = false)
+    void fireDue() {
+        while (due.nextNs() <= reachedNs && !due.isEmpty()) {
+            // Where clocks go forward, several windows end at one instant.
+            long timeNs = due.nextNs();
+            for (long round = OperatorContext.FIRST_ROUND; due.nextNs() == timeNs && !due.isEmpty(); round++) {
+                int count = due.beginFiring();
+                results.reserve(count);
+                for (int from = 0; from < count; from += KeyTable.ID_RUN) {
+                    sweep(from, Math.min(KeyTable.ID_RUN, count - from), timeNs);
+                }
+                reportOverflows(timeNs, round);
+                order.sort();
+                for (int from = 0; from < resultCount; from += KeyTable.ID_RUN) {
+                    emitResults(from, Math.min(from + KeyTable.ID_RUN, resultCount), timeNs, round);
+                }
+                endFiring();
+            }
         }
+    }
+
+    /** Finds some keys first, so that their cache misses overlap. */
+    @PerStep(inlined = false)
+    void sweep(int from, int count, long timeNs) {
+        long[] keys = firingKeys;
+        for (int i = 0; i < count; i++) {
+            keys[i] = table.addressOf(due.id(from + i));
+        }
+        for (int i = 0; i < count; i++) {
+            long key = pointerTo(keys[i]);
+            long window = Memory.getLong(key + shape().schedule() + NEXT_WINDOW);
+            panes.pointAt(keys[i]);
+            if (window != NO_WINDOW) {
+                if (window != firing.number) {
+                    firing.moveTo(window);
+                }
+                total(keys[i], timeNs);
+            }
+            if (window != NO_WINDOW && panes.lastStartNs() >= firing.nextStartNs) {
+                moveOn(key);
+            } else {
+                keepOrEnd(key, keys[i], timeNs);
+            }
+        }
+    }
+
+    @PerStep
+    void total(long key, long endNs) {
+        long total = results.address(resultCount);
         try {
-            panes.totalNext(key, grid.startNs(window), grid.endNs(window));
-            return true;
+            panes.totalNext(firing.startNs, endNs, total);
         } catch (BadRowException overflow) {
-            groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
-            return false;
+            panes.release(total);
+            overflows.add(
+                    new Overflow(store.getLong(key + shape().schedule() + FIRST_ROW), key, firing.startNs, overflow));
+            return;
         }
+        long at = results.pointer(resultCount);
+        Memory.putLong(at + shape().panes().totalBytes() + RESULT_KEY, key);
+        Memory.putLong(at + shape().panes().totalBytes() + RESULT_START, firing.startNs);
+        order.add(Memory.getLong(at + shape().panes().firstRow()), resultCount++);
+    }
+
+    /** Makes a key that has a pane in a later window due for the first such. */
+    @PerStep
+    void moveOn(long key) {
+        panes.dropBefore(firing.keptFromNs);
+        long nextPaneNs = panes.firstStartFromNs(firing.nextStartNs);
+        if (nextPaneNs < firing.nextEndNs) {
+            Memory.putLong(key + shape().schedule() + NEXT_WINDOW, firing.number + 1);
+            Memory.putLong(
+                    key + shape().schedule() + TIMER,
+                    due.addAtEnd(groups().keys().idAt(key), firing.nextEndNs));
+        } else {
+            schedule(key, Math.max(firing.number + 1, grid.firstEndingAfter(nextPaneNs)));
+        }
+    }
+
+    @PerStep(inlined = false)
+    void emitResults(int from, int to, long endNs, long round) {
+        for (int i = from; i < to; i++) {
+            int index = (int) order.payload(i);
+            long at = results.pointer(index);
+            long total = groups().aggregates().isPure() ? StateStore.NONE : results.address(index);
+            long key = pointerTo(Memory.getLong(at + shape().panes().totalBytes() + RESULT_KEY));
+            if (isPartition) {
+                context.firing(endNs, round, order.firstRow(i));
+            }
+            emit(table, key, at, total, Memory.getLong(at + shape().panes().totalBytes() + RESULT_START), endNs);
+            panes.release(total);
+        }
+    }
+
+    /** A key whose windows have all fired stays while a late row could fire one again. */
+    private void keepOrEnd(long key, long address, long timeNs) {
+        if (latenessNs > 0 && forgottenAtNs() > timeNs) {
+            panes.dropBefore(grid.startNs(firing.firstKeptAt(timeNs)));
+            schedule(key, NO_WINDOW);
+            return;
+        }
+        panes.free();
+        if (latenessNs > 0) {
+            firings.forgetBefore(address + shape().schedule() + FIRINGS, NO_WINDOW);
+        }
+        due.end(groups().keys().idAt(key));
+    }
+
+    /** Bad results come before all good ones. */
+    private void reportOverflows(long endNs, long round) {
+        if (overflows.isEmpty()) {
+            return;
+        }
+        overflows.sort(Comparator.comparingLong(Overflow::keyFirstRow));
+        for (Overflow overflow : overflows) {
+            context.firing(endNs, round, Long.MIN_VALUE + overflow.keyFirstRow);
+            reject(table, pointerTo(overflow.key), overflow.startNs, endNs, overflow.problem);
+        }
+        overflows.clear();
+    }
+
+    private void endFiring() {
+        due.endFiring(table);
+        order.clear();
+        results.truncate(Math.min(1, table.size()));
+        resultCount = 0;
     }
 
     /** Fires windows again for a late row. The panes that they all share are added up once. */
@@ -266,44 +409,63 @@ public final class SlidingAggregate implements Operator, SingleKeyMap {
         if (from > to) {
             return;
         }
-        firings.forgetBefore(key + firingsOffset, firstKeptAt(reachedNs));
-        panes.share(key, grid.startNs(to), from < to ? grid.endNs(from) : grid.startNs(to));
+        long counts = key + shape().schedule() + FIRINGS;
+        firings.forgetBefore(counts, firing.firstKeptAt(reachedNs));
+        panes.share(grid.startNs(to), from < to ? grid.endNs(from) : grid.startNs(to));
+        long total = store.writePointer(spare, shape().panes().totalBytes());
         for (long window = from; window <= to; window++) {
             try {
-                panes.totalAround(key, grid.startNs(window), grid.endNs(window));
+                panes.totalAround(grid.startNs(window), grid.endNs(window), spare);
             } catch (BadRowException overflow) {
-                groups.reject(keys, key, grid.startNs(window), grid.endNs(window), overflow);
+                panes.release(spare);
+                reject(table, pointerTo(key), grid.startNs(window), grid.endNs(window), overflow);
                 continue;
             }
-            context.revision(firings.count(key + firingsOffset, window, panes.resultFirstRow(key) != lastRowNumber));
-            groups.emit(keys, key, panes.resultState(key), grid.startNs(window), grid.endNs(window), next);
+            context.revision(firings.count(
+                    counts, window, Memory.getLong(total + shape().panes().firstRow()) != lastRowNumber));
+            emit(table, pointerTo(key), total, spare, grid.startNs(window), grid.endNs(window));
             context.revision(0);
+            panes.release(spare);
         }
-        panes.dropResult(key);
         panes.dropShared();
     }
 
-    private void moveOn(long key, long timeNs) {
-        panes.dropResult(key);
-        long window = store.getLong(key + nextWindowOffset);
-        long nextPaneNs = window == NO_WINDOW ? END_OF_TIME : panes.firstStartFromNs(key, grid.startNs(window + 1));
-        if (nextPaneNs != END_OF_TIME) {
-            panes.dropBefore(key, grid.startNs(Math.min(window + 1, firstKeptAt(timeNs))));
-            schedule(key, Math.max(window + 1, grid.firstEndingAfter(nextPaneNs)));
-        } else if (Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs(key))), latenessNs) > timeNs) {
-            panes.dropBefore(key, grid.startNs(firstKeptAt(timeNs)));
-            schedule(key, NO_WINDOW);
-        } else {
-            panes.dropBefore(key, END_OF_TIME);
-            if (latenessNs > 0) {
-                firings.forgetBefore(key + firingsOffset, NO_WINDOW);
-            }
-            keys.removeAt(key);
+    private List<FlatRow> nextResult(long key) {
+        long window = store.getLong(key + shape().schedule() + NEXT_WINDOW);
+        if (window == NO_WINDOW) {
+            return List.of();
+        }
+        panes.pointAt(key);
+        try {
+            panes.totalAfresh(grid.startNs(window), grid.endNs(window), spare);
+            long total = store.writePointer(spare, shape().panes().totalBytes());
+            return List.of(resultOf(table, pointerTo(key), total, spare, grid.startNs(window), grid.endNs(window))
+                    .copy());
+        } finally {
+            panes.release(spare);
         }
     }
 
-    /** The first window that can still take a row. */
-    private long firstKeptAt(long timeNs) {
-        return grid.firstEndingAfter(Durations.plus(timeNs, -latenessNs));
+    /** Makes the key that the panes point at due. */
+    private void schedule(long key, long window) {
+        int id = groups().keys().idAt(key);
+        long timer = window == NO_WINDOW ? due.addTimer(id, forgottenAtNs()) : due.addAtEnd(id, grid.endNs(window));
+        Memory.putLong(key + shape().schedule() + NEXT_WINDOW, window);
+        Memory.putLong(key + shape().schedule() + TIMER, timer);
+    }
+
+    /** A key with no timer is due at the very next end, which the earlier window then shares. */
+    private void bringForward(long key, long window) {
+        long timer = Memory.getLong(key + shape().schedule() + TIMER);
+        Memory.putLong(key + shape().schedule() + NEXT_WINDOW, window);
+        if (timer != StateStore.NONE) {
+            due.cancel(timer);
+            due.advanceTo(reachedNs);
+            schedule(key, window);
+        }
+    }
+
+    private long forgottenAtNs() {
+        return Durations.plus(grid.endNs(grid.lastStartingBy(panes.lastStartNs())), latenessNs);
     }
 }

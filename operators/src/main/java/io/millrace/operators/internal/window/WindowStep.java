@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.window;
 
 import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
 import io.millrace.operators.internal.aggregate.AggregatingStep;
@@ -8,13 +9,15 @@ import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.map.KeyTable;
 import java.util.List;
+import org.agrona.BitUtil;
 
-/** A compiled step that keeps one window's group in each value, and emits its result. */
+/** A compiled step that keeps windows' groups under their keys, and emits their results. */
 abstract class WindowStep extends AggregatingStep {
     final WindowResult result;
     final FlatRow resultRow;
@@ -38,30 +41,63 @@ abstract class WindowStep extends AggregatingStep {
         this.edge = next;
     }
 
+    /**
+     * The layout of a value whose aggregates lie at this offset, near its start. A slot of nearly two cache lines is padded to two, so that a row
+     * finds its key and those aggregates in one.
+     */
+    static GroupLayout layoutOf(Grouping grouping, Aggregator aggregator, int offset, int valueBytes) {
+        int slotBytes = KeyTable.valueOffset(
+                        KeyLayout.of(grouping.keyColumns(), valueBytes).words())
+                + valueBytes;
+        int missingBytes = 2 * BitUtil.CACHE_LINE_LENGTH - slotBytes;
+        int paddingBytes = missingBytes > 0 && missingBytes < BitUtil.CACHE_LINE_LENGTH / 2 ? missingBytes : 0;
+        return GroupLayout.of(
+                grouping,
+                aggregator,
+                grouping.output(),
+                offset,
+                valueBytes + paddingBytes - offset - aggregator.sizeBytes());
+    }
+
     public abstract Bounds bounds();
 
-    /** A group's result, valid until the next call. Throws {@link BadRowException} if it can't be written. */
+    /** The result of a group that lies in its key's value. */
     @PerStep
     FlatRow resultOf(KeyTable table, long value, long address, long startNs, long endNs) {
+        return resultOf(table, value, value + groups().offset(), address + groups().offset(), startNs, endNs);
+    }
+
+    /**
+     * The result of the aggregates that lie at {@code state} in {@link Memory}, and at {@code address} in the store. It is valid until the next call.
+     * Throws {@link BadRowException} if it can't be written.
+     */
+    @PerStep
+    FlatRow resultOf(KeyTable table, long value, long state, long address, long startNs, long endNs) {
         FlatRow row = resultRow;
         row.reset(groups().outputWords());
         row.putSlot(bounds().start(), startNs);
         row.putSlot(bounds().end(), endNs);
         writeKey(table, value, row);
-        write(aggregator, value + groups().offset(), address + groups().offset(), row);
+        write(aggregator, state, address, row);
         return row;
     }
 
-    /** Emits a group's result, or reports it as bad. */
+    /** Emits a group that lies in its key's value. */
     @PerStep
     void emit(KeyTable table, long value, long address, long startNs, long endNs) {
+        emit(table, value, value + groups().offset(), address + groups().offset(), startNs, endNs);
+    }
+
+    /** Emits the result of some aggregates, or reports it as bad. */
+    @PerStep
+    void emit(KeyTable table, long value, long state, long address, long startNs, long endNs) {
         RowBuffer applied = null;
         try {
             if (groups().aggregates().ownsBlocks()) {
-                applied = result.apply(address + groups().offset(), startNs, endNs);
+                applied = result.apply(address, startNs, endNs);
             }
             if (applied == null) {
-                resultOf(table, value, address, startNs, endNs);
+                resultOf(table, value, state, address, startNs, endNs);
             }
         } catch (BadRowException unwritable) {
             reject(table, value, startNs, endNs, unwritable);
@@ -69,9 +105,19 @@ abstract class WindowStep extends AggregatingStep {
         }
         if (applied != null) {
             applied.sendTo(edge);
-        } else {
+        } else if (!groups().aggregates().ownsBlocks() || result.reportRefusals()) {
             passed.increment();
             next.onRow(resultRow, endNs - 1);
+        }
+    }
+
+    /** Does {@link Operator#passOn} from the step's own class. */
+    @PerStep
+    void passOn(long watermarkNs, long silenceNs, boolean holdsResults) {
+        if (passesWatermarks) {
+            boolean hides = silenceNs != 0 && holdsResults;
+            next.onWatermark(
+                    hides ? Operator.reachedNs(NO_TIME, watermarkNs, silenceNs) : watermarkNs, hides ? 0 : silenceNs);
         }
     }
 

@@ -43,7 +43,7 @@ public final class KeyTable extends PointerCache implements StateMap {
     /** A larger slot is padded to at least a cache line, or it would straddle two at least half the time. */
     private static final int MAX_UNPADDED_BYTES = 40;
 
-    private static final int ID = 4;
+    public static final int ID = 4;
     private static final int SPILLED_BLOCK = KEY_OFFSET + Long.BYTES;
 
     private final StateStore store;
