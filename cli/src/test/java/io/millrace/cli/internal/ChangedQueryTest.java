@@ -417,6 +417,32 @@ class ChangedQueryTest {
         assertThat(run(changed, JournalOptions::rebuild, "A ask 3 0")).containsExactly("A 3 7");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ASOF JOIN t b ON a.card = b.card AND a.ts > b.ts",
+                "JOIN t b ON a.card = b.card AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts - INTERVAL '1' SECOND"
+            })
+    void aJoinMayReadFewerColumnsButNeedsARebuildForMore(String join) {
+        UnaryOperator<String> sql = columns -> "SELECT " + columns + " FROM t a " + join;
+        run(sql.apply("a.amount, b.amount, b.status"), HISTORY);
+        assertThat(run(sql.apply("a.amount, b.status"), "A no 3 8, B ok 4 0")).contains("8 ok");
+        assertRefused(sql.apply("a.amount, b.amount"), "lack the new field 'amount (right side)'");
+        assertThat(run(sql.apply("a.amount, b.amount"), JournalOptions::rebuild, "A ok 4 16, B ok 9 0"))
+                .contains("16 8");
+    }
+
+    @Test
+    void anIntervalJoinMayGainAConditionButNeedsARebuildToLoseOne() {
+        String sql = "SELECT a.amount, b.amount FROM t a JOIN t b ON a.card = b.card"
+                + " AND b.ts BETWEEN a.ts - INTERVAL '9' MINUTE AND a.ts - INTERVAL '1' SECOND WHERE ";
+        run(sql + "b.amount > 1", HISTORY);
+        assertThat(run(sql + "b.amount > 1 AND b.amount < 4", "A ok 3 8")).containsExactly("8 2");
+        assertRefused(sql + "b.amount > 1", "holds only the rows that pass b.amount < 4");
+        assertThat(run(sql + "b.amount < 5", JournalOptions::rebuild, "A ok 4 16"))
+                .containsExactly("16 1", "16 2", "16 4");
+    }
+
     @Test
     void anAddedAggregateNeverChangesTheOthers() {
         run("SELECT card, count(*) FROM t WHERE status = 'no' GROUP BY card", HISTORY);

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -20,8 +21,21 @@ class AsOfJoinTest {
         return Trials.of(KeyShape.FEW, List.of(FOREVER_NS, TTL_NS), AsOfJoinTest::trial);
     }
 
+    static List<Trial> dense() {
+        return IntStream.range(0, 4)
+                .mapToObj(seed ->
+                        trial(Feed.dense(KeyShape.of(Domain.SYMBOL), seed), seed < 2 ? TTL_NS : FOREVER_NS, seed))
+                .toList();
+    }
+
     static List<Trial> freeing() {
-        return Trials.of(KeyShape.FEW, List.of(TTL_NS), AsOfJoinTest::trial);
+        return Reference.concat(Trials.of(KeyShape.FEW, List.of(TTL_NS), AsOfJoinTest::trial), dense().subList(0, 2));
+    }
+
+    @ParameterizedTest
+    @MethodSource("dense")
+    void matchesItsReferenceOnHotKeys(Trial trial) throws IOException {
+        trial.runOnce();
     }
 
     @ParameterizedTest

@@ -26,6 +26,11 @@ record Feed(KeyShape shape, int keys, int rows, int seconds, boolean isInOrder, 
         return new Feed(shape, List.of(3, 12, 70).get(seed % 3), 280, 45, seed % 5 == 4, seed);
     }
 
+    /** So many rows for each key that they outgrow its short forms. */
+    static Feed dense(KeyShape shape, int seed) {
+        return new Feed(shape, 2, 700, 20, seed % 2 == 0, seed);
+    }
+
     static Feed large(KeyShape shape, int seed) {
         return new Feed(shape, 30_000, 40_000, 18, false, seed);
     }

@@ -9,10 +9,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Left interval joins with a further condition. */
+/** Interval joins with a further condition. */
 class IntervalJoinTest {
     /** In seconds. */
     private record Bounds(int from, int to) {}
@@ -21,11 +22,24 @@ class IntervalJoinTest {
         return Trials.of(
                 KeyShape.FEW,
                 List.of(new Bounds(-2, 3), new Bounds(1, 4), new Bounds(-5, -1)),
-                IntervalJoinTest::trial);
+                (feed, bounds, number) -> trial(feed, bounds, number, number % 3 > 0));
+    }
+
+    static List<Trial> dense() {
+        return IntStream.range(0, 4)
+                .mapToObj(seed ->
+                        trial(Feed.dense(KeyShape.of(Domain.SYMBOL), seed), new Bounds(-1, seed / 2), seed, seed < 2))
+                .toList();
     }
 
     static List<Trial> freeing() {
-        return small();
+        return Reference.concat(small(), dense().subList(1, 2));
+    }
+
+    @ParameterizedTest
+    @MethodSource("dense")
+    void matchesItsReferenceOnHotKeys(Trial trial) throws IOException {
+        trial.runOnce();
     }
 
     @ParameterizedTest
@@ -40,16 +54,22 @@ class IntervalJoinTest {
         trial.checkThatStateIsFreed();
     }
 
-    private static Trial trial(Feed feed, Bounds bounds, int number) {
+    private static Trial trial(Feed feed, Bounds bounds, int number, boolean isLeft) {
         long fromNs = bounds.from * SECOND_NS;
         long toNs = bounds.to * SECOND_NS;
         long latenessNs = number % 2 * 4 * SECOND_NS;
         PairPredicate condition = (left, right) -> agree(Payload.serialOf(left), Payload.serialOf(right));
         return new Trial(
-                bounds + ", late by " + latenessNs / SECOND_NS,
+                (isLeft ? "left " : "") + bounds + ", late by " + latenessNs / SECOND_NS,
                 new IntervalJoinSpec(
-                        Pairs.pairing(feed.shape(), true, false), fromNs, toNs, () -> condition, "", latenessNs),
-                () -> new Intervals(fromNs, toNs, latenessNs),
+                        Pairs.pairing(feed.shape(), isLeft, false),
+                        fromNs,
+                        toNs,
+                        () -> condition,
+                        "",
+                        latenessNs,
+                        IntervalJoinSpec.Filters.NONE),
+                () -> new Intervals(fromNs, toNs, latenessNs, isLeft),
                 feed);
     }
 
@@ -60,11 +80,13 @@ class IntervalJoinTest {
     private static final class Intervals extends TimedJoinReference {
         private final long fromNs;
         private final long toNs;
+        private final boolean isLeft;
         private final List<Event> lefts = new ArrayList<>();
         private final TreeSet<Event> unmatched = new TreeSet<>(BY_TIME);
 
-        Intervals(long fromNs, long toNs, long latenessNs) {
+        Intervals(long fromNs, long toNs, long latenessNs, boolean isLeft) {
             super(latenessNs, Math.max(toNs, 0));
+            this.isLeft = isLeft;
             this.fromNs = fromNs;
             this.toNs = toNs;
         }
@@ -72,7 +94,7 @@ class IntervalJoinTest {
         @Override
         void onLeft(Event left) {
             if (!Pairs.canMatch(left)) {
-                emit(Pairs.of(left, null), left.timeNs());
+                giveUp(left);
                 return;
             }
             lefts.add(left);
@@ -90,6 +112,12 @@ class IntervalJoinTest {
         void settle() {
             while (!unmatched.isEmpty() && unmatched.first().timeNs() + toNs < closedNs) {
                 Event left = unmatched.pollFirst();
+                giveUp(left);
+            }
+        }
+
+        private void giveUp(Event left) {
+            if (isLeft) {
                 emit(Pairs.of(left, null), left.timeNs());
             }
         }

@@ -4,6 +4,7 @@ import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.reference.Input.Event;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.util.Collections;
 import java.util.List;
@@ -13,7 +14,7 @@ import java.util.Objects;
 final class Pairs {
     private Pairs() {}
 
-    /** With {@code fails}, the combiner throws for a left row that is poison. */
+    /** The join keeps only some of a left row. With {@code fails}, the combiner throws for a left row that is poison. */
     static JoinDescriptor pairing(KeyShape shape, boolean keepsUnmatched, boolean fails) {
         Schema schema = Event.schema(shape);
         Schema.Builder fields = Schema.builder().int64("left");
@@ -27,7 +28,10 @@ final class Pairs {
             }
         };
         KeySelector keying = new KeySelector(schema, shape.names());
-        return new JoinDescriptor(keying, keying, keepsUnmatched, output, () -> combiner);
+        JoinDescriptor.Kept kept = new JoinDescriptor.Kept(
+                Reference.concat(List.of("serial", "note", "digits"), shape.names()),
+                schema.fields().stream().map(Field::name).toList());
+        return new JoinDescriptor(keying, keying, keepsUnmatched, output, () -> combiner, kept);
     }
 
     /** {@code right} is null for no match. */

@@ -21,6 +21,11 @@ public final class Memory {
         UNSAFE.putLong(address, value);
     }
 
+    /** Writes a word into an array that the caller knows to have room. */
+    public static void putLong(byte[] array, int offset, long value) {
+        UNSAFE.putLong(array, (long) Unsafe.ARRAY_BYTE_BASE_OFFSET + offset, value);
+    }
+
     /** Reads {@code count} words, at least two. Those are unrolled, since a loop costs more than a small row does. */
     public static void getWords(long address, long[] words, int count) {
         words[0] = getLong(address);

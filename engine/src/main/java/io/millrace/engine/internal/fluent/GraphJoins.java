@@ -11,6 +11,7 @@ import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.UsersCallback;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
@@ -30,26 +31,39 @@ public final class GraphJoins {
     public interface Compiled {
         Compiled keepUnmatched();
 
+        /** Names all the fields that the condition and the combiner read, so that rows which wait need keep no others. */
+        Compiled keeping(JoinDescriptor.Kept fields);
+
         GraphStream compile(Schema output, Supplier<RowCombiner> combiners);
     }
 
     /** See {@link IntervalJoin}. */
     public record Interval(
-            JoinSettings settings, Duration from, Duration to, Supplier<PairPredicate> condition, String conditionText)
+            JoinSettings settings,
+            Duration from,
+            Duration to,
+            Supplier<PairPredicate> condition,
+            String conditionText,
+            IntervalJoinSpec.Filters filters)
             implements IntervalJoin, Compiled {
         @Override
         public Interval keepUnmatched() {
-            return new Interval(settings.keepingUnmatched(), from, to, condition, conditionText);
+            return new Interval(settings.keepingUnmatched(), from, to, condition, conditionText, filters);
+        }
+
+        @Override
+        public Interval keeping(JoinDescriptor.Kept fields) {
+            return new Interval(settings.keeping(fields), from, to, condition, conditionText, filters);
         }
 
         @Override
         public Interval allowedLateness(Duration lateness) {
-            return new Interval(settings.withLateness(lateness), from, to, condition, conditionText);
+            return new Interval(settings.withLateness(lateness), from, to, condition, conditionText, filters);
         }
 
         @Override
         public Interval lateRowsTo(Sink left, Sink right) {
-            return new Interval(settings.withLateSinks(left, right), from, to, condition, conditionText);
+            return new Interval(settings.withLateSinks(left, right), from, to, condition, conditionText, filters);
         }
 
         @Override
@@ -64,7 +78,11 @@ public final class GraphJoins {
 
         /** Sets the whole condition, which a plan describes by its text. */
         public Interval where(Supplier<PairPredicate> conditions, String text) {
-            return new Interval(settings, from, to, conditions, text);
+            return new Interval(settings, from, to, conditions, text, filters);
+        }
+
+        public Interval filtering(IntervalJoinSpec.Filters early) {
+            return new Interval(settings, from, to, condition, conditionText, early);
         }
 
         @Override
@@ -94,7 +112,8 @@ public final class GraphJoins {
                         long latenessNs = settings.checkTimed();
                         long fromNs = Durations.signedNs("the interval's start", from);
                         long toNs = Durations.signedNs("the interval's end", to);
-                        return new IntervalJoinSpec(pairing, fromNs, toNs, condition, conditionText, latenessNs);
+                        return new IntervalJoinSpec(
+                                pairing, fromNs, toNs, condition, conditionText, latenessNs, filters);
                     });
         }
     }
@@ -104,6 +123,11 @@ public final class GraphJoins {
         @Override
         public AsOf keepUnmatched() {
             return new AsOf(settings.keepingUnmatched(), ttl);
+        }
+
+        @Override
+        public AsOf keeping(JoinDescriptor.Kept fields) {
+            return new AsOf(settings.keeping(fields), ttl);
         }
 
         @Override
@@ -153,6 +177,12 @@ public final class GraphJoins {
         @Override
         public Lookup keepUnmatched() {
             return new Lookup(settings.keepingUnmatched(), updates);
+        }
+
+        /** A table stays whole, since users can read it. */
+        @Override
+        public Lookup keeping(JoinDescriptor.Kept fields) {
+            return this;
         }
 
         @Override

@@ -26,6 +26,7 @@ import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
@@ -194,7 +195,8 @@ public record GraphKeyedStream(
 
     @Override
     public GraphJoins.Interval intervalJoin(KeyedStream right, Duration from, Duration to) {
-        return new GraphJoins.Interval(join(right), from, to, () -> (leftRow, rightRow) -> true, "");
+        return new GraphJoins.Interval(
+                join(right), from, to, () -> (leftRow, rightRow) -> true, "", IntervalJoinSpec.Filters.NONE);
     }
 
     @Override
@@ -326,6 +328,6 @@ public record GraphKeyedStream(
     }
 
     private JoinSettings join(KeyedStream right) {
-        return new JoinSettings(this, (GraphKeyedStream) right, false, Duration.ZERO, List.of());
+        return new JoinSettings(this, (GraphKeyedStream) right);
     }
 }

@@ -32,17 +32,26 @@ public record JoinSettings(
         GraphKeyedStream right,
         boolean keepsUnmatched,
         Duration lateness,
-        List<Sink> lateSinks) {
+        List<Sink> lateSinks,
+        JoinDescriptor.Kept kept) {
+    JoinSettings(GraphKeyedStream left, GraphKeyedStream right) {
+        this(left, right, false, Duration.ZERO, List.of(), JoinDescriptor.Kept.all(left.schema(), right.schema()));
+    }
+
+    JoinSettings keeping(JoinDescriptor.Kept fields) {
+        return new JoinSettings(left, right, keepsUnmatched, lateness, lateSinks, fields);
+    }
+
     JoinSettings keepingUnmatched() {
-        return new JoinSettings(left, right, true, lateness, lateSinks);
+        return new JoinSettings(left, right, true, lateness, lateSinks, kept);
     }
 
     JoinSettings withLateness(Duration allowed) {
-        return new JoinSettings(left, right, keepsUnmatched, allowed, lateSinks);
+        return new JoinSettings(left, right, keepsUnmatched, allowed, lateSinks, kept);
     }
 
     JoinSettings withLateSinks(Sink ofLeft, Sink ofRight) {
-        return new JoinSettings(left, right, keepsUnmatched, lateness, List.of(ofLeft, ofRight));
+        return new JoinSettings(left, right, keepsUnmatched, lateness, List.of(ofLeft, ofRight), kept);
     }
 
     /** Checks that the two streams can be joined by time, and returns the allowed lateness. */
@@ -68,8 +77,8 @@ public record JoinSettings(
                     .forEach(
                             side -> side.refuseTtl(
                                     "a join takes none from its streams: use stateTtl() of an as-of join, or deleteWhen() of a lookup"));
-            JoinSpec spec =
-                    specs.apply(new JoinDescriptor(left.keying(), right.keying(), keepsUnmatched, output, combiners));
+            JoinSpec spec = specs.apply(
+                    new JoinDescriptor(left.keying(), right.keying(), keepsUnmatched, output, combiners, kept));
             String on = left.keys().isEmpty() ? "" : " on " + left.keys() + " = " + right.keys();
             return new OperatorNode.Step(
                     output,

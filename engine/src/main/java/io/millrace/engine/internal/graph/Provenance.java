@@ -28,7 +28,10 @@ public record Provenance(
      * @param reads the fields of its input that it uses
      * @param port which input that is: 1 for a join's right side
      */
-    public record Formula(String text, List<String> reads, int port) {}
+    public record Formula(String text, List<String> reads, int port) {
+        /** For a field of a join's result that is left NULL, because nothing reads it. */
+        public static final Formula UNREAD = new Formula("unread", List.of(), 0);
+    }
 
     public static final Provenance JAVA = new Provenance(null, false, "", false, Map.of(), List.of());
 

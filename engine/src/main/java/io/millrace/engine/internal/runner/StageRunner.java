@@ -22,6 +22,8 @@ import io.millrace.engine.internal.stage.AsyncOperator;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.RowWidener;
+import io.millrace.operators.internal.spec.JoinSpec;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
 import java.io.IOException;
@@ -145,11 +147,18 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             for (int i = 0;
                     own != null && old.change() == null && i < old.stored().size();
                     i++) {
-                RowWidener.clash(old.stored().get(i), own.get(0).stored().get(i), true)
+                RowWidener.clash(old.stored().get(i), offeredTo(own.get(0), i), true)
                         .ifPresent(clash -> clashes.putIfAbsent(name, clash));
             }
         });
         return clashes;
+    }
+
+    /** The fields that a step could store. A join leaves out those that nothing reads, and loses nothing by that. */
+    private static Schema offeredTo(StageState.StepState step, int stored) {
+        return step.node().work() instanceof StepWork.Keyed keyed && keyed.spec() instanceof JoinSpec join
+                ? join.keyings().get(stored).schema()
+                : step.stored().get(stored);
     }
 
     /** Loads saved state into this stage and all later ones, before the first entry. A step that has none there starts empty. */

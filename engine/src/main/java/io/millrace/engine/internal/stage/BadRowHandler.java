@@ -12,6 +12,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateLimitException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a pipeline's failure policy. */
@@ -46,13 +47,18 @@ public final class BadRowHandler {
 
     /** A step failed on a row. */
     public void reject(StepCounters step, FlatRow row, Throwable cause) {
+        reject(step, row, FlatRow::toString, cause);
+    }
+
+    /** The same, where {@code texts} says how a dead letter shows the row. */
+    void reject(StepCounters step, FlatRow row, Function<FlatRow, String> texts, Throwable cause) {
         step.bad().increment();
         entryContext.mark(Verdict.BAD);
         if (isFatal(cause)) {
             throw withFix(JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause));
         }
         if (deadLetters != null) {
-            send(deadLetters, step.name(), JobFailures.reason(cause), row.toString());
+            send(deadLetters, step.name(), JobFailures.reason(cause), texts.apply(row));
         }
     }
 

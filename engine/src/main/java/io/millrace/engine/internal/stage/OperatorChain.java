@@ -145,6 +145,7 @@ public final class OperatorChain implements AutoCloseable {
     public RejectedRows reportsOf(OperatorNode node) {
         BadRowSpec ownPolicy = node.badRows();
         return new RejectedRows(
+                node,
                 jobContext.counters().step(node),
                 entryContext,
                 ownPolicy == null ? badRows : badRows(ownPolicy, node),

@@ -2,28 +2,34 @@ package io.millrace.engine.internal.stage;
 
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.UnreadFields;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.operators.internal.Operator;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 
 /** Where a step's bad and late rows go. It belongs to the thread of the step's stage. */
 public final class RejectedRows {
     private final StepCounters step;
+    private final Function<FlatRow, String> texts;
     private final EntryContext entryContext;
     private final BadRowHandler badRows;
     private final List<Operator> lateRows;
     private final Operator listeners;
 
     RejectedRows(
+            Node node,
             StepCounters step,
             EntryContext entryContext,
             BadRowHandler badRows,
             List<Operator> lateRows,
             Operator listeners) {
         this.step = step;
+        this.texts = row -> UnreadFields.textOf(row, node);
         this.entryContext = entryContext;
         this.badRows = badRows;
         this.lateRows = lateRows;
@@ -36,7 +42,7 @@ public final class RejectedRows {
     }
 
     public void reject(FlatRow row, Throwable cause) {
-        badRows.reject(step, row, cause);
+        badRows.reject(step, row, texts, cause);
         listeners.onRow(row, Operator.NO_TIME);
     }
 

@@ -2,8 +2,10 @@ package io.millrace.operators.internal.descriptor;
 
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -12,7 +14,24 @@ import java.util.function.Supplier;
  * @param keepsUnmatched whether it is a left join
  */
 public record JoinDescriptor(
-        KeySelector left, KeySelector right, boolean keepsUnmatched, Schema output, Supplier<RowCombiner> combiners) {
+        KeySelector left,
+        KeySelector right,
+        boolean keepsUnmatched,
+        Schema output,
+        Supplier<RowCombiner> combiners,
+        Kept kept) {
+    /**
+     * The fields that a join by time keeps of a row that waits. Its condition and its combiner read no others. The left ones of an as-of
+     * join include the key.
+     */
+    public record Kept(List<String> left, List<String> right) {
+        public static Kept all(Schema left, Schema right) {
+            return new Kept(
+                    left.fields().stream().map(Field::name).toList(),
+                    right.fields().stream().map(Field::name).toList());
+        }
+    }
+
     /** Throws {@link IllegalArgumentException} unless both keys have the same types. */
     public JoinDescriptor {
         if (left.keys().size() != right.keys().size()) {

@@ -53,7 +53,7 @@ public final class OperatorFactory {
 
     public static Operator create(OperatorSpec spec, OperatorContext context, Edge next) {
         if (spec instanceof AsOfJoinSpec asOfJoin) {
-            return new AsOfJoinOperator(context, asOfJoin.pairing(), asOfJoin.ttlNs(), asOfJoin.latenessNs(), next);
+            return AsOfJoinOperator.of(context, asOfJoin, next);
         } else if (spec instanceof DeduplicateSpec deduplicate) {
             return Deduplicator.of(context, deduplicate, next);
         } else if (spec instanceof FilterSpec filter) {
@@ -62,15 +62,7 @@ public final class OperatorFactory {
             return FlatMapOperator.of(
                     context, flatMap.output(), flatMap.mappers().get(), next);
         } else if (spec instanceof IntervalJoinSpec intervalJoin) {
-            return new IntervalJoinOperator(
-                    context,
-                    intervalJoin.pairing(),
-                    new IntervalJoinOperator.Bounds(
-                            intervalJoin.fromNs(),
-                            intervalJoin.toNs(),
-                            intervalJoin.conditions().get()),
-                    intervalJoin.latenessNs(),
-                    next);
+            return IntervalJoinOperator.of(context, intervalJoin, next);
         } else if (spec instanceof LagSpec lag) {
             return LagOperator.of(context, lag, next);
         } else if (spec instanceof LookBackSpec lookBack) {

@@ -1,75 +1,77 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
-import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.operators.internal.keyedstate.StateTtl;
-import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
-import io.millrace.operators.internal.logical.TimerValues;
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.collection.TimerQueue;
-import io.millrace.state.internal.map.OffHeapMap;
-import java.util.ArrayList;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /**
- * Pairs each left row with its key's latest right row at or before its time. A left row waits until the right stream
- * has passed it. A right row stays until a later one supersedes it for every future left row, or its time to live is
- * over.
- *
- * <pre>
- * key                | timeline of right rows |
- * right row header   | chain header | key's address | timer |
- * </pre>
+ * Pairs each left row with its key's latest right row at or before its time. A left row waits in a {@link RowQueue} until the right stream
+ * has passed it. A key's value is its {@link RowVersions}.
  */
-public final class AsOfJoinOperator extends TimedJoinOperator {
-
-    private static final int KEY = BlockChain.HEADER_BYTES;
-    private static final int TIMER = KEY + Long.BYTES;
-
-    // A right row's timer fires twice: to drop the rows before it, and then to drop the row itself. The timer's order
-    // says which.
-    private static final long SUPERSEDE = 0;
-    private static final long EXPIRE = 1;
+public abstract class AsOfJoinOperator extends TimedJoinOperator {
+    private static final int ROW = RowQueue.HEADER_BYTES;
 
     private final long ttlNs;
-    private final StateStore store;
-    private final JoinSide left;
-    private final JoinSide right;
-    private final OffHeapMap keys;
-    private final Timeline timeline;
-    private final TimerQueue waitingLeft;
-    private final TimerQueue rightTimers;
-    private final JoinOutput results;
+    private final KeyTable table;
+    private final RowVersions versions;
+    private final RowQueue waiting;
 
     /** Left rows before this time have been answered. */
     private long answeredNs = NO_TIME;
 
-    public AsOfJoinOperator(
-            OperatorContext context, JoinDescriptor pairing, long ttlNs, long latenessNs, Operator next) {
-        super(context, latenessNs, 0, next);
-        this.ttlNs = ttlNs;
-        this.store = context.store();
-        this.left = new JoinSide(context, pairing.left(), 0);
-        this.right = new JoinSide(context, pairing.right(), TIMER + Long.BYTES);
-        this.keys = right.keys.newMap(store, Timeline.HOLDER_BYTES);
-        this.timeline = new Timeline(store);
-        this.waitingLeft = new TimerQueue(store);
-        this.rightTimers = new TimerQueue(store);
-        this.results = new JoinOutput(context, pairing, next);
+    record Shape(JoinKeys keys, boolean keepsUnmatched, boolean expires) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            keys.writeMethods(subclass);
+            keys.right().implementHit(subclass, "hit", false);
+        }
     }
 
+    AsOfJoinOperator(OperatorContext context, AsOfJoinSpec spec, RowPacker leftRows, RowPacker rightRows, Edge next) {
+        super(context, spec, leftRows, rightRows, 0, next);
+        this.ttlNs = spec.ttlNs();
+        this.table = shape().keys().left().newTable(store);
+        this.versions = new RowVersions(store, table, rightRows.stored(), ttlNs);
+        this.waiting = new RowQueue(store, 0);
+    }
+
+    public static Operator of(OperatorContext context, AsOfJoinSpec spec, Edge next) {
+        JoinDescriptor pairing = spec.pairing();
+        RowPacker left =
+                RowPacker.of(context, pairing.left().schema(), pairing.kept().left());
+        RowPacker right =
+                RowPacker.of(context, pairing.right().schema(), pairing.kept().right());
+        Shape shape = new Shape(
+                JoinKeys.of(pairing, RowVersions.VALUE_BYTES),
+                pairing.keepsUnmatched(),
+                spec.ttlNs() != StateTtl.FOREVER_NS);
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), AsOfJoinOperator.class, shape, context, spec, left, right, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
     @Override
     void onLeft(FlatRow row, long timeNs) {
         if (timeNs < answeredNs) {
@@ -77,133 +79,173 @@ public final class AsOfJoinOperator extends TimedJoinOperator {
             return;
         }
         try {
-            waitingLeft.add(timeNs, context.rowNumber(), left.keep(row));
+            keepLeft(row, timeNs, context.rowNumber());
         } catch (StateLimitException full) {
             context.reject(row, full);
         }
     }
 
+    @PerStep
     @Override
     void onRight(FlatRow row, long timeNs) {
-        if (!right.canMatch(row)) {
-            return;
-        }
         try {
-            long key = right.keys.findOrInsert(keys, row);
-            long block = right.keep(row);
-            store.putLong(block + KEY, key);
-            store.putLong(block + TIMER, rightTimers.add(timeNs, SUPERSEDE, block));
-            timeline.add(key, block, timeNs);
+            int length = rightRows.length(row);
+            long key = hit(table, row);
+            long address = key == 0 ? StateStore.NONE : versions.tryReplace(key, timeNs, length, closedNs);
+            if (address == StateStore.NONE) {
+                onOtherRight(row, timeNs);
+            } else {
+                rightRows.write(row, store.writePointer(address, length), address);
+            }
         } catch (StateLimitException full) {
             context.reject(row, full);
         }
     }
 
+    @PerStep(inlined = false)
+    void onOtherRight(FlatRow row, long timeNs) {
+        if (hasRightKey(row)) {
+            keepRight(findOrInsertRight(table, row), row, timeNs);
+        }
+    }
+
+    @PerStep
     @Override
     void onRightClosed(long rightClosedNs) {
         answeredNs = Math.max(answeredNs, rightClosedNs);
-        while (waitingLeft.isDueBefore(answeredNs)) {
-            long block = waitingLeft.nextPayload();
-            long timeNs = waitingLeft.nextTimeNs();
-            context.firing(timeNs, waitingLeft.nextOrder());
-            waitingLeft.removeNext();
-            answer(left.row(block), timeNs);
-            store.free(block);
+        if (waiting.isDueBefore(answeredNs)) {
+            answerWaiting();
         }
     }
 
+    @PerStep
     @Override
     void onClosed() {
         onRightClosed(closedNs); // The join is ahead of its right stream while that is idle.
-        while (rightTimers.isDueBefore(closedNs)) {
-            long block = rightTimers.nextPayload();
-            long key = store.getLong(block + KEY);
-            if (rightTimers.nextOrder() == EXPIRE) {
-                drop(key, block);
-                continue;
-            }
-            rightTimers.removeNext();
-            store.putLong(
-                    block + TIMER,
-                    rightTimers.add(Durations.plus(timeline.chain().startNs(block), ttlNs), EXPIRE, block));
-            while (timeline.chain().previous(block) != StateStore.NONE) {
-                drop(key, timeline.chain().previous(block));
-            }
+        if (closedNs == END_OF_TIME) {
+            versions.clear();
+            waiting.release();
+        } else if (versions.hasDueTimer(closedNs)) {
+            versions.expire(closedNs);
         }
     }
 
     @Override
-    public boolean holdsResults() {
-        return !waitingLeft.isEmpty();
+    public final boolean holdsResults() {
+        return !waiting.isEmpty();
     }
 
     @Override
-    public long nextResultNs() {
-        return Durations.plus(waitingLeft.nextTimeNs(), latenessNs + 1);
+    public final long nextResultNs() {
+        return Durations.plus(waiting.dueNs(), latenessNs + 1);
     }
 
     @Override
-    public void persist(SavedFields fields) {
+    public final void persist(SavedFields fields) {
         super.persist(fields);
-        keys.persist(fields);
-        waitingLeft.persist(fields);
-        rightTimers.persist(fields);
+        table.persist(fields);
+        waiting.persist(fields);
+        versions.persist(fields);
         answeredNs = fields.keep(answeredNs);
     }
 
     @Override
-    public StateValues stepValues() {
-        return super.stepValues().with("answered", answeredNs).withLazy("waiting", this::waiting);
+    public final StateValues stepValues() {
+        return super.stepValues().with("answered", answeredNs).withLazy("waiting", this::waitingRows);
     }
 
     @Override
-    public void loadStep(StateValues step, Predicate<FlatRow> share) {
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         super.loadStep(step, share);
         answeredNs = step.number("answered");
-        UnaryOperator<FlatRow> widener = left.widener();
-        for (StateValues waiting : step.list("waiting")) {
-            FlatRow row = widener.apply(waiting.row("row"));
+        for (StateValues each : step.list("waiting")) {
+            FlatRow row = leftRows.restored(each.row("row"));
             if (share.test(row)) {
-                TimerValues.load(waitingLeft, waiting, left.keep(row));
+                keepLeft(row, each.number("time"), each.number("order"));
             }
         }
     }
 
     @Override
-    public KeyedValues keyedValues() {
-        StateStruct header = new StateStruct(store).keyAddress(KEY).timer("timer", TIMER, rightTimers);
-        return new KeyedValues(
-                left.keying,
-                KeyAccess.of(left.keys, keys),
-                new StateStruct(store).field("right", 0, right.timeline(timeline, header)));
+    public final KeyedValues keyedValues() {
+        StateStruct struct = new StateStruct(store)
+                .readOnly(
+                        "right",
+                        key -> versions.elements(key, closedNs)
+                                .mapToObj(this::rightRow)
+                                .toList())
+                .onLoad((values, address, key) -> {
+                    for (StateValues each : values.list("right")) {
+                        keepRight(
+                                store.writePointer(key, RowVersions.VALUE_BYTES),
+                                rightRows.restored(each.row("row")),
+                                each.number("time"));
+                    }
+                });
+        return new KeyedValues(pairing.left(), access(shape().keys().left(), table), struct);
     }
 
-    /**
-     * The waiting left rows, in order of arrival. They are not stored by key, since their keys may have no right row.
-     */
-    private List<StateValues> waiting() {
-        List<StateValues> rows = new ArrayList<>();
-        waitingLeft.forEach((timer, block) ->
-                rows.add(TimerValues.read(waitingLeft, timer).withLazy("row", () -> left.viewOf(block))));
-        rows.sort(Comparator.comparingLong(row -> row.number("order")));
-        return rows;
+    @PerStep
+    void keepLeft(FlatRow row, long timeNs, long order) {
+        int bytes = ROW + leftRows.length(row);
+        long entry = waiting.add(timeNs, order, bytes);
+        leftRows.write(row, store.writePointer(entry, bytes) + ROW, entry + ROW);
     }
 
-    private void answer(FlatRow row, long timeNs) {
-        long key = left.find(keys, row);
-        long block = key == StateStore.NONE ? StateStore.NONE : timeline.lastBy(key, timeNs);
-        // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
-        boolean alive = block != StateStore.NONE
-                && (ttlNs == StateTtl.FOREVER_NS
-                        || timeNs <= Durations.plus(timeline.chain().startNs(block), ttlNs));
-        results.emit(row, alive ? right.row(block) : null, timeNs);
-    }
-
-    private void drop(long key, long block) {
-        rightTimers.cancel(store.getLong(block + TIMER));
-        timeline.remove(key, block);
-        if (timeline.isEmpty(key)) {
-            keys.removeAt(key);
+    @PerStep
+    void keepRight(long key, FlatRow row, long timeNs) {
+        int length = rightRows.length(row);
+        long address = versions.tryReplace(key, timeNs, length, closedNs);
+        if (address == StateStore.NONE) {
+            address = versions.add(key, timeNs, length, closedNs);
         }
+        rightRows.write(row, store.writePointer(address, length), address);
+    }
+
+    @PerStep(inlined = false)
+    void answerWaiting() {
+        do {
+            long entry = waiting.first();
+            long at = store.readPointer(entry, ROW);
+            long timeNs = Memory.getLong(at + RowQueue.TIME);
+            context.firing(timeNs, Memory.getLong(at + RowQueue.ORDER));
+            answer(leftRows.read(at + ROW, entry + ROW, RowQueue.bytesAt(at) - ROW), timeNs);
+            waiting.removeFirst();
+        } while (waiting.isDueBefore(answeredNs));
+    }
+
+    @PerStep(inlined = false)
+    void answer(FlatRow row, long timeNs) {
+        long key = find(table, row);
+        long element = key == 0 ? StateStore.NONE : versions.lastBy(key, timeNs);
+        FlatRow right = nulls;
+        // Judged by the two rows' times, so that the answer doesn't depend on when the right row happens to be freed.
+        if (element != StateStore.NONE
+                && (!shape().expires() || timeNs <= Durations.plus(store.getLong(element), ttlNs))) {
+            int length = store.getInt(element + RowVersions.LENGTH);
+            long address = versions.rowOf(element, length);
+            right = rightRows.read(store.readPointer(address, length), address, length);
+        } else if (!shape().keepsUnmatched()) {
+            return;
+        }
+        emit(row, right, timeNs);
+    }
+
+    /** The waiting left rows, in order of arrival. They are not stored by key, since their keys may have no right row. */
+    private List<StateValues> waitingRows() {
+        return waiting.entries()
+                .mapToObj(entry -> StateValues.NONE
+                        .with("time", store.getLong(entry + RowQueue.TIME))
+                        .with("order", store.getLong(entry + RowQueue.ORDER))
+                        .withLazy("row", () -> leftRows.logical(entry + ROW, store.getInt(entry) - ROW)))
+                .sorted(Comparator.comparingLong(row -> row.number("order")))
+                .toList();
+    }
+
+    private StateValues rightRow(long element) {
+        int length = store.getInt(element + RowVersions.LENGTH);
+        return StateValues.NONE
+                .with("time", store.getLong(element))
+                .withLazy("row", () -> rightRows.logical(versions.rowOf(element, length), length));
     }
 }

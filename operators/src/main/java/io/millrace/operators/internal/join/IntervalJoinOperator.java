@@ -1,197 +1,392 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.operators.PairPredicate;
+import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowBuffer;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
-import io.millrace.operators.internal.key.BlockChain;
-import io.millrace.operators.internal.logical.KeyAccess;
 import io.millrace.operators.internal.logical.KeyedValues;
-import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
-import io.millrace.operators.internal.logical.TimerValues;
+import io.millrace.operators.internal.spec.IntervalJoinSpec;
+import io.millrace.row.RowWriter;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.collection.TimerQueue;
-import io.millrace.state.internal.map.OffHeapMap;
-import java.util.function.Supplier;
-import org.agrona.collections.Long2LongHashMap;
-import org.agrona.collections.LongArrayList;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Pairs rows of equal key whose times lie within bounds of each other. Each row waits, on its key's {@link Timeline}, until no row that could
- * match it can come any more.
+ * Pairs rows of equal key whose times lie within bounds of each other. Each row waits in its stream's {@link RowQueue}, until no row that
+ * could match it can come any more. Its key finds it there through {@link Timelines}.
  *
  * <pre>
- * key          | left timeline | right timeline |
- * row header   | chain header | key's address | status |
+ * key                   | left timeline | right timeline |
+ * an entry's own word   | has matched: 1 bit | its key's id: 31 bits |
  * </pre>
  */
-public final class IntervalJoinOperator extends TimedJoinOperator {
-    private static final int RIGHT_TIMELINE = Timeline.HOLDER_BYTES;
-    private static final int KEY = BlockChain.HEADER_BYTES;
-    private static final int STATUS = KEY + Long.BYTES;
-    private static final long UNMATCHED_LEFT = 0;
-    private static final long MATCHED_LEFT = 1;
-    private static final long RIGHT = 2;
+public abstract class IntervalJoinOperator extends TimedJoinOperator {
+    private static final int LEFT = 0;
+    private static final int RIGHT = Timelines.HOLDER_BYTES;
+    private static final int VALUE_BYTES = 2 * Timelines.HOLDER_BYTES;
+    private static final int MATCHED = Integer.MIN_VALUE;
+    private static final int FEW_MATCHES = 16;
 
-    /**
-     * A right row matches if its time minus the left row's is from {@code fromNs} to {@code toNs}, and the condition
-     * holds.
-     */
-    public record Bounds(long fromNs, long toNs, PairPredicate condition) {}
+    private final long fromNs;
+    private final long toNs;
+    private final PairPredicate condition;
+    private final @Nullable RowPredicate leftFilter;
+    private final @Nullable RowPredicate rightFilter;
+    private final KeyTable table;
+    private final Timelines timelines;
+    private final RowQueue lefts;
+    private final RowQueue rights;
 
-    private final Bounds bounds;
-    private final Operator next;
-    private final StateStore store;
-    private final JoinSide left;
-    private final JoinSide right;
-    private final OffHeapMap keys;
-    private final Timeline timeline;
-    private final TimerQueue lastChances;
-    private final JoinOutput results;
-    private final boolean keepsUnmatched;
+    // A row's results are held until all are computed, so that a bad row emits none. A few each have a row, which
+    // spares them a copy.
+    private final FlatRow[] few = new FlatRow[FEW_MATCHES];
+    private final long[] fewTimesNs = new long[FEW_MATCHES];
+    private final RowBuffer many;
+    private final Edge edge;
 
-    // A row's matches are buffered until all are computed, so that a bad row emits none.
-    private final RowBuffer matches;
-    private final LongArrayList matchedBlocks = new LongArrayList();
+    /** The highest time, and the highest order, of all rows that have waited. */
+    private long latestNs = NO_TIME;
 
-    public IntervalJoinOperator(
-            OperatorContext context, JoinDescriptor pairing, Bounds bounds, long latenessNs, Operator next) {
-        super(context, latenessNs, Math.max(bounds.toNs(), 0), next);
-        this.bounds =
-                new Bounds(bounds.fromNs(), bounds.toNs(), context.callable(PairPredicate.class, bounds.condition()));
-        this.next = next;
-        this.store = context.store();
-        this.left = new JoinSide(context, pairing.left(), STATUS + Long.BYTES);
-        this.right = new JoinSide(context, pairing.right(), STATUS + Long.BYTES);
-        this.keys = left.keys.newMap(store, 2 * Timeline.HOLDER_BYTES);
-        this.timeline = new Timeline(store);
-        this.lastChances = new TimerQueue(store);
-        this.results = new JoinOutput(context, pairing, next);
-        this.keepsUnmatched = pairing.keepsUnmatched();
-        this.matches = new RowBuffer(context.newRow(pairing.output()));
+    private long lastOrder;
+
+    /** Until when the rows that a filter has ruled out would have waited. The join must look idle no sooner than if they had. */
+    private long skippedUntilNs = NO_TIME;
+
+    record Shape(JoinKeys keys, boolean keepsUnmatched) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            keys.writeMethods(subclass);
+        }
     }
 
+    IntervalJoinOperator(
+            OperatorContext context, IntervalJoinSpec spec, RowPacker leftRows, RowPacker rightRows, Edge next) {
+        super(context, spec, leftRows, rightRows, Math.max(spec.toNs(), 0), next);
+        this.fromNs = spec.fromNs();
+        this.toNs = spec.toNs();
+        this.condition = context.callable(PairPredicate.class, spec.conditions().get());
+        this.leftFilter =
+                spec.filters().left() == null ? null : spec.filters().left().get();
+        this.rightFilter =
+                spec.filters().right() == null ? null : spec.filters().right().get();
+        this.table = shape().keys().left().newTable(store);
+        this.timelines = new Timelines(store);
+        this.lefts = new RowQueue(store, toNs);
+        this.rights = new RowQueue(store, -fromNs);
+        this.many = new RowBuffer(context.newRow(pairing.output()));
+        this.edge = next;
+        store.addTimerQueue(() -> isSkipping() ? skippedUntilNs : END_OF_TIME);
+        Arrays.setAll(few, i -> context.newRow(pairing.output()));
+    }
+
+    public static Operator of(OperatorContext context, IntervalJoinSpec spec, Edge next) {
+        JoinDescriptor pairing = spec.pairing();
+        RowPacker left =
+                RowPacker.of(context, pairing.left().schema(), pairing.kept().left());
+        RowPacker right =
+                RowPacker.of(context, pairing.right().schema(), pairing.kept().right());
+        Shape shape = new Shape(JoinKeys.of(pairing, VALUE_BYTES), pairing.keepsUnmatched());
+        return context.compiler()
+                .newInstance(
+                        MethodHandles.lookup(), IntervalJoinOperator.class, shape, context, spec, left, right, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep(inlined = false)
     @Override
     void onLeft(FlatRow row, long timeNs) {
-        long lastChanceNs = Durations.plus(timeNs, bounds.toNs());
-        boolean waits = lastChanceNs >= closedNs && left.canMatch(row);
+        long lastChanceNs = Durations.plus(timeNs, toNs);
+        boolean waits = lastChanceNs >= closedNs && hasLeftKey(row);
+        if (leftFilter != null && !leftFilter.test(row)) {
+            skippedUntilNs = Math.max(skippedUntilNs, waits ? lastChanceNs : NO_TIME);
+            return;
+        }
+        int found;
+        int matches;
         try {
-            match(row, timeNs, true, Durations.plus(timeNs, bounds.fromNs()), lastChanceNs);
+            long key = waits ? findOrInsert(table, row) : find(table, row);
+            found = key == 0 ? 0 : timelines.find(key + RIGHT, Durations.plus(timeNs, fromNs), lastChanceNs);
+            matches = found == 0 ? 0 : matchLeft(row, timeNs, found);
             if (waits) {
-                keep(left, row, timeNs, lastChanceNs, matchedBlocks.isEmpty() ? UNMATCHED_LEFT : MATCHED_LEFT);
+                keepLeft(key, row, timeNs, nextOrder(), matches > 0);
             }
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
-        matches.sendTo(next);
-        if (!waits && matchedBlocks.isEmpty()) {
-            results.emit(row, null, timeNs);
+        if (matches > 0) {
+            send(found, matches);
+        } else if (shape().keepsUnmatched() && !waits) {
+            emit(row, nulls, timeNs);
         }
     }
 
+    @PerStep(inlined = false)
     @Override
     void onRight(FlatRow row, long timeNs) {
-        long lastChanceNs = Durations.plus(timeNs, -bounds.fromNs());
+        long lastChanceNs = Durations.plus(timeNs, -fromNs);
+        boolean waits = lastChanceNs >= closedNs && hasRightKey(row);
+        if (rightFilter != null && !rightFilter.test(row)) {
+            skippedUntilNs = Math.max(skippedUntilNs, waits ? lastChanceNs : NO_TIME);
+            return;
+        }
+        int found;
+        int matches;
         try {
-            match(row, timeNs, false, Durations.plus(timeNs, -bounds.toNs()), lastChanceNs);
-            if (lastChanceNs >= closedNs && right.canMatch(row)) {
-                keep(right, row, timeNs, lastChanceNs, RIGHT);
+            long key = waits ? findOrInsertRight(table, row) : findRight(table, row);
+            found = key == 0 ? 0 : timelines.find(key + LEFT, Durations.plus(timeNs, -toNs), lastChanceNs);
+            matches = found == 0 ? 0 : matchRight(row, timeNs, found);
+            if (waits) {
+                keepRight(key, row, timeNs, nextOrder());
             }
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
-        for (int i = 0; i < matchedBlocks.size(); i++) {
-            store.putLong(matchedBlocks.getLong(i) + STATUS, MATCHED_LEFT);
+        if (matches > 0) {
+            send(found, matches);
         }
-        matches.sendTo(next);
     }
 
+    @PerStep
     @Override
     void onClosed() {
-        while (lastChances.isDueBefore(closedNs)) {
-            long block = lastChances.nextPayload();
-            context.firing(lastChances.nextTimeNs(), lastChances.nextOrder());
-            lastChances.removeNext();
-            long key = store.getLong(block + KEY);
-            long status = store.getLong(block + STATUS);
-            if (status == UNMATCHED_LEFT) {
-                results.emit(left.row(block), null, timeline.chain().startNs(block));
-            }
-            timeline.remove(status == RIGHT ? key + RIGHT_TIMELINE : key, block);
-            if (timeline.isEmpty(key) && timeline.isEmpty(key + RIGHT_TIMELINE)) {
-                keys.removeAt(key);
-            }
+        if (lefts.isDueBefore(closedNs) || rights.isDueBefore(closedNs)) {
+            expire();
         }
     }
 
     @Override
-    public boolean holdsResults() {
-        return !lastChances.isEmpty();
+    public final boolean holdsResults() {
+        return !lefts.isEmpty() || !rights.isEmpty() || isSkipping();
     }
 
     @Override
-    public long nextResultNs() {
-        return keepsUnmatched ? Durations.plus(lastChances.nextTimeNs(), latenessNs + 1) : END_OF_TIME;
+    public final long nextResultNs() {
+        return pairing.keepsUnmatched()
+                ? Durations.plus(Math.min(lefts.dueNs(), rights.dueNs()), latenessNs + 1)
+                : END_OF_TIME;
     }
 
     @Override
-    public void persist(SavedFields fields) {
+    public final void persist(SavedFields fields) {
         super.persist(fields);
-        keys.persist(fields);
-        lastChances.persist(fields);
+        table.persist(fields);
+        lefts.persist(fields);
+        rights.persist(fields);
+        latestNs = fields.keep(latestNs);
+        lastOrder = fields.keep(lastOrder);
+        skippedUntilNs = fields.keep(skippedUntilNs);
     }
 
     @Override
-    public KeyedValues keyedValues() {
-        Long2LongHashMap timerByBlock = new Long2LongHashMap(StateStore.NONE);
-        lastChances.forEach((timer, block) -> timerByBlock.put(block, timer));
-        StateCodec lastChance = StateCodec.of(
-                block -> TimerValues.read(lastChances, timerByBlock.get(block)),
-                (timer, block, key) -> TimerValues.load(lastChances, (StateValues) timer, block));
-        Supplier<StateStruct> header = () ->
-                new StateStruct(store).keyAddress(KEY).word("status", STATUS).field("lastChance", 0, lastChance);
-        return new KeyedValues(
-                left.keying,
-                KeyAccess.of(left.keys, keys),
-                new StateStruct(store)
-                        .field("left", 0, left.timeline(timeline, header.get()))
-                        .field("right", RIGHT_TIMELINE, right.timeline(timeline, header.get())));
+    public final StateValues stepValues() {
+        return super.stepValues().with("skippedUntil", skippedUntilNs);
     }
 
-    private void match(FlatRow row, long timeNs, boolean isLeft, long fromNs, long toNs) {
-        matches.clear(timeNs);
-        matchedBlocks.clear();
-        long key = (isLeft ? left : right).find(keys, row);
-        if (key == StateStore.NONE) {
+    @Override
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
+        super.loadStep(step, share);
+        skippedUntilNs = Math.max(skippedUntilNs, step.number("skippedUntil"));
+    }
+
+    @Override
+    public final KeyedValues keyedValues() {
+        StateStruct struct = new StateStruct(store)
+                .readOnly("left", key -> rowsOf(key + LEFT, leftRows))
+                .readOnly("right", key -> rowsOf(key + RIGHT, rightRows))
+                .onLoad((values, address, key) -> loadKey(values, store.writePointer(key, VALUE_BYTES)));
+        return new KeyedValues(pairing.left(), access(shape().keys().left(), table), struct);
+    }
+
+    /** Computes a left row's results with the entries that were found, and returns how many there are. */
+    @PerStep(inlined = false)
+    int matchLeft(FlatRow row, long timeNs, int found) {
+        int matches = 0;
+        many.clear(timeNs);
+        for (int back = found - 1; back >= 0; back--) {
+            long entry = timelines.found(back);
+            long at = store.readPointer(entry, Timelines.ROW);
+            FlatRow right = rightRows.read(at + Timelines.ROW, entry + Timelines.ROW, rowBytesAt(at));
+            if (condition.test(row, right)) {
+                combiner.combine(row, right, resultRow(found, matches++, timeNs));
+            }
+        }
+        return matches;
+    }
+
+    /** The same for a right row. Only once none has failed do the left rows count as matched. */
+    @PerStep(inlined = false)
+    int matchRight(FlatRow row, long timeNs, int found) {
+        int matches = 0;
+        many.clear(timeNs);
+        for (int back = found - 1; back >= 0; back--) {
+            long entry = timelines.found(back);
+            long at = store.readPointer(entry, Timelines.ROW);
+            FlatRow left = leftRows.read(at + Timelines.ROW, entry + Timelines.ROW, rowBytesAt(at));
+            if (condition.test(left, row)) {
+                combiner.combine(left, row, resultRow(found, matches++, Memory.getLong(at + RowQueue.TIME)));
+            } else {
+                timelines.forget(back);
+            }
+        }
+        for (int back = 0; shape().keepsUnmatched() && back < found; back++) {
+            long entry = timelines.found(back);
+            if (entry != StateStore.NONE) {
+                store.putInt(entry + RowQueue.OWN, store.getInt(entry + RowQueue.OWN) | MATCHED);
+            }
+        }
+        return matches;
+    }
+
+    @PerStep
+    RowWriter resultRow(int found, int index, long timeNs) {
+        if (found > FEW_MATCHES) {
+            return many.add(timeNs);
+        }
+        fewTimesNs[index] = timeNs;
+        return few[index].clear();
+    }
+
+    @PerStep(inlined = false)
+    void send(int found, int matches) {
+        if (found > FEW_MATCHES) {
+            many.sendTo(edge);
             return;
         }
-        long others = isLeft ? key + RIGHT_TIMELINE : key;
-        BlockChain chain = timeline.chain();
-        long block = timeline.firstFrom(others, fromNs);
-        for (; block != StateStore.NONE && chain.startNs(block) <= toNs; block = chain.after(others, block)) {
-            FlatRow leftRow = isLeft ? row : left.row(block);
-            FlatRow rightRow = isLeft ? right.row(block) : row;
-            if (bounds.condition().test(leftRow, rightRow)) {
-                results.combiner.combine(leftRow, rightRow, matches.add(isLeft ? timeNs : chain.startNs(block)));
-                matchedBlocks.addLong(block);
-            }
+        for (int i = 0; i < matches; i++) {
+            passed.increment();
+            next.onRow(few[i], fewTimesNs[i]);
         }
     }
 
-    private void keep(JoinSide side, FlatRow row, long timeNs, long lastChanceNs, long status) {
-        long key = side.keys.findOrInsert(keys, row);
-        long block = side.keep(row);
-        store.putLong(block + KEY, key);
-        store.putLong(block + STATUS, status);
-        timeline.add(status == RIGHT ? key + RIGHT_TIMELINE : key, block, timeNs);
-        lastChances.add(lastChanceNs, context.rowNumber(), block);
+    @PerStep
+    void keepLeft(long key, FlatRow row, long timeNs, long order, boolean hasMatched) {
+        int bytes = Timelines.ROW + leftRows.length(row);
+        long entry = lefts.add(timeNs, order, bytes);
+        long at = store.writePointer(entry, bytes);
+        leftRows.write(row, at + Timelines.ROW, entry + Timelines.ROW);
+        Memory.putInt(at + RowQueue.OWN, idOf(key) | (hasMatched ? MATCHED : 0));
+        link(key + LEFT, entry, at, timeNs, order);
+    }
+
+    @PerStep
+    void keepRight(long key, FlatRow row, long timeNs, long order) {
+        int bytes = Timelines.ROW + rightRows.length(row);
+        long entry = rights.add(timeNs, order, bytes);
+        long at = store.writePointer(entry, bytes);
+        rightRows.write(row, at + Timelines.ROW, entry + Timelines.ROW);
+        Memory.putInt(at + RowQueue.OWN, idOf(key));
+        link(key + RIGHT, entry, at, timeNs, order);
+    }
+
+    /** Only a left join has results that wait for a watermark, and so need a number that other partitions' compare with. */
+    @PerStep
+    long nextOrder() {
+        return shape().keepsUnmatched() ? Math.max(context.rowNumber(), lastOrder + 1) : lastOrder + 1;
+    }
+
+    @PerStep
+    int idOf(long key) {
+        return shape().keys().left().idAt(key);
+    }
+
+    @PerStep
+    void link(long holder, long entry, long at, long timeNs, long order) {
+        timelines.add(holder, entry, at, timeNs, timeNs >= latestNs);
+        latestNs = Math.max(latestNs, timeNs);
+        lastOrder = Math.max(lastOrder, order);
+    }
+
+    @PerStep(inlined = false)
+    void expire() {
+        while (lefts.isDueBefore(closedNs)) {
+            long entry = lefts.first();
+            long at = store.readPointer(entry, Timelines.ROW);
+            int own = Memory.getInt(at + RowQueue.OWN);
+            if (shape().keepsUnmatched() && (own & MATCHED) == 0) {
+                long timeNs = Memory.getLong(at + RowQueue.TIME);
+                context.firing(timeNs, Memory.getLong(at + RowQueue.ORDER));
+                emit(leftRows.read(at + Timelines.ROW, entry + Timelines.ROW, rowBytesAt(at)), nulls, timeNs);
+            }
+            lefts.removeFirst();
+            removeOldest(own & ~MATCHED, LEFT);
+        }
+        while (rights.isDueBefore(closedNs)) {
+            int id = store.getInt(rights.first() + RowQueue.OWN);
+            rights.removeFirst();
+            removeOldest(id, RIGHT);
+        }
+        if (closedNs == END_OF_TIME) {
+            lefts.release();
+            rights.release();
+        }
+    }
+
+    /** A queue and a timeline have their entries in the same order, so the one that has left the queue is its key's oldest. */
+    @PerStep
+    void removeOldest(int keyId, int side) {
+        long key = table.findIdToWrite(keyId);
+        timelines.removeOldest(key + side);
+        if ((Memory.getLong(key + LEFT) | Memory.getLong(key + RIGHT)) == 0) {
+            table.removeId(keyId);
+        }
+    }
+
+    private boolean isSkipping() {
+        return skippedUntilNs != NO_TIME && skippedUntilNs >= closedNs && closedNs != END_OF_TIME;
+    }
+
+    private static int rowBytesAt(long entry) {
+        return RowQueue.bytesAt(entry) - Timelines.ROW;
+    }
+
+    private List<StateValues> rowsOf(long holder, RowPacker rows) {
+        List<StateValues> all = new ArrayList<>();
+        int found = timelines.find(store.readPointer(holder, Timelines.HOLDER_BYTES), Long.MIN_VALUE, Long.MAX_VALUE);
+        for (int back = found - 1; back >= 0; back--) {
+            long entry = timelines.found(back);
+            all.add(StateValues.NONE
+                    .with("time", store.getLong(entry + RowQueue.TIME))
+                    .with("order", store.getLong(entry + RowQueue.ORDER))
+                    .with("matched", (store.getInt(entry + RowQueue.OWN) & MATCHED) == 0 ? 0L : 1L)
+                    .withLazy("row", () -> rows.logical(entry + Timelines.ROW, store.getInt(entry) - Timelines.ROW)));
+        }
+        return all;
+    }
+
+    /** Where times tie, orders are made to rise along the timeline, since {@link #removeOldest} depends on that. */
+    private void loadKey(StateValues values, long key) {
+        for (String side : List.of("left", "right")) {
+            long timeNs = NO_TIME;
+            long order = 0;
+            for (StateValues each : values.list(side)) {
+                order = Math.max(each.number("order"), each.number("time") == timeNs ? order + 1 : 0);
+                timeNs = each.number("time");
+                if (side.equals("left")) {
+                    keepLeft(key, leftRows.restored(each.row("row")), timeNs, order, each.number("matched") != 0);
+                } else {
+                    keepRight(key, rightRows.restored(each.row("row")), timeNs, order);
+                }
+            }
+        }
     }
 }

@@ -1,40 +1,70 @@
 package io.millrace.operators.internal.join;
 
+import io.millrace.operators.RowCombiner;
 import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.TwoInputOperator;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
 import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.StateValues;
-import io.millrace.operators.internal.transform.UnionOperator;
+import io.millrace.operators.internal.spec.JoinSpec;
+import io.millrace.operators.internal.transform.CombinedWatermark;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
-import java.util.List;
+import io.millrace.state.internal.map.KeyTable;
 import java.util.function.Predicate;
 
-/**
- * The base of the joins by time. Its two streams' watermarks are combined as in a {@link UnionOperator}, and a row more
- * than the lateness behind the result is late.
- */
-abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
-    final OperatorContext context;
+/** The base of the joins by time. A row more than the lateness behind the two streams' {@link CombinedWatermark} is late. */
+public abstract class TimedJoinOperator extends KeyedStep implements TwoInputOperator, RightPort.Join, SingleKeyMap {
+    final JoinDescriptor pairing;
     final long latenessNs;
+    final RowPacker leftRows;
+    final RowPacker rightRows;
+    final RowCombiner combiner;
+
+    /** What stands for the missing right row in a left join. */
+    final FlatRow nulls;
+
+    final FlatRow out;
+    final long lagNs;
+    final CombinedWatermark watermark = new CombinedWatermark(2);
+    final CombinedWatermark.Side leftTime = watermark.side(0);
+    final CombinedWatermark.Side rightTime = watermark.side(1);
 
     /** Rows before this time are late. */
     long closedNs = NO_TIME;
 
-    private final Operator next;
-    private final long holdBackNs;
-    private final UnionOperator union = new UnionOperator(2, new Both());
-    private final List<Operator> watermarks = union.sides();
-
     /** {@code holdBackNs} is how far before {@link #closedNs} a result's time can lie. */
-    TimedJoinOperator(OperatorContext context, long latenessNs, long holdBackNs, Operator next) {
-        this.context = context;
-        this.latenessNs = latenessNs;
-        this.holdBackNs = holdBackNs;
-        this.next = next;
+    TimedJoinOperator(
+            OperatorContext context,
+            JoinSpec spec,
+            RowPacker leftRows,
+            RowPacker rightRows,
+            long holdBackNs,
+            Edge next) {
+        super(context, next);
+        this.pairing = spec.pairing();
+        this.latenessNs = spec.latenessNs();
+        this.leftRows = leftRows;
+        this.rightRows = rightRows;
+        this.combiner = context.callable(RowCombiner.class, pairing.combiners().get());
+        this.nulls = context.newRow(pairing.right().schema());
+        this.out = context.newRow(pairing.output());
+        this.lagNs = latenessNs + holdBackNs;
     }
+
+    public abstract long findRight(KeyTable table, FlatRow row);
+
+    public abstract long findOrInsertRight(KeyTable table, FlatRow row);
+
+    /** Whether no field of the row's key is NULL. */
+    public abstract boolean hasLeftKey(FlatRow row);
+
+    public abstract boolean hasRightKey(FlatRow row);
 
     abstract void onLeft(FlatRow row, long timeNs);
 
@@ -43,15 +73,16 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
     /** Emits the results that {@link #closedNs} has made final, and frees the rows that can no longer match. */
     abstract void onClosed();
 
+    /** Receives the right stream's own watermark, minus the lateness. */
+    void onRightClosed(long rightClosedNs) {}
+
     /** Whether a row that it keeps may still give a result. */
     @Override
     public abstract boolean holdsResults();
 
-    /** Receives the right stream's own watermark, minus the lateness. */
-    void onRightClosed(long rightClosedNs) {}
-
+    @PerStep
     @Override
-    public final void onRow(FlatRow row, long timeNs) {
+    public void onRow(FlatRow row, long timeNs) {
         if (timeNs < closedNs) {
             context.late(row, timeNs);
         } else {
@@ -59,9 +90,31 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
         }
     }
 
+    @PerStep
     @Override
-    public final void onWatermark(long watermarkNs, long silenceNs) {
-        watermarks.get(0).onWatermark(watermarkNs, silenceNs);
+    public void onRightRow(FlatRow row, long timeNs) {
+        if (timeNs < closedNs) {
+            context.lateOnRight(row, timeNs);
+        } else {
+            onRight(row, timeNs);
+        }
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        if (watermark.takeBeside(rightTime, leftTime, watermarkNs, silenceNs)) {
+            advance();
+        }
+    }
+
+    @PerStep
+    @Override
+    public void onRightWatermark(long watermarkNs, long silenceNs) {
+        onRightClosed(Operator.heldBackNs(watermarkNs, latenessNs));
+        if (watermark.takeBeside(leftTime, rightTime, watermarkNs, silenceNs)) {
+            advance();
+        }
     }
 
     /** A timer fires once time is past it. */
@@ -72,64 +125,63 @@ abstract class TimedJoinOperator implements TwoInputOperator, SingleKeyMap {
 
     @Override
     public final long watermarkLagNs() {
-        return latenessNs + holdBackNs;
+        return lagNs;
     }
 
     @Override
     public final long endedAtNs() {
-        return union.endedAtNs();
+        return watermark.endedAtNs();
     }
 
     @Override
     public final Operator right() {
-        return new Right();
+        return RightPort.of(context.compiler(), this);
     }
 
     @Override
     public void persist(SavedFields fields) {
-        union.persist(fields);
+        watermark.persist(fields);
         closedNs = fields.keep(closedNs);
     }
 
     @Override
     public StateValues stepValues() {
-        return StateValues.NONE.with("watermarks", union.values()).with("closed", closedNs);
+        return StateValues.NONE.with("watermarks", watermark.values()).with("closed", closedNs);
     }
 
     @Override
     public void loadStep(StateValues step, Predicate<FlatRow> share) {
-        union.load(step.values("watermarks"));
+        watermark.load(step.values("watermarks"));
         closedNs = step.number("closed");
     }
 
-    private final class Right implements Operator {
-        @Override
-        public void onRow(FlatRow row, long timeNs) {
-            if (timeNs < closedNs) {
-                context.lateOnRight(row, timeNs);
-            } else {
-                onRight(row, timeNs);
-            }
+    @PerStep
+    void advance() {
+        long watermarkNs = watermark.watermarkNs();
+        long silenceNs = watermark.silenceNs();
+        closedNs = Operator.reachedNs(closedNs, Operator.heldBackNs(watermarkNs, latenessNs), silenceNs);
+        onClosed();
+        if (!passesWatermarks) {
+            return;
         }
-
-        @Override
-        public void onWatermark(long watermarkNs, long silenceNs) {
-            onRightClosed(Operator.heldBackNs(watermarkNs, latenessNs));
-            watermarks.get(1).onWatermark(watermarkNs, silenceNs);
-        }
+        // As in Operator.passOn, whose call would be shared by all steps.
+        long passedNs = Operator.heldBackNs(watermarkNs, lagNs);
+        boolean hidesSilence = silenceNs != 0 && holdsResults();
+        next.onWatermark(
+                hidesSilence ? Operator.reachedNs(NO_TIME, passedNs, silenceNs) : passedNs,
+                hidesSilence ? 0 : silenceNs);
     }
 
-    private final class Both implements Operator {
-        @Override
-        public void onRow(FlatRow row, long timeNs) {
-            throw new IllegalStateException("only watermarks come this way");
+    /** Emits a left row's single result. */
+    @PerStep
+    void emit(FlatRow left, FlatRow right, long timeNs) {
+        try {
+            combiner.combine(left, right, out.clear());
+        } catch (Throwable cause) {
+            context.reject(left, cause);
+            return;
         }
-
-        @Override
-        public void onWatermark(long watermarkNs, long silenceNs) {
-            closedNs = Operator.reachedNs(closedNs, Operator.heldBackNs(watermarkNs, latenessNs), silenceNs);
-            onClosed();
-            Operator.passOn(next, Operator.heldBackNs(watermarkNs, latenessNs + holdBackNs), silenceNs, holdsResults());
-        }
+        passed.increment();
+        next.onRow(out, timeNs);
     }
 }

@@ -16,7 +16,7 @@ public record AsOfJoinSpec(JoinDescriptor pairing, long ttlNs, long latenessNs) 
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("as-of-join", 1);
+        return new StateLayout("as-of-join", 2);
     }
 
     @Override

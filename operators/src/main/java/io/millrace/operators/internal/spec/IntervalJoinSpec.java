@@ -1,9 +1,12 @@
 package io.millrace.operators.internal.spec;
 
 import io.millrace.operators.PairPredicate;
+import io.millrace.operators.RowPredicate;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.descriptor.StateLayout;
+import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pairs rows of equal key where the right one's time minus the left one's lies within bounds, and a condition holds.
@@ -16,8 +19,21 @@ public record IntervalJoinSpec(
         long toNs,
         Supplier<PairPredicate> conditions,
         String conditionText,
-        long latenessNs)
+        long latenessNs,
+        Filters filters)
         implements JoinSpec {
+    /**
+     * Tests that a row must pass to be matched and kept. They never fail, and a later filter rejects all that such a row would give. So
+     * they are no part of the definition.
+     *
+     * @param left null to pass every row, as for {@code right}
+     * @param texts the conditions that make them up
+     */
+    public record Filters(
+            @Nullable Supplier<RowPredicate> left, @Nullable Supplier<RowPredicate> right, List<String> texts) {
+        public static final Filters NONE = new Filters(null, null, List.of());
+    }
+
     @Override
     public String definition() {
         return Signatures.join(
@@ -28,7 +44,7 @@ public record IntervalJoinSpec(
 
     @Override
     public StateLayout layout() {
-        return new StateLayout("interval-join", 1);
+        return new StateLayout("interval-join", 2);
     }
 
     @Override

@@ -9,6 +9,11 @@ public sealed interface JoinSpec extends KeyedSpec permits LookupJoinSpec, AsOfJ
     JoinDescriptor pairing();
 
     @Override
+    default boolean isCompiled() {
+        return true;
+    }
+
+    @Override
     default List<KeySelector> keyings() {
         return List.of(pairing().left(), pairing().right());
     }

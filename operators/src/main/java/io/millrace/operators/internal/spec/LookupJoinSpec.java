@@ -16,11 +16,6 @@ public record LookupJoinSpec(JoinDescriptor pairing, Updates updates) implements
     public record Updates(RowPredicate deletes, boolean keepsLastValues) {}
 
     @Override
-    public boolean isCompiled() {
-        return true;
-    }
-
-    @Override
     public String definition() {
         return Signatures.join(updates.keepsLastValues() ? "lookup join of last values" : "lookup join", pairing, 0);
     }

@@ -3,7 +3,9 @@ package io.millrace.operators.internal.v1;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
@@ -47,6 +49,9 @@ public final class Version1 {
         }
         if (spec instanceof AnalyticSpec analytic) {
             return Optional.of(new ProcessDecoder(context, analytic.keying(), analytic.states(), analytic.ttlNs()));
+        }
+        if (spec instanceof JoinSpec join && !(spec instanceof LookupJoinSpec)) {
+            return Optional.of(new TimedJoinDecoder(context, join.pairing(), spec instanceof AsOfJoinSpec));
         }
         return spec instanceof LookupJoinSpec lookup
                 ? Optional.of(new LookupJoinDecoder(context, lookup.pairing()))

@@ -50,6 +50,11 @@ public sealed interface Operation {
         public Formula(String java, String nullIf) {
             this(java, nullIf, null, false);
         }
+
+        /** Whether it has a site or an error message, by which it could refuse its arguments. */
+        public boolean hasErrorsOfItsOwn() {
+            return site != null || java.contains("@");
+        }
     }
 
     /** A call of a user's function, which gets NULL arguments too. Its site is a {@link UserCall}. */

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BinaryOperator;
+import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -39,15 +40,18 @@ record FieldFormulas(Terms terms, TermLayout layout) {
     }
 
     /** For a join with this layout on its left, whose first fields are these columns of either side. */
-    UnaryOperator<Provenance> ofJoin(List<Term> columns, Schema output) {
+    UnaryOperator<Provenance> ofJoin(List<Term> columns, IntPredicate isUnread, Schema output) {
         Map<String, Provenance.Formula> byField = new HashMap<>();
         for (int i = 0; i < columns.size(); i++) {
             String name = output.fields().get(i).name();
             byField.put(
                     name,
-                    columns.get(i).operation() instanceof Operation.RightInput right
-                            ? new Provenance.Formula("", List.of(right.field().name()), 1)
-                            : of(columns.get(i), name));
+                    isUnread.test(i)
+                            ? Provenance.Formula.UNREAD
+                            : columns.get(i).operation() instanceof Operation.RightInput right
+                                    ? new Provenance.Formula(
+                                            "", List.of(right.field().name()), 1)
+                                    : of(columns.get(i), name));
         }
         return step -> step.computing(byField);
     }

@@ -37,8 +37,7 @@ record FromClause(
         for (Select.Addition addition : select.additions()) {
             FromClause left = from;
             from = addition instanceof Select.Join join
-                    ? ScriptPlanner.at(
-                            join.span(), () -> new JoinPlanner(left, join, planner.script.mentionsOf(select)).plan())
+                    ? ScriptPlanner.at(join.span(), () -> new JoinPlanner(left, select, join).plan())
                     : left.with((Select.Unnest) addition);
         }
         return from;

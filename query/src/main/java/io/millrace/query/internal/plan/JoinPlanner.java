@@ -6,6 +6,7 @@ import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.operators.RowCombiner;
+import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.query.internal.bind.FieldScope;
 import io.millrace.query.internal.bind.Operand;
 import io.millrace.query.internal.bind.Operation;
@@ -14,7 +15,9 @@ import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.codegen.Programs;
 import io.millrace.query.internal.codegen.TermLayout;
+import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.FieldReferences;
+import io.millrace.query.internal.script.JoinReaders;
 import io.millrace.query.internal.script.QueryOptions;
 import io.millrace.query.internal.step.SingleMatchCheck;
 import io.millrace.query.internal.step.UniqueKeys;
@@ -43,6 +46,7 @@ import org.jspecify.annotations.Nullable;
 final class JoinPlanner {
 
     private final FromClause from;
+    private final Select select;
     private final Select.Join join;
     private final SelectStream left;
     private final SelectStream right;
@@ -50,11 +54,15 @@ final class JoinPlanner {
     private final FieldScope.Origin origin;
     private final FieldScope both;
     private final FieldReferences mentions;
+    private final JoinReaders readers;
     private @Nullable SingleMatchCheck guard;
 
-    JoinPlanner(FromClause from, Select.Join join, FieldReferences mentions) {
-        this.mentions = mentions;
+    JoinPlanner(FromClause from, Select select, Select.Join join) {
+        CheckedScript script = from.rows().planner().script;
+        this.mentions = script.mentionsOf(select);
+        this.readers = new JoinReaders(select, join, script.functions());
         this.from = from;
+        this.select = select;
         this.join = join;
         this.left = from.rows();
         this.joined = left.planner().relationOf(join.source());
@@ -70,19 +78,7 @@ final class JoinPlanner {
     }
 
     FromClause plan() {
-        if (left.fields().origins().stream().anyMatch(other -> other.label().equalsIgnoreCase(origin.label()))) {
-            throw new ValidationException(
-                    join.source().span(),
-                    "two sources are called " + Span.quote(origin.label()) + ": give one an alias");
-        }
-        for (Relation.TimeColumn time : joined.times()) {
-            left.noteTime(
-                    time,
-                    both.term(
-                            new FieldScope.Found(origin, origin.names().fields().get(time.index())),
-                            left.terms(),
-                            join.span()));
-        }
+        introduceRightSide();
         boolean looksUp = join.mode() == Select.Mode.LOOKUP || (join.mode() == Select.Mode.PLAIN && joined.isTable());
         Expr written = join.condition() == null ? using() : join.condition();
         JoinCondition on = new JoinCondition(
@@ -93,7 +89,14 @@ final class JoinPlanner {
                 !looksUp || isLoaded());
         Term rest = on.rest.isEmpty() ? null : left.terms().all(on.rest, written.span());
         List<FieldScope.Found> columns = both.everyField();
-        List<Term> values = columns.stream().map(column -> carried(column)).toList();
+        Set<FieldScope.Found> unread = columns.stream()
+                .filter(column -> !looksUp
+                        && !holdsTime(column)
+                        && !readers.mayRead(column.origin().qualifiers(), column.name()))
+                .collect(Collectors.toSet());
+        List<Term> values = columns.stream()
+                .map(column -> unread.contains(column) ? nullFor(column) : carried(column))
+                .toList();
         left.willNeed(Stream.of(from.unnests(), values, on.leftKeys, on.rest)
                 .flatMap(List::stream)
                 .toList());
@@ -124,8 +127,12 @@ final class JoinPlanner {
                         ? asOf(on, leftKeys, rightKeys)
                         : interval(on, leftKeys, rightKeys, rest, layout);
         boolean testsAfter = rest != null && !(step instanceof GraphJoins.Interval);
-        GraphStream stream = combined(
+        step = step.keeping(
+                kept(Stream.concat(values.stream(), Stream.ofNullable(rest)).toList(), leftKeys));
+        GraphStream results = combined(
                 join.isLeft() ? step.keepUnmatched() : step, columns, values, testsAfter ? rest : null, layout);
+        GraphStream stream =
+                results.noting(left.formulas().ofJoin(values, i -> unread.contains(columns.get(i)), results.schema()));
         if (!looksUp) {
             left.planner().lateRows.add(stream, 0, left.ownFields(), join.span());
             left.planner().lateRows.add(stream, 1, right.ownFields(), join.span());
@@ -134,6 +141,23 @@ final class JoinPlanner {
                 .forEach(side ->
                         side.terms().usersCode().forEach(code -> stream.graph().note(code, "function")));
         return next(stream, columns, testsAfter && !join.isLeft() ? written.span() : null);
+    }
+
+    /** Checks its name, and lets expressions know its times. */
+    private void introduceRightSide() {
+        if (left.fields().origins().stream().anyMatch(other -> other.label().equalsIgnoreCase(origin.label()))) {
+            throw new ValidationException(
+                    join.source().span(),
+                    "two sources are called " + Span.quote(origin.label()) + ": give one an alias");
+        }
+        for (Relation.TimeColumn time : joined.times()) {
+            left.noteTime(
+                    time,
+                    both.term(
+                            new FieldScope.Found(origin, origin.names().fields().get(time.index())),
+                            left.terms(),
+                            join.span()));
+        }
     }
 
     /** Whether the right side is a static table, in which every row counts, as in a database, and none is an update. */
@@ -177,12 +201,34 @@ final class JoinPlanner {
         boolean unnested = TermWalker.argumentsOf(from.unnests()).stream()
                 .anyMatch(array -> !TermWalker.outermost(List.of(array), term -> false, value::equals)
                         .isEmpty());
-        boolean holdsTime = value.operation() instanceof Operation.Input input
+        return unnested && !holdsTime(column) && mentions.namesOnce(column.name()) ? nullFor(column) : value;
+    }
+
+    private boolean holdsTime(FieldScope.Found column) {
+        return both.term(column, left.terms(), join.span()).operation() instanceof Operation.Input input
                 && from.times().stream()
                         .anyMatch(time -> time.index() == input.field().index());
-        return unnested && !holdsTime && mentions.namesOnce(column.name())
-                ? left.terms().constant(null, value.type(), join.span())
-                : value;
+    }
+
+    private Term nullFor(FieldScope.Found column) {
+        return left.terms().constant(null, column.field().type(), join.span());
+    }
+
+    /** The fields that these terms read. A left row that waits for an as-of answer also needs its key. */
+    private JoinDescriptor.Kept kept(List<Term> read, GraphKeyedStream leftKeys) {
+        List<String> keys = join.mode() == Select.Mode.ASOF ? leftKeys.keys() : List.of();
+        List<Field> ofRight = right.stream().schema().fields();
+        return new JoinDescriptor.Kept(
+                Stream.concat(left.formulas().readBy(read).stream(), keys.stream())
+                        .distinct()
+                        .toList(),
+                TermWalker.outermost(read, term -> false, term -> term.operation() instanceof Operation.RightInput)
+                        .stream()
+                        .map(term -> ofRight.get(((Operation.RightInput) term.operation())
+                                        .field()
+                                        .index())
+                                .name())
+                        .toList());
     }
 
     /**
@@ -234,8 +280,7 @@ final class JoinPlanner {
         Terms.checkSize(results.stream().mapToLong(Term::size).sum(), join.span());
         Schema output = builder.build();
         Supplier<RowCombiner> combiners = Programs.combiner(results, output, layout);
-        return step.compile(output, guard == null ? combiners : guard.before(combiners))
-                .noting(left.formulas().ofJoin(values, output));
+        return step.compile(output, guard == null ? combiners : guard.before(combiners));
     }
 
     private FromClause next(GraphStream stream, List<FieldScope.Found> columns, @Nullable Span toTest) {
@@ -325,7 +370,8 @@ final class JoinPlanner {
         }
         GraphJoins.Interval interval = leftKeys.intervalJoin(
                         rightKeys, Duration.ofNanos(on.leastNs), Duration.ofNanos(on.mostNs))
-                .allowedLateness(lateness());
+                .allowedLateness(lateness())
+                .filtering(JoinFilters.of(select, join, left, right, both, on.rest));
         return rest == null
                 ? interval
                 : interval.where(

@@ -76,8 +76,13 @@ public record Deques(StateStore store, int elementBytes, int chunkShift, ChunkTr
      * that it lies in one block.
      */
     public static long pointerInShortList(StateStore store, long rootPointer, int index, int elementBytes) {
+        return store.writePointer(addressInShortList(rootPointer, index, elementBytes), elementBytes);
+    }
+
+    /** Like {@link #pointerInShortList}, for the element's address. */
+    public static long addressInShortList(long rootPointer, int index, int elementBytes) {
         int slot = (Memory.getInt(rootPointer + HEAD) + index) & (Memory.getInt(rootPointer + CAPACITY) - 1);
-        return store.writePointer(Memory.getLong(rootPointer) + (long) slot * elementBytes, elementBytes);
+        return Memory.getLong(rootPointer) + (long) slot * elementBytes;
     }
 
     /**

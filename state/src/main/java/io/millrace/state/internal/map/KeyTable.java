@@ -240,6 +240,12 @@ public final class KeyTable extends PointerCache implements StateMap {
         return KeyIds.isLive(hash) ? valueOf(slotOf(id, segmentToRead(hash), hash), false) : 0;
     }
 
+    /** Where in {@link Memory} to write the value of the key that has this id, which one must. It counts as a look-up. */
+    public long findIdToWrite(int id) {
+        long hash = ids.hashOf(id);
+        return valueOf(slotOf(id, segmentToWrite(hash), hash), true);
+    }
+
     /**
      * Does {@link #findId} for up to {@link #ID_RUN} ids, starting at a multiple of that, and fills {@code values} from
      * index 0. Batching lets their cache misses overlap. It doesn't count as a lookup for {@link #addressAt}.
@@ -304,7 +310,10 @@ public final class KeyTable extends PointerCache implements StateMap {
 
     @Override
     public void removeAt(long valueAddress) {
-        int id = (int) handleOf(valueAddress);
+        removeId((int) handleOf(valueAddress));
+    }
+
+    public void removeId(int id) {
         long hash = ids.hashOf(id);
         long segment = segmentToWrite(hash);
         long slot = slotOf(id, segment, hash);
@@ -314,7 +323,7 @@ public final class KeyTable extends PointerCache implements StateMap {
             return;
         }
         ids.remove(id);
-        closeGap(segment, slot);
+        KeySlots.closeGap(this, keyWords, segment, slot);
         directory.count(lastRow, -1);
         if (directory.canShrink(lastRow)) {
             shrink(lastRow);
@@ -431,23 +440,6 @@ public final class KeyTable extends PointerCache implements StateMap {
         }
         if (value != NONE) {
             store.free(value);
-        }
-    }
-
-    /** Backward-shift deletion: moves later keys into the gap, so that removal leaves no tombstone. */
-    private void closeGap(long segment, long removed) {
-        long gap = removed;
-        for (long slot = nextSlot(segment, gap, slotBytes);
-                Memory.getInt(slot) != 0;
-                slot = nextSlot(segment, slot, slotBytes)) {
-            long home = home(segment, KeySlots.hashAt(slot, keyWords, seed), slotBytes);
-            if (gap < slot ? home <= gap || home > slot : home <= gap && home > slot) {
-                KeySlots.copy(slot, gap, slotBytes);
-                gap = slot;
-            }
-        }
-        for (int at = 0; at < slotBytes; at += Long.BYTES) {
-            Memory.putLong(gap + at, 0);
         }
     }
 

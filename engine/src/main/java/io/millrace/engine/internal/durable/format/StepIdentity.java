@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields what computes the fields that it keys by or reads, as far as SQL tells
  * @param lags in the order of their state
  * @param keepsEveryRow whether it only changes its rows' fields, as a projection or a lag does
+ * @param filters the conditions of a later WHERE by which a join leaves rows out
  */
 public record StepIdentity(
         String scope,
@@ -35,7 +36,8 @@ public record StepIdentity(
         long waitNs,
         Map<String, String> fields,
         List<SavedLag> lags,
-        boolean keepsEveryRow) {
+        boolean keepsEveryRow,
+        List<String> filters) {
     /** What a step's results wait for. Journals store these names. */
     public enum Wait {
         NOTHING,
@@ -65,7 +67,8 @@ public record StepIdentity(
                 in.number(),
                 in.map(in::text),
                 in.list(() -> new SavedLag(in.text(), in.text(), in.schema(), in.count())),
-                in.count() != 0);
+                in.count() != 0,
+                in.list(in::text));
     }
 
     void write(MetadataEncoder out) {
@@ -94,7 +97,8 @@ public record StepIdentity(
                                 .text(lag.meaning())
                                 .schema(lag.kept())
                                 .count(lag.rows()))
-                .count(keepsEveryRow ? 1 : 0);
+                .count(keepsEveryRow ? 1 : 0)
+                .list(filters, out::text);
     }
 
     private static SavedAggregate readAggregate(MetadataDecoder in) {

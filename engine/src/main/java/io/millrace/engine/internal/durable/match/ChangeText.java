@@ -166,6 +166,10 @@ public final class ChangeText {
         if (missing.isPresent() && match.steps.hasShapeOf(lost, successor)) {
             return "the rows that " + title + " holds lack the new field '" + missing.get() + "'";
         }
+        Optional<String> lifted = match.steps.liftedFilter(lost, successor);
+        if (lifted.isPresent() && match.steps.hasShapeOf(lost, successor)) {
+            return title + " holds only the rows that pass " + brief(lifted.get()) + ", and that condition has changed";
+        }
         if (lost.signature().equals(successor.signature())) {
             return title + " holds rows as the old version made them, and the steps before it have changed";
         }

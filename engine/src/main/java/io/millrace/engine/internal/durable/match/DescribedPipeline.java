@@ -21,8 +21,8 @@ public record DescribedPipeline(PipelineDescription description, Map<String, Ste
     /** The meaning of a step that format version 1 knows only by its definition. */
     static final String UNKNOWN_MEANING = "?";
 
-    private static final StepIdentity OF_UNION =
-            new StepIdentity("", "", "", "", null, null, StepIdentity.Wait.NOTHING, 0, Map.of(), List.of(), false);
+    private static final StepIdentity OF_UNION = new StepIdentity(
+            "", "", "", "", null, null, StepIdentity.Wait.NOTHING, 0, Map.of(), List.of(), false, List.of());
 
     public static DescribedPipeline of(Plan plan) {
         return new DescribedPipeline(PipelineCodec.describe(plan), StepIdentities.of(plan.nodes()));

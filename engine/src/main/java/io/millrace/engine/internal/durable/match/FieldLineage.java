@@ -12,6 +12,7 @@ import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
+import io.millrace.row.Field;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -71,7 +72,7 @@ final class FieldLineage {
         return hashes;
     }
 
-    /** Those fields of the rows that a step holds whole which the earlier rows have a value for, given the fields that the inputs had. */
+    /** Those fields of the rows that a step holds which the earlier rows have a value for, given the fields that the inputs had. */
     Set<String> heldWithPast(Node step, Set<String> oldInputFields) {
         Map<String, NodeField> fields = heldBy(step);
         fields.values()
@@ -85,18 +86,28 @@ final class FieldLineage {
         return of(new NodeField(step, result)).sources;
     }
 
-    /** The fields of the rows that a SQL step holds whole, to give them out later. */
+    /** The fields of the rows that a SQL step holds, to give them out later or to find them by. */
     private static Map<String, NodeField> heldBy(Node step) {
         OperatorSpec spec = step.provenance().scope() == null ? null : StepIdentities.specOf(step);
         Map<String, NodeField> fields = new HashMap<>();
-        BiConsumer<Node, String> add = (rows, suffix) -> rows.schema()
-                .fields()
-                .forEach(field -> fields.put(field.name() + suffix, new NodeField(rows, field.name())));
-        if (spec instanceof ReorderSpec || (spec instanceof JoinSpec && !(spec instanceof LookupJoinSpec))) {
-            add.accept(step.upstream().get(0), "");
+        BiConsumer<Integer, List<String>> add = (port, names) -> names.forEach(name -> fields.put(
+                port == 0 ? name : name + " (right side)",
+                new NodeField(step.upstream().get(port), name)));
+        if (spec instanceof ReorderSpec) {
+            add.accept(
+                    0,
+                    step.upstream().get(0).schema().fields().stream()
+                            .map(Field::name)
+                            .toList());
         }
-        if (spec instanceof JoinSpec) {
-            add.accept(step.upstream().get(1), " (right side)");
+        if (spec instanceof JoinSpec join) {
+            add.accept(
+                    0,
+                    spec instanceof LookupJoinSpec
+                            ? List.of()
+                            : join.pairing().kept().left());
+            add.accept(1, join.pairing().kept().right());
+            add.accept(1, join.pairing().right().keys());
         }
         return fields;
     }

@@ -143,7 +143,8 @@ final class StepIdentities {
                 spec instanceof MapSpec
                         || spec instanceof AnalyticSpec
                         || spec instanceof RunningSpec
-                        || spec instanceof LookBackSpec);
+                        || spec instanceof LookBackSpec,
+                spec instanceof IntervalJoinSpec join ? join.filters().texts() : List.of());
     }
 
     private static String shapeOf(StatefulSpec bare) {
@@ -219,7 +220,8 @@ final class StepIdentities {
                 sessionNs,
                 Map.of(),
                 List.of(),
-                false);
+                false,
+                List.of());
     }
 
     private static Duration length(String spelled) {

@@ -116,9 +116,10 @@ final class StepMatcher {
     /** Whether the one's state could serve the other, wherever their rows come from. */
     boolean fits(Step from, Step to) {
         return hasShapeOf(from, to)
+                && missingField(from, to).isEmpty()
+                && liftedFilter(from, to).isEmpty()
                 && (to.name().equals(fixes.renames().get(from.name()))
-                        || (redefinedField(from, to).isEmpty()
-                                && missingField(from, to).isEmpty()));
+                        || redefinedField(from, to).isEmpty());
     }
 
     /** A field that both read, and that a step before now computes in another way. */
@@ -138,6 +139,13 @@ final class StepMatcher {
         return heldFields.getOrDefault(to.name(), Set.of()).stream()
                 .filter(field -> !saved.isEmpty() && !saved.containsKey(field))
                 .sorted()
+                .findFirst();
+    }
+
+    /** A condition by which the old step left out rows that the new one may need. */
+    Optional<String> liftedFilter(Step from, Step to) {
+        return old.identityOf(from).filters().stream()
+                .filter(condition -> !now.identityOf(to).filters().contains(condition))
                 .findFirst();
     }
 
