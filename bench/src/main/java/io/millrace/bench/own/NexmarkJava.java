@@ -8,10 +8,10 @@ import io.millrace.operators.Aggregates;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.ListState;
-import io.millrace.operators.MapState;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
+import io.millrace.operators.ValueState;
 import io.millrace.operators.Windows;
 import io.millrace.row.DecimalField;
 import io.millrace.row.LongField;
@@ -51,7 +51,7 @@ final class NexmarkJava {
             case Q2 -> bids.get().filter(bid -> bid.get(BidLaps.AUCTION) % 123 == 0);
             case Q5 -> hotAuctions(bids.get());
             case Q7 ->
-                bids.get().keyBy().process(BidLaps.BID, new HighestBids(), HighestBids.PRICES, HighestBids.LEADERS);
+                bids.get().keyBy().process(BidLaps.BID, new HighestBids(), HighestBids.BEST, HighestBids.LEADERS);
             case Q8 -> newSellers(pipeline);
             case Q11 ->
                 bids.get()
@@ -126,34 +126,33 @@ final class NexmarkJava {
         }
     }
 
-    /** Keeps each window's highest price, and the bids that were the highest when they came. */
+    /** Keeps the newest window's highest price, and the bids that this did not rule out when they came. */
     private static final class HighestBids implements KeyedFunction {
         private static final long WINDOW_NS = WINDOW.toNanos();
-        private static final Schema NUMBER = Schema.builder().int64("value").build();
-        private static final LongField VALUE = NUMBER.longField("value");
-        static final State<MapState> PRICES = State.map("prices", NUMBER, NUMBER);
+        private static final Schema HIGHEST =
+                Schema.builder().int64("end").int64("price").build();
+        private static final LongField END = HIGHEST.longField("end");
+        private static final LongField PRICE = HIGHEST.longField("price");
+        static final State<ValueState> BEST = State.value("best", HIGHEST);
         static final State<ListState> LEADERS = State.list("leaders", BidLaps.BID);
 
         @Override
         public void onRow(Row bid, KeyContext key, RowEmitter out) {
             long endNs = endOf(bid);
-            MapState prices = key.state(PRICES);
-            Row window = prices.newKey().set(VALUE, endNs);
-            Row highest = prices.get(window);
-            if (highest == null || bid.get(BidLaps.PRICE) >= highest.get(VALUE)) {
-                prices.edit(window).set(VALUE, bid.get(BidLaps.PRICE));
-                key.state(LEADERS).add(bid);
-                key.setTimer(endNs);
+            Row best = key.state(BEST).get();
+            if (best == null || endNs != best.get(END) || bid.get(BidLaps.PRICE) >= best.get(PRICE)) {
+                lead(bid, key, endNs, best == null || endNs >= best.get(END));
             }
         }
 
         @Override
         public void onTimer(KeyContext key, RowEmitter out) {
-            MapState prices = key.state(PRICES);
-            Row window = prices.newKey().set(VALUE, key.timeNs());
-            long highest = prices.edit(window).get(VALUE);
-            prices.remove(window);
             ListState leaders = key.state(LEADERS);
+            long highest = Long.MIN_VALUE;
+            for (int i = 0; i < leaders.size(); i++) {
+                Row bid = leaders.get(i);
+                highest = endOf(bid) == key.timeNs() ? Math.max(highest, bid.get(BidLaps.PRICE)) : highest;
+            }
             for (int left = leaders.size(); left > 0; left--) {
                 Row bid = leaders.get(0);
                 if (endOf(bid) != key.timeNs()) {
@@ -163,6 +162,14 @@ final class NexmarkJava {
                 }
                 leaders.removeFirst();
             }
+        }
+
+        private static void lead(Row bid, KeyContext key, long endNs, boolean isOfNewestWindow) {
+            if (isOfNewestWindow) {
+                key.state(BEST).edit().set(END, endNs).set(PRICE, bid.get(BidLaps.PRICE));
+            }
+            key.state(LEADERS).add(bid);
+            key.setTimer(endNs);
         }
 
         private static long endOf(Row bid) {
