@@ -2,7 +2,6 @@ package io.millrace.operators.internal.logical;
 
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.RowWidener;
-import io.millrace.operators.internal.key.BlockChain;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -13,7 +12,6 @@ import io.millrace.state.internal.map.NestedMaps;
 import java.util.Objects;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -65,18 +63,6 @@ public final class StateCodecs {
         return list(
                 root -> IntStream.range(0, lists.size(root)).mapToObj(i -> element.read(lists.at(root, i))),
                 (values, root, key) -> element.load(values, lists.addLast(root), key));
-    }
-
-    /** A chain's holder, as a list whose elements each have a {@link #START} too. {@code blocks} allocates the block for an element. */
-    public static StateCodec chain(BlockChain chain, ToLongFunction<StateValues> blocks, StateStruct block) {
-        return list(
-                holder -> addresses(chain.first(holder), each -> chain.after(holder, each))
-                        .mapToObj(each -> block.read(each).with(START, chain.startNs(each))),
-                (values, holder, key) -> {
-                    long added = blocks.applyAsLong(values);
-                    chain.insert(holder, chain.last(holder), added, values.number(START));
-                    block.load(values, added, key);
-                });
     }
 
     /** A nested map's root, as a list in order of insertion, whose elements each have their key under this name too. */

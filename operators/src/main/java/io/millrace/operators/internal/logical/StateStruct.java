@@ -70,11 +70,6 @@ public final class StateStruct implements StateCodec {
                         store.putLong(address + offset, TimerValues.load(queue, values.values(name), address)));
     }
 
-    /** A word that points back at the key's value. */
-    public StateStruct keyAddress(int offset) {
-        return onLoad((values, address, key) -> store.putLong(address + offset, key));
-    }
-
     /** Adds a field that is only read here, and loaded by other code. Its reader gets the struct's address. */
     public StateStruct readOnly(String name, LongFunction<@Nullable Object> reader) {
         names.add(name);

@@ -5,7 +5,6 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.logical.SavedLayout;
-import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.logical.TimerValues;
@@ -29,17 +28,15 @@ import org.agrona.collections.Long2LongHashMap;
  *            interval join                                       as-of join
  * fields     | watermarks | closed | map of keys | timers |      | watermarks | closed | map of keys | left timers | right timers | answered |
  * key        | left chain | right chain |                        | right chain |
- * chain      | first block | last block | two fingers |
- * block      | previous | next | time | key | status, of which 1 is matched, or a timer | length: 8 | row |
+ * block      | {@link StoredChain}'s header | key | status, of which 1 is matched, or a timer | length: 8 | row |
  * left row   a block                                             | length: 8 | row |, which its timer points at
  * </pre>
  */
 final class TimedJoinDecoder implements SavedLayout {
-    private static final int CHAIN_BYTES = 32;
-    private static final int NEXT = 8;
-    private static final int TIME = 16;
-    private static final int STATUS = 32;
-    private static final int LENGTH = 40;
+    private static final int CHAIN_BYTES = StoredChain.holderBytes(2);
+    private static final int TIME = StoredChain.HEADER_BYTES - Long.BYTES;
+    private static final int STATUS = StoredChain.HEADER_BYTES + Long.BYTES;
+    private static final int LENGTH = STATUS + Long.BYTES;
     private static final long MATCHED = 1;
 
     private final StateStore store;
@@ -89,7 +86,7 @@ final class TimedJoinDecoder implements SavedLayout {
     public Stream<Entry> entries(long namespace) {
         StateStruct key = new StateStruct(store);
         if (isAsOf) {
-            return keys.entries(key.readOnly("right", chain -> rowsOf(chain, blockOf(right))));
+            return keys.entries(key.readOnly("right", StoredChain.of(store, blockOf(right))));
         }
         Long2LongHashMap orders = new Long2LongHashMap(Long.MIN_VALUE);
         timers.forEach((timer, block) -> orders.put(block, timers.order(timer)));
@@ -98,8 +95,8 @@ final class TimedJoinDecoder implements SavedLayout {
                 .readOnly("matched", block -> store.getLong(block + STATUS) == MATCHED ? 1L : 0L);
         StateStruct leftBlock = blocks.apply(left);
         StateStruct rightBlock = blocks.apply(right);
-        return keys.entries(key.readOnly("left", value -> rowsOf(value, leftBlock))
-                .readOnly("right", value -> rowsOf(value + CHAIN_BYTES, rightBlock)));
+        return keys.entries(key.readOnly("left", StoredChain.of(store, leftBlock))
+                .readOnly("right", value -> StoredChain.of(store, rightBlock).apply(value + CHAIN_BYTES)));
     }
 
     private List<StateValues> waiting() {
@@ -112,12 +109,6 @@ final class TimedJoinDecoder implements SavedLayout {
 
     private StateStruct blockOf(Schema schema) {
         return new StateStruct(store).word("time", TIME).readOnly("row", block -> rowAt(block + LENGTH, schema));
-    }
-
-    private List<StateValues> rowsOf(long chain, StateStruct block) {
-        return StateCodecs.addresses(store.getLong(chain), each -> store.getLong(each + NEXT))
-                .mapToObj(block::read)
-                .toList();
     }
 
     private FlatRow rowAt(long length, Schema schema) {
