@@ -7,14 +7,13 @@ import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.row.internal.RowText;
+import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +36,9 @@ record FileTail(boolean hasHeader, boolean isMidLine) {
         }
         int last = lastByte(path);
         try (InputStream bytes = Files.newInputStream(path);
-                InputStreamReader text = TextDecoder.open(bytes, StandardCharsets.UTF_8)) {
-            if (!Charset.forName(text.getEncoding()).equals(StandardCharsets.UTF_8)) {
+                TextDecoder decoded = TextDecoder.open(bytes, StandardCharsets.UTF_8);
+                Reader text = new BufferedReader(decoded)) {
+            if (!decoded.charset().equals(StandardCharsets.UTF_8)) {
                 throw new IOException(
                         "it is in UTF-16, and rows are written in UTF-8; convert it, or name another file");
             }

@@ -11,9 +11,8 @@ import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.nio.CharBuffer;
-import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +28,10 @@ public final class TextInput implements Closeable, RecordText {
     private static final int SAMPLE_CHARS = 16 << 20;
     private static final int READ_CHARS = 8192;
     private static final int USUAL_CHARS = 8 * READ_CHARS;
-    private static final char BYTE_ORDER_MARK = 0xFEFF;
+    public static final char BYTE_ORDER_MARK = 0xFEFF;
 
     private final InputStream bytes;
-    private final InputStreamReader reader;
+    private final TextDecoder reader;
     private final ReadSettings settings;
     private final int maxRowBytes;
     private char[] chars = new char[USUAL_CHARS];
@@ -45,6 +44,7 @@ public final class TextInput implements Closeable, RecordText {
     private long nextLine = 1;
     private boolean afterCr;
     private boolean inLongLine;
+    private boolean readsByLine;
     private boolean sampling = true;
     private boolean sampleCut;
     private boolean caughtUp;
@@ -149,6 +149,41 @@ public final class TextInput implements Closeable, RecordText {
         return found;
     }
 
+    /**
+     * Where the next line starts in {@link #lineBytes}, if it is at hand whole, with its line break, in what should be UTF-8; else -1. A caller that
+     * reads it there saves decoding it, and then calls {@link #takeLine}. Otherwise {@link #nextLine} gives the same line.
+     */
+    public int peekLine() {
+        if (inLongLine || !(readsByLine || startReadingByLine()) || next < limit || breakReason != null) {
+            return -1;
+        }
+        int from = reader.lineStart();
+        if (afterCr && from >= 0 && reader.bytes()[from] == '\n') {
+            afterCr = false;
+            reader.skipTo(from + 1);
+            return reader.lineStart();
+        }
+        return from;
+    }
+
+    /** After {@link #peekLine}'s line, the array has {@link RecordCells#PADDING_BYTES} more bytes at least. */
+    public byte[] lineBytes() {
+        return reader.bytes();
+    }
+
+    /** Passes the line that {@link #peekLine} gave, whose line break lies at {@code lineEnd}. The record has its number, and no chars. */
+    public void takeLine(int lineEnd) {
+        start = next;
+        end = next;
+        line = nextLine++;
+        afterCr = reader.bytes()[lineEnd] == '\r';
+        reader.skipTo(lineEnd + 1);
+    }
+
+    public static boolean isLineBreak(int c) {
+        return c == '\n' || c == '\r';
+    }
+
     /** Adds a line to the record, and gives that line's offset in the record; -1 if there is none. */
     public int addLine() throws IOException {
         if (!passLineFeed()) {
@@ -204,8 +239,19 @@ public final class TextInput implements Closeable, RecordText {
 
     @Override
     public void close() throws IOException {
-        // Not the reader, whose lock a thread that waits for input holds.
         bytes.close();
+    }
+
+    /** Hands what is left of the sample back to be bytes again. */
+    private boolean startReadingByLine() {
+        if (sampling || breakReason != null || !reader.charset().equals(StandardCharsets.UTF_8)) {
+            return false;
+        }
+        reader.readByLineFrom(chars, next, limit);
+        limit = next;
+        ended = false;
+        readsByLine = true;
+        return true;
     }
 
     /** A line ends at its CR, so that a live stream need not show whether an LF follows. */
@@ -256,8 +302,7 @@ public final class TextInput implements Closeable, RecordText {
 
     private static int lineEnd(char[] chars, int from, int to) {
         for (int at = from; at < to; at++) {
-            char c = chars[at];
-            if (c <= '\r' && (c == '\n' || c == '\r')) {
+            if (isLineBreak(chars[at])) {
                 return at;
             }
         }
@@ -292,7 +337,7 @@ public final class TextInput implements Closeable, RecordText {
             if (limit < to) {
                 breakReason = Diagnostic.of(
                         Diagnostic.Code.IO,
-                        "the bytes are not " + Charset.forName(reader.getEncoding()) + " text",
+                        "the bytes are not " + reader.charset() + " text",
                         Remedy.of("save the file as CSV or JSON in UTF-8"),
                         FileRemedies.ENCODING.advise("name its encoding, such as", "windows-1252"));
             }

@@ -33,10 +33,17 @@ public final class FieldReader {
 
     private final Field field;
     private final FieldType.Kind kind;
+    private final Column column;
     private final boolean isNumber;
+    private final int scale;
+
+    /** The most digits that a plain number may have before and after its point. */
+    private final int maxWholeDigits;
+
+    private final int maxPlaces;
     private final boolean declared;
     private final Notation notation;
-    private final boolean pointIsDecimal;
+
     private final PlainNumber plain = new PlainNumber();
     private final CellNumber number;
     private final CellTime time;
@@ -62,7 +69,13 @@ public final class FieldReader {
         this.declared = declared;
         this.notation = notation;
         Character mark = notation.decimalMark();
-        this.pointIsDecimal = mark == null ? !notation.commasLikely() : mark == '.';
+        boolean pointIsDecimal = mark == null ? !notation.commasLikely() : mark == '.';
+        this.column = Column.of(field);
+        this.scale = field.type().scale();
+        this.maxPlaces = !pointIsDecimal ? 0 : kind == FieldType.Kind.DOUBLE ? Integer.MAX_VALUE : scale;
+        this.maxWholeDigits = kind == FieldType.Kind.DECIMAL
+                ? Math.min(field.type().precision(), Column.MAX_NARROW_PRECISION) - scale
+                : Integer.MAX_VALUE;
         this.number = parsers.number();
         this.time = parsers.time();
     }
@@ -88,7 +101,9 @@ public final class FieldReader {
             return switch (kind) {
                 case STRING -> readString(cells, cell, row);
                 case DOUBLE, BIGINT, DECIMAL ->
-                    plain.parse(cells, cell) && setPlain(row) ? null : readNumber(cells, cell, row);
+                    plain.parse(cells, cell) && setPlain(FlatRow.of(row.setNull(field)))
+                            ? null
+                            : readNumber(cells, cell, row);
                 case TIMESTAMP -> readTime(cells, cell, row);
                 case BOOLEAN -> readBoolean(cells, cell, row);
                 case BYTES -> readBytes(cells, cell, row);
@@ -102,10 +117,23 @@ public final class FieldReader {
         }
     }
 
-    /** Sets a number field from the CSV cell that starts here, if that is a plain number, and gives the cell's end; else -1. */
-    public int readPlain(char[] chars, int from, int to, char delimiter, RowWriter row) {
-        int end = isNumber ? plain.scan(chars, from, to) : -1;
-        return end >= 0 && (end == to || chars[end] == delimiter) && setPlain(row) ? end : -1;
+    /** Whether {@link #readPlain} applies. */
+    public boolean isNumber() {
+        return isNumber;
+    }
+
+    /** Whether the field takes a CSV cell's text as it is. */
+    public boolean isVerbatimText() {
+        return kind == FieldType.Kind.STRING && normalizer == null;
+    }
+
+    /**
+     * Sets a number field from the CSV cell that starts here, if that starts with a plain number, and gives the number's end; else -1. A line break and padding follow
+     * the cell, and the row has the field's schema.
+     */
+    public int readPlain(byte[] line, int from, FlatRow row) {
+        int end = plain.scan(line, from, Integer.MAX_VALUE);
+        return end >= 0 && setPlain(row) ? end : -1;
     }
 
     private boolean isLikeSample(RecordCells.Kind written) {
@@ -130,28 +158,19 @@ public final class FieldReader {
     }
 
     /** Sets the field if the plain number clearly fits it. */
-    private boolean setPlain(RowWriter row) {
-        if (plain.places() > 0 && !pointIsDecimal) {
+    private boolean setPlain(FlatRow row) {
+        if (plain.places() > maxPlaces || plain.wholeDigits() > maxWholeDigits) {
             return false;
         }
-        if (kind == FieldType.Kind.DOUBLE) {
-            if (plain.isShort()) {
-                row.set((DoubleField) field, plain.toDouble());
-            }
-            return plain.isShort();
-        }
-        int scale = field.type().scale();
-        if (plain.places() > scale) {
-            return false;
-        }
-        if (kind == FieldType.Kind.BIGINT) {
-            row.set((LongField) field, plain.unscaled(0));
+        if (kind != FieldType.Kind.DOUBLE) {
+            long unscaled = plain.unscaled(scale);
+            row.putDecimal(column, unscaled >> 63, unscaled);
             return true;
         }
-        if (plain.wholeDigits() + scale > Math.min(field.type().precision(), Column.MAX_NARROW_PRECISION)) {
+        if (!plain.isShort()) {
             return false;
         }
-        row.setUnscaled((DecimalField) field, plain.unscaled(scale));
+        row.putSlot(column, Double.doubleToRawLongBits(plain.toDouble()));
         return true;
     }
 

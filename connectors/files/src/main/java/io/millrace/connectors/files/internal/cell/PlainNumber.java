@@ -1,6 +1,9 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.row.internal.Int128;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /**
  * Reads the form that most numbers have, in one pass: digits that fit a long, with no leading zero, and perhaps a minus
@@ -12,7 +15,10 @@ final class PlainNumber {
 
     private static final long MAX_EXACT_INTEGER = 1L << 53;
 
-    private final char[] text = new char[MAX_DIGITS + "-.".length()];
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
+    private static final int[] POWERS_OF_TEN = {1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000};
+
     private boolean negative;
     private long digits;
     private int wholeDigits;
@@ -20,43 +26,48 @@ final class PlainNumber {
 
     /** Whether the whole cell is such a number. */
     boolean parse(RecordCells cells, int cell) {
-        int length = cells.length(cell);
-        if (length > text.length) {
-            return false;
-        }
-        for (int at = 0; at < length; at++) {
-            text[at] = (char) cells.byteAt(cell, at);
-        }
-        return scan(text, 0, length) == length;
+        int end = cells.start(cell) + cells.length(cell);
+        return scan(cells.bytes(), cells.start(cell), end) == end;
     }
 
-    /** Reads the number that starts here, and gives its end; -1 if there is none. */
-    int scan(char[] chars, int from, int to) {
-        negative = from < to && chars[from] == '-';
+    /** Reads the number that starts here, and gives its end; -1 if there is none. The array has a word's padding past {@code to}. */
+    int scan(byte[] text, int from, int to) {
+        negative = text[from] == '-' && from < to;
         int first = negative ? from + 1 : from;
-        int at = first;
-        int point = -1;
-        long value = 0;
-        while (at < to) {
-            char digit = (char) (chars[at] - '0');
-            if (digit <= 9) {
-                value = value * 10 + digit;
-            } else if (chars[at] == '.' && point < 0) {
-                point = at;
-            } else {
-                break;
-            }
-            at++;
-        }
-        digits = value;
-        wholeDigits = (point < 0 ? at : point) - first;
-        places = point < 0 ? 0 : at - point - 1;
+        digits = 0;
+        int point = addDigits(text, first, to);
+        int end = text[point] == '.' && point < to ? addDigits(text, point + 1, to) : point;
+        wholeDigits = point - first;
+        places = Math.max(0, end - point - 1);
         boolean isPlain = wholeDigits > 0
-                && point != at - 1
+                && end != point + 1
                 && wholeDigits + places <= MAX_DIGITS
-                && value >= 0
-                && (chars[first] != '0' || wholeDigits == 1);
-        return isPlain ? at : -1;
+                && digits >= 0
+                && (text[first] != '0' || wholeDigits == 1);
+        return isPlain ? end : -1;
+    }
+
+    /** Takes a run of digits eight at a time, so that no branch depends on its length within a word. It gives the run's end. */
+    private int addDigits(byte[] text, int from, int to) {
+        int at = from;
+        int count;
+        do {
+            long word = (long) WORDS.get(text, at) ^ '0' * EACH_BYTE;
+            // A byte that is over 9 gets its high bit set. Its carry can only spoil later bytes.
+            long others = ((word + (0x7F - 9) * EACH_BYTE) | word) & 0x80 * EACH_BYTE;
+            count = Math.min(Long.numberOfTrailingZeros(others) >>> 3, to - at);
+            int halfGap = (Long.BYTES - count) << 2;
+            digits = digits * POWERS_OF_TEN[count] + valueOf(word << halfGap << halfGap);
+            at += count;
+        } while (count == Long.BYTES);
+        return at;
+    }
+
+    /** Of eight digits, one to a byte and the first in the lowest. It joins neighbours into pairs, fours and eights. */
+    private static long valueOf(long eight) {
+        long pairs = (eight * 10 + (eight >>> 8)) & 0x00FF_00FF_00FF_00FFL;
+        long fours = (pairs * 100 + (pairs >>> 16)) & 0x0000_FFFF_0000_FFFFL;
+        return (fours * 10_000 + (fours >>> 32)) & 0xFFFF_FFFFL;
     }
 
     /** The digits before the point. */

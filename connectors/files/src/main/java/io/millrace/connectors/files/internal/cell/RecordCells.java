@@ -9,6 +9,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** The values of one record, as UTF-8. One thread owns it, and each record reuses it. */
 public final class RecordCells {
+    /** So many bytes follow any text that is read a word at a time. */
+    public static final int PADDING_BYTES = 16;
+
     private static final int FIRST_BYTES = 1024;
     private static final int FIRST_CELLS = 32;
 
@@ -62,6 +65,13 @@ public final class RecordCells {
         Utf8.encode(text, buffer, starts[count]);
         finish(kind, end);
         return true;
+    }
+
+    public void addUtf8(Kind kind, byte[] utf8, int offset, int length) {
+        int start = starts[count];
+        reserve(start + length);
+        System.arraycopy(utf8, offset, bytes, start, length);
+        finish(kind, start + length);
     }
 
     /**
@@ -145,8 +155,8 @@ public final class RecordCells {
     }
 
     private void reserve(int end) {
-        if (end > bytes.length) {
-            bytes = Arrays.copyOf(bytes, end + end / 2);
+        if (end > bytes.length - PADDING_BYTES) {
+            bytes = Arrays.copyOf(bytes, end + end / 2 + PADDING_BYTES);
             buffer.wrap(bytes);
         }
     }

@@ -27,7 +27,7 @@ final class CsvRecords {
     /** What stands for NULL where an empty cell can't, as in the dumps of PostgreSQL and MySQL. */
     static final String NULL_MARK = "\\N";
 
-    private static final char NO_BREAK_SPACE = 0xA0;
+    static final char NO_BREAK_SPACE = 0xA0;
 
     private final TextInput input;
     private final char delimiter;
@@ -120,7 +120,7 @@ final class CsvRecords {
         return separatorRows;
     }
 
-    void startRecord() {
+    private void startRecord() {
         cells.clear();
         usedWidth = 0;
         restoredTo = 0;
@@ -143,7 +143,7 @@ final class CsvRecords {
     }
 
     /** Adds the cell that starts here and gives its end; -1 if it has a quote other than as its first and last char. */
-    int addCell(char[] chars, int from, int to) {
+    private int addCell(char[] chars, int from, int to) {
         boolean quoted =
                 from + 1 < to && chars[from] == '"' && chars[from + 1] != '"' && chars[from + 1] != FormulaGuard.GUARD;
         int end = quoted

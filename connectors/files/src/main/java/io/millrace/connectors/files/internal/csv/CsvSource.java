@@ -46,7 +46,7 @@ public final class CsvSource extends TextSource {
         this.allText = columns.schema().fields().stream()
                 .allMatch(field -> Column.of(field).isVariable());
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
-        this.cleanLines = new SimpleLineReader(input, records, readers, delimiter);
+        this.cleanLines = new SimpleLineReader(input, header, columns, delimiter, settings.maxRowBytes());
         records.limitOpenRecords(header.names().size());
         if (columns.quotesAll()) {
             records.takeEmptyQuotesForNull();
@@ -86,11 +86,15 @@ public final class CsvSource extends TextSource {
 
     @Override
     public boolean next(RowWriter row) throws IOException {
+        if (!inference.isReviewing() && cleanLines.read(row)) {
+            totalsLine = 0;
+            return true;
+        }
+        return nextTheLongWay(row);
+    }
+
+    private boolean nextTheLongWay(RowWriter row) throws IOException {
         while (input.nextLine()) {
-            if (!inference.isReviewing() && !header.isRepeatedBy(input) && cleanLines.read(row)) {
-                totalsLine = 0;
-                return true;
-            }
             if (!records.take()) {
                 continue;
             }
