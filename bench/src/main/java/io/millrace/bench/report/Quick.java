@@ -23,7 +23,8 @@ final class Quick {
     static void run(Jvms jvms, PrintStream out) throws Exception {
         Figures everyday = new Figures();
         for (Case each : Case.ALL) {
-            if (each.isHeadline()) {
+            // A day of payments takes long to fill the state, so look-backs run in one language.
+            if (each.isHeadline() && !each.equals(Case.named("lookbacks/java"))) {
                 new EverydayRounds(everyday, jvms).measure(each, Comparison.Start.USUAL, 1, EVERYDAY_SECONDS);
             }
         }
