@@ -52,9 +52,9 @@ final class PlainNumber {
         int at = from;
         int count;
         do {
-            long word = (long) WORDS.get(text, at) ^ '0' * EACH_BYTE;
+            long word = (long) WORDS.get(text, at) ^ ('0' * EACH_BYTE);
             // A byte that is over 9 gets its high bit set. Its carry can only spoil later bytes.
-            long others = ((word + (0x7F - 9) * EACH_BYTE) | word) & 0x80 * EACH_BYTE;
+            long others = ((word + (0x7F - 9) * EACH_BYTE) | word) & (EACH_BYTE << 7);
             count = Math.min(Long.numberOfTrailingZeros(others) >>> 3, to - at);
             int halfGap = (Long.BYTES - count) << 2;
             digits = digits * POWERS_OF_TEN[count] + valueOf(word << halfGap << halfGap);
