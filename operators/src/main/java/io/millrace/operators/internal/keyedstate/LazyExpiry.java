@@ -71,10 +71,9 @@ public final class LazyExpiry implements Persistent {
         return Durations.plus(Memory.getLong(pointer + lastUseOffset), ttlNs) < closedNs;
     }
 
-    /** Restarts a key's time to live from this time. A last use that is far ahead of it was a wrong clock's. */
+    /** Restarts a key's time to live from this time, unless it has had a later one. However far ahead that is, a row may yet need it. */
     public void use(long pointer, long timeNs) {
-        long lastUseNs = Memory.getLong(pointer + lastUseOffset);
-        if (lastUseNs < timeNs || lastUseNs > Durations.plus(timeNs, ttlNs + StateTtl.MAX_SKEW_NS)) {
+        if (Memory.getLong(pointer + lastUseOffset) < timeNs) {
             Memory.putLong(pointer + lastUseOffset, timeNs);
         }
     }

@@ -26,7 +26,7 @@ public final class StateTtl implements Persistent {
     public static final long FOREVER_NS = Long.MAX_VALUE;
 
     /** A last use that is ahead of a later row by the time to live plus this much is taken for a wrong timestamp. */
-    static final long MAX_SKEW_NS = TimeUnit.DAYS.toNanos(1);
+    private static final long MAX_SKEW_NS = TimeUnit.DAYS.toNanos(1);
 
     private final OperatorContext context;
     private final StateStore store;

@@ -24,14 +24,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param carried the places, among the new aggregates, of those that the saved state answers in full
  * @param added the calls that it doesn't answer
- * @param keepsOtherKeys whether a key's rows are now kept for another length of time
  */
-public record AggregateChange(
-        SavedState.Change saved,
-        Set<Integer> carried,
-        List<String> added,
-        List<String> removed,
-        boolean keepsOtherKeys) {
+public record AggregateChange(SavedState.Change saved, Set<Integer> carried, List<String> added, List<String> removed) {
     /** Empty if nothing carries over, or if a name now stands for something else. */
     static Optional<AggregateChange> of(StepIdentity old, StepIdentity now) {
         return old.lags().isEmpty() ? of(old.grouping(), now.grouping()) : LagChange.of(old.lags(), now.lags());
@@ -59,8 +53,7 @@ public record AggregateChange(
                                 values -> values),
                         carried,
                         added,
-                        onlyIn(old, now),
-                        longest(old, true) != longest(now, true)));
+                        onlyIn(old, now)));
     }
 
     /** The calls that one has and the other lacks. */

@@ -56,7 +56,7 @@ final class LagChange {
                 spec -> withLags((LagSpec) spec, old), values -> moved(values, oldPlaces, now.size()));
         return oldPlaces.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new AggregateChange(saved, oldPlaces.keySet(), added, removed, false));
+                : Optional.of(new AggregateChange(saved, oldPlaces.keySet(), added, removed));
     }
 
     /** A step with the same layout as the one that had these lags. It is only read. */

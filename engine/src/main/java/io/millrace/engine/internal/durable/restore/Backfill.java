@@ -4,6 +4,8 @@ import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.match.AggregateChange;
 import io.millrace.engine.internal.durable.match.BackfillObstacle;
 import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.logical.KeyCopy;
 import io.millrace.operators.internal.logical.MixedAggregates;
@@ -12,11 +14,15 @@ import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LagSpec;
+import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -48,10 +54,13 @@ public final class Backfill {
         this.carried = carried;
         this.rebuilt = rebuilt;
         for (String step : steps) {
-            if (agree(step)) {
-                agreed.add(step);
-            } else if (badRowsOf(step, rebuilt) > badRowsOf(step, carried)) {
+            // A row that only the computed state lacks need not show in the kept aggregates, as in a maximum.
+            if (badRowsOf(step, rebuilt) > badRowsOf(step, carried)) {
                 obstacles.put(step, BackfillObstacle.BAD_ROWS);
+            } else if (awaitsOtherRows(step)) {
+                obstacles.put(step, BackfillObstacle.OTHER_HISTORY);
+            } else if (agree(step)) {
+                agreed.add(step);
             } else if (match.takesAggregatesApart(step)) {
                 mixed.add(step);
             } else {
@@ -72,6 +81,24 @@ public final class Backfill {
         }
     }
 
+    /** A reorder buffer that is new starts empty, so the rows that wait in the computed one would never reach the step. */
+    private boolean awaitsOtherRows(String step) {
+        Set<Node> before = new HashSet<>();
+        Deque<Node> open = new ArrayDeque<>(stateOf(step, carried).node().upstream());
+        while (!open.isEmpty()) {
+            Node node = open.pop();
+            if (before.add(node)) {
+                open.addAll(node.upstream());
+            }
+        }
+        return before.stream()
+                .filter(node -> node instanceof OperatorNode own
+                        && own.work() instanceof StepWork.ByOperator work
+                        && work.spec() instanceof ReorderSpec)
+                .anyMatch(node -> !stateOf(node.name(), carried).operator().holdsResults()
+                        && stateOf(node.name(), rebuilt).operator().holdsResults());
+    }
+
     /** They come out differently if the step once started empty, or a filter before it has been edited. */
     private boolean agree(String step) {
         AggregateChange change = match.changeOf(step);
@@ -81,17 +108,19 @@ public final class Backfill {
             return Stream.concat(saved.keys(), computed.keys())
                     .allMatch(key -> isSame(lagsOf(saved, key, change), lagsOf(computed, key, change)));
         }
+        if (spec instanceof LookBackSpec lookBack) {
+            return Stream.of(true, false)
+                    .map(byTime -> new LookBackRows(lookBack, change.carried(), byTime))
+                    .allMatch(rows -> Stream.concat(saved.keys(), computed.keys())
+                            .allMatch(key -> isSame(rows.of(saved, key), rows.of(computed, key))));
+        }
         List<String> kept = change.carried().stream()
                 .map(i -> spec.grouping().aggregates().get(i).name())
                 .toList();
         try {
-            return (change.keepsOtherKeys()
-                            || saved.keys().count() == computed.keys().count())
-                    && saved.keys().allMatch(key -> {
-                        List<Object[]> again = resultsOf(computed, key, kept);
-                        return (again.isEmpty() && change.keepsOtherKeys())
-                                || isSame(again, resultsOf(saved, key, kept));
-                    });
+            return saved.keys().count() == computed.keys().count()
+                    && saved.keys()
+                            .allMatch(key -> isSame(resultsOf(computed, key, kept), resultsOf(saved, key, kept)));
         } catch (BadRowException unwritable) {
             return false;
         }
