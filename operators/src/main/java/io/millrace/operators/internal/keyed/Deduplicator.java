@@ -134,7 +134,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
     /** Records the row's time and returns true, unless the row is a duplicate. */
     private boolean pass(long key, long timeNs) {
         passedTimes.pointAt(key);
-        int index = passedTimes.seek(passedTimes.size(), Durations.plus(timeNs, -withinNs));
+        int index = passedTimes.seek(Durations.plus(timeNs, -withinNs));
         if (index < passedTimes.size() && isNear(passedTimes.timeNs(index), timeNs)) {
             return false;
         }
@@ -154,7 +154,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         if (passedTimes.size() == 1) {
             table.removeAt(key);
         } else {
-            passedTimes.remove(0);
+            passedTimes.removeFirst();
         }
     }
 }

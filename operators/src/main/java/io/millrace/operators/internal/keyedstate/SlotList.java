@@ -3,9 +3,11 @@ package io.millrace.operators.internal.keyedstate;
 import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.DequeView;
 import io.millrace.state.internal.collection.Deques;
+import io.millrace.state.internal.collection.ShortDequeView;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -22,13 +24,17 @@ public final class SlotList {
     private final int elementBytes;
     private final Deques lists;
     private final DequeView earlier;
+    private final ShortDequeView few;
     private long key;
+    private long keyPointer;
+    private boolean isShort;
 
     public SlotList(StateStore store, int elementBytes) {
         this.store = store;
         this.elementBytes = elementBytes;
         this.lists = new Deques(store, elementBytes);
         this.earlier = new DequeView(lists);
+        this.few = new ShortDequeView(lists);
     }
 
     /** The bytes that it takes at the start of a key's value. */
@@ -41,28 +47,59 @@ public final class SlotList {
         return Deques.sizeAt(value + elementBytes) == 0;
     }
 
-    /** Turns to the list of the value at this address. */
-    public void pointAt(long value) {
+    /** Turns to the list of the value at this address, and returns where in {@link Memory} to read and write that value. */
+    public long pointAt(long value) {
         key = value;
-        earlier.pointAt(value + elementBytes);
+        keyPointer = store.writePointer(value, bytesFor(elementBytes));
+        isShort = few.pointAt(keyPointer + elementBytes);
+        if (!isShort) {
+            earlier.pointAt(value + elementBytes);
+        }
+        return keyPointer;
     }
 
     public int size() {
-        return earlier.size() + 1;
+        return few.size() + 1;
     }
 
     /** An element's address, which is valid until the list changes or its key moves. */
     public long at(int index) {
-        return index == earlier.size() ? key : earlier.at(index);
+        return index == few.size() ? key : isShort ? lists.at(key + elementBytes, index) : earlier.at(index);
+    }
+
+    /** Where in {@link Memory} to read and write an element. */
+    public long pointer(int index) {
+        return index == few.size()
+                ? keyPointer
+                : isShort ? few.pointer(index) : store.writePointer(earlier.at(index), elementBytes);
     }
 
     public long timeNs(int index) {
-        return store.getLong(at(index));
+        return Memory.getLong(pointer(index));
     }
 
-    /** The index of the first element at this time or later, or the size. It costs the logarithm of the distance from {@code near}. */
-    public int seek(int near, long timeNs) {
-        return store.getLong(key) < timeNs ? size() : earlier.seek(near, timeNs);
+    /** The index of the first element at this time or later, or the size. It searches from the end that is nearer in time. */
+    public int seek(long timeNs) {
+        long newestNs = Memory.getLong(keyPointer);
+        if (newestNs < timeNs) {
+            return size();
+        }
+        long oldestNs = timeNs(0);
+        if (oldestNs >= timeNs) {
+            return 0;
+        }
+        if (isShort) {
+            earlier.pointAt(key + elementBytes);
+        }
+        return earlier.seek(Long.compareUnsigned(timeNs - oldestNs, newestNs - timeNs) < 0 ? 0 : few.size(), timeNs);
+    }
+
+    /**
+     * For a value that the caller has by its pointer: adds an element before the newest, for the caller to move the newest to. It returns that element's
+     * pointer, or 0 if the list has no room at hand. {@linkplain #pointAt Turn} to a list before any other call.
+     */
+    public long tryAddBeforeNewest(long valuePointer) {
+        return few.pointAt(valuePointer + elementBytes) ? few.tryAddLast() : 0;
     }
 
     /** Inserts a zeroed element, and returns its address. */
@@ -80,8 +117,8 @@ public final class SlotList {
 
     /** Removes one of two or more elements. Free what it points at first. */
     public void remove(int index) {
-        if (index == earlier.size()) {
-            store.copy(earlier.at(index - 1), key, elementBytes);
+        if (index == few.size()) {
+            store.copy(at(index - 1), key, elementBytes);
             lists.removeLast(key + elementBytes);
         } else {
             lists.remove(key + elementBytes, index);
@@ -89,9 +126,16 @@ public final class SlotList {
         pointAt(key);
     }
 
+    /** Does {@link #remove} for the first element. */
+    public void removeFirst() {
+        if (!isShort || !few.tryRemoveFirst()) {
+            remove(0);
+        }
+    }
+
     /** Frees the list, before its key is removed. */
     public void free() {
-        if (earlier.size() > 0) {
+        if (few.size() > 0) {
             lists.clear(key + elementBytes);
         }
     }

@@ -105,7 +105,7 @@ final class DueKeys implements Persistent {
     /** Removes the keys that have ended. It comes last, since that moves others. */
     void endFiring(KeyTable table) {
         for (int i = 0; i < endedCount; i++) {
-            table.removeAt(table.addressOf(Memory.getInt(ended.pointer(i))));
+            table.removeId(Memory.getInt(ended.pointer(i)));
         }
         ended.truncate(0);
         endedCount = 0;

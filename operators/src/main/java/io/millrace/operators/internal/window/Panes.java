@@ -113,16 +113,39 @@ abstract class Panes {
 
     abstract void mergeAggregates(Aggregator own, long pointer, long target, long sourcePointer, long source);
 
-    /** Turns to the key whose value has this address. */
-    final void pointAt(long value) {
+    /** Turns to the key whose value has this address, and returns that value's pointer. */
+    final long pointAt(long value) {
         key = value;
-        list.pointAt(value);
+        return list.pointAt(value);
+    }
+
+    /**
+     * Gives the key at this pointer a new newest pane, which no window that has fired holds, if that is quickly done. The caller then adds
+     * the pane's first row, which must not be refused, and {@linkplain #noteFirstRow notes its number}.
+     */
+    @PerStep
+    boolean tryBeginPane(long value, long paneStartNs) {
+        long moved = Memory.getLong(value) < paneStartNs ? list.tryAddBeforeNewest(value) : 0;
+        if (moved == 0) {
+            return false;
+        }
+        for (int word = 0; word < shape().paneBytes(); word += Long.BYTES) {
+            Memory.putLong(moved + word, Memory.getLong(value + word));
+            Memory.putLong(value + word, 0);
+        }
+        Memory.putLong(value, paneStartNs);
+        return true;
+    }
+
+    @PerStep
+    void noteFirstRow(long pane, long rowNumber) {
+        Memory.putLong(pane + OWN + shape().firstRow(), rowNumber);
     }
 
     /** Adds a row, whose number is above 0 and above all before it. A new key's only pane has no rows yet. */
     @PerStep
     void add(boolean isNewKey, long paneStartNs, FlatRow values, long timeNs, long rowNumber) {
-        int index = isNewKey ? 0 : list.seek(list.size(), paneStartNs);
+        int index = isNewKey ? 0 : list.seek(paneStartNs);
         boolean inserts = !isNewKey && (index == list.size() || list.timeNs(index) != paneStartNs);
         long pane = inserts ? list.insert(index) : list.at(index);
         long at = store.writePointer(pane, shape().paneBytes());
@@ -136,7 +159,7 @@ abstract class Panes {
         }
         if (isNewKey || inserts) {
             Memory.putLong(at, paneStartNs);
-            Memory.putLong(at + OWN + shape().firstRow(), rowNumber);
+            noteFirstRow(at, rowNumber);
         }
         if (shape().hasPivot()) {
             long pivotNs = store.getLong(key + shape().pivot());
@@ -160,7 +183,7 @@ abstract class Panes {
             totalAfresh(startNs, endNs, result);
             return;
         }
-        zero(result);
+        long to = zero(result);
         long since = key + shape().sincePivot();
         long at = store.writePointer(key, shape().keyBytes());
         long pivotNs = Memory.getLong(at + shape().pivot());
@@ -169,24 +192,23 @@ abstract class Panes {
         if (startNs >= pivotNs) {
             pivotNs = endNs - (endNs - startNs) / 2;
             fromNs = pivotNs;
-            clear(since);
+            clear(at + shape().sincePivot(), since);
             totalUpTo(startNs, pivotNs);
         }
-        mergePanes(since, fromNs, endNs);
+        mergePanes(at + shape().sincePivot(), since, fromNs, endNs);
         Memory.putLong(at + shape().totalledUpTo(), endNs);
         Memory.putLong(at + shape().pivot(), pivotNs);
-        long first = list.at(list.seek(0, startNs));
-        if (store.getLong(first) < pivotNs) {
-            merge(result, first + shape().upToPivot());
+        int first = list.seek(startNs);
+        if (list.timeNs(first) < pivotNs) {
+            merge(to, result, list.pointer(first) + shape().upToPivot(), addressOf(first) + shape().upToPivot());
         }
-        merge(result, since);
+        mergeAny(to, result, at + shape().sincePivot(), since);
     }
 
     /** Like {@link #totalNext}, for any window, pane by pane. */
     @PerStep
     void totalAfresh(long startNs, long endNs, long result) {
-        zero(result);
-        mergePanes(result, startNs, endNs);
+        mergePanes(zero(result), result, startNs, endNs);
     }
 
     /** Totals a time range for {@link #totalAround}. The total is kept until {@link #dropShared}. */
@@ -194,10 +216,10 @@ abstract class Panes {
         sharedFromNs = fromNs;
         sharedToNs = toNs;
         try {
-            mergePanes(shared, fromNs, toNs);
+            mergePanes(pointerTo(shared), shared, fromNs, toNs);
         } catch (BadRowException overflow) {
             // Share nothing, so that each window overflows, or not, by itself.
-            clear(shared);
+            clear(pointerTo(shared), shared);
             sharedToNs = fromNs;
         }
     }
@@ -205,12 +227,12 @@ abstract class Panes {
     /** Like {@link #totalAfresh}, for a window that contains the shared range. */
     final void totalAround(long startNs, long endNs, long result) {
         totalAfresh(sharedToNs, endNs, result);
-        merge(result, shared);
-        mergePanes(result, startNs, sharedFromNs);
+        mergeAny(pointerTo(result), result, pointerTo(shared), shared);
+        mergePanes(pointerTo(result), result, startNs, sharedFromNs);
     }
 
     final void dropShared() {
-        clear(shared);
+        clear(pointerTo(shared), shared);
     }
 
     /** Frees what a total points at. */
@@ -222,20 +244,20 @@ abstract class Panes {
     }
 
     final long lastStartNs() {
-        return store.getLong(key);
+        return list.timeNs(list.size() - 1);
     }
 
     /** The start of the first pane from this time on, of which there must be one. */
     final long firstStartFromNs(long timeNs) {
-        return list.timeNs(list.seek(0, timeNs));
+        return list.timeNs(list.seek(timeNs));
     }
 
     /** Frees the panes that start before this time, which must leave one. */
     @PerStep
     void dropBefore(long timeNs) {
         while (list.timeNs(0) < timeNs) {
-            releasePane(list.at(0));
-            list.remove(0);
+            releasePane(addressOf(0));
+            list.removeFirst();
         }
     }
 
@@ -294,55 +316,59 @@ abstract class Panes {
 
     @PerStep
     void totalUpTo(long startNs, long pivotNs) {
-        long later = StateStore.NONE;
-        for (int i = list.seek(list.size(), pivotNs) - 1; i >= 0 && list.timeNs(i) >= startNs; i--) {
-            long pane = list.at(i);
-            long total = pane + shape().upToPivot();
-            clear(total);
-            merge(total, pane + OWN);
-            if (later != StateStore.NONE) {
-                merge(total, later);
-            }
-            later = total;
-        }
-    }
-
-    /** Merges the panes that start in a time range into a total, the latest first. */
-    @PerStep
-    void mergePanes(long total, long fromNs, long toNs) {
-        long to = store.writePointer(total, shape().totalBytes());
-        for (int i = list.seek(list.size(), toNs) - 1; i >= 0; i--) {
-            long pane = list.at(i);
-            long at = sourcePointer(pane, shape().paneBytes());
-            if (Memory.getLong(at) < fromNs) {
+        long later = 0;
+        long laterAddress = StateStore.NONE;
+        for (int i = list.seek(pivotNs) - 1; i >= 0; i--) {
+            long pane = list.pointer(i);
+            if (Memory.getLong(pane) < startNs) {
                 return;
             }
-            merge(to, total, at + OWN, pane + OWN);
+            long address = addressOf(i);
+            long to = pane + shape().upToPivot();
+            long total = address + shape().upToPivot();
+            clear(to, total);
+            merge(to, total, pane + OWN, address + OWN);
+            if (later != 0) {
+                merge(to, total, later, laterAddress);
+            }
+            later = to;
+            laterAddress = total;
+        }
+    }
+
+    /** Merges the panes that start in a time range into a total, the latest first. Here and below, a total is given by its pointer and its address. */
+    @PerStep
+    void mergePanes(long to, long total, long fromNs, long toNs) {
+        for (int i = list.seek(toNs) - 1; i >= 0; i--) {
+            long pane = list.pointer(i);
+            if (Memory.getLong(pane) < fromNs) {
+                return;
+            }
+            merge(to, total, pane + OWN, addressOf(i) + OWN);
         }
     }
 
     @PerStep
-    void merge(long total, long other) {
-        long to = store.writePointer(total, shape().totalBytes());
-        long from = sourcePointer(other, shape().totalBytes());
+    void mergeAny(long to, long total, long from, long other) {
         if (Memory.getLong(from + shape().firstRow()) != 0) {
             merge(to, total, from, other);
         }
     }
 
-    /** Merges in a total that has rows. Each is given by its pointer and its address. */
+    /** Merges in a total that has rows. */
     @PerStep
     void merge(long to, long total, long from, long other) {
         // Less 1 and without its sign, the 0 of an empty total is the greatest number.
         long kept = (Memory.getLong(to + shape().firstRow()) - 1) & Long.MAX_VALUE;
-        Memory.putLong(to + shape().firstRow(), Math.min(kept, Memory.getLong(from + shape().firstRow()) - 1) + 1);
+        long difference = Memory.getLong(from + shape().firstRow()) - 1 - kept;
+        Memory.putLong(to + shape().firstRow(), kept + (difference & (difference >> 63)) + 1);
         mergeAggregates(aggregator, to, total, from, other);
     }
 
-    /** Merging states that own blocks writes to the store, which could copy the page under a pointer for reading. */
+    /** A pane's address, where its aggregates need one. */
     @PerStep
-    long sourcePointer(long address, int bytes) {
-        return shape().aggregates().isPure() ? store.readPointer(address, bytes) : store.writePointer(address, bytes);
+    long addressOf(int index) {
+        return shape().aggregates().isPure() ? StateStore.NONE : list.at(index);
     }
 
     @PerStep
@@ -354,16 +380,28 @@ abstract class Panes {
     }
 
     @PerStep
-    void clear(long total) {
+    void clear(long at, long total) {
         release(total);
-        zero(total);
+        zeroAt(at);
+    }
+
+    /** Zeroes the total at this address, and returns its pointer. */
+    @PerStep
+    long zero(long total) {
+        long at = pointerTo(total);
+        zeroAt(at);
+        return at;
     }
 
     @PerStep
-    void zero(long total) {
-        long at = store.writePointer(total, shape().totalBytes());
+    void zeroAt(long total) {
         for (int word = 0; word < shape().totalBytes(); word += Long.BYTES) {
-            Memory.putLong(at + word, 0);
+            Memory.putLong(total + word, 0);
         }
+    }
+
+    @PerStep
+    long pointerTo(long total) {
+        return store.writePointer(total, shape().totalBytes());
     }
 }

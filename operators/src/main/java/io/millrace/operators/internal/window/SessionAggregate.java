@@ -64,7 +64,7 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
         this.isPartition = context.isPartition();
         this.table = groups().keys().newTable(store);
         this.sessions = new SlotList(store, shape().sessionBytes());
-        this.ends = new SessionEnds(store, gapNs);
+        this.ends = new SessionEnds(store);
         this.order = new FirstRowSorter(store);
     }
 
@@ -187,7 +187,8 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
         long endNs = timeNs + gapNs;
         if (endNs > Memory.getLong(key)) {
             Memory.putLong(key, endNs);
-            if (!ends.postpone(groups().keys().idAt(key), endNs) && SlotList.isSingleAt(key, shape().sessionBytes())) {
+            if (!ends.postpone(groups().keys().idAt(key), endNs, closedNs + gapNs)
+                    && SlotList.isSingleAt(key, shape().sessionBytes())) {
                 relist(key, endNs);
             }
         }
@@ -195,7 +196,7 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
 
     @PerStep(inlined = false)
     void relist(long key, long endNs) {
-        ends.relist(groups().keys().idAt(key), endNs);
+        ends.relist(groups().keys().idAt(key), endNs, closedNs + gapNs);
     }
 
     /** A bad row leaves no empty key. */
@@ -203,14 +204,15 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
     void addToAnyKey(FlatRow values, long timeNs) {
         long key = findOrInsert(table, values);
         if (Memory.getLong(key + shape().firstRow()) == 0) {
+            int id = groups().keys().idAt(key);
             long address = groups().aggregates().isPure() ? StateStore.NONE : table.addressAt(key);
             try {
                 begin(key, address, values, timeNs);
             } catch (Throwable refused) { // Kotlin and Scala throw checked exceptions undeclared.
-                table.removeAt(address == StateStore.NONE ? table.addressAt(key) : address);
+                table.removeId(id);
                 throw refused;
             }
-            ends.addNew(groups().keys().idAt(key), timeNs + gapNs);
+            ends.addNew(id, timeNs + gapNs, closedNs + gapNs);
         } else if (isInNewest(key, timeNs)) {
             addToNewest(key, values, timeNs);
         } else {
@@ -231,7 +233,7 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
     @PerStep(inlined = false)
     void addToAnySession(long key, FlatRow values, long timeNs) {
         sessions.pointAt(table.addressAt(key));
-        int index = sessions.seek(sessions.size(), timeNs + 1);
+        int index = sessions.seek(timeNs + 1);
         if (!startsBefore(index, timeNs + gapNs)) {
             long session = sessions.insert(index);
             try {
@@ -258,42 +260,69 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
     void fireDue() {
         while (ends.isDue(closedNs)) {
             long endNs = ends.nextNs();
-            do {
-                int id = ends.takeFirst();
-                long key = table.addressOf(id);
-                sessions.pointAt(key);
-                long session = sessionAt(sessions.at(0));
-                if (Memory.getLong(session) == endNs) {
-                    order.add(Memory.getLong(session + shape().firstRow()), id);
-                } else {
-                    ends.add(id, Memory.getLong(session), sessions.size() == 1);
-                }
-            } while (ends.isDue(endNs));
-            for (int i = 0, count = order.sort(); i < count; i++) {
-                fireFirst((int) order.payload(i), endNs);
+            int id = ends.takeFirst();
+            if (ends.isDue(endNs)) {
+                fireTies(id, endNs);
+            } else if (endsAt(id, endNs)) {
+                fireFirst(id, endNs);
             }
-            order.clear();
         }
     }
 
+    /** Fires the sessions of this key and of all others that are due at the same time, in the order of their first rows. */
+    @PerStep(inlined = false)
+    void fireTies(int firstId, long endNs) {
+        for (int id = firstId; ; id = ends.takeFirst()) {
+            if (endsAt(id, endNs)) {
+                order.add(Memory.getLong(sessions.pointer(0) + shape().firstRow()), id);
+            }
+            if (!ends.isDue(endNs)) {
+                break;
+            }
+        }
+        for (int i = 0, count = order.sort(); i < count; i++) {
+            int id = (int) order.payload(i);
+            sessions.pointAt(table.addressOf(id));
+            fireFirst(id, endNs);
+        }
+        order.clear();
+    }
+
+    /** Turns to a key that is due. If its first session turns out to end later, the key is made due then. */
+    @PerStep
+    boolean endsAt(int id, long endNs) {
+        sessions.pointAt(table.addressOf(id));
+        if (sessions.timeNs(0) == endNs) {
+            return true;
+        }
+        ends.add(id, sessions.timeNs(0), sessions.size() == 1);
+        return false;
+    }
+
+    /** Fires the first session of the key that was last turned to. */
     @PerStep(inlined = false)
     void fireFirst(int id, long endNs) {
-        long key = table.addressOf(id);
-        sessions.pointAt(key);
-        long session = sessions.at(0);
-        long at = sessionAt(session);
+        int newest = sessions.size() - 1;
+        long session = sessions.pointer(0);
+        long address = groups().aggregates().isPure() ? StateStore.NONE : sessions.at(0) + AGGREGATES;
         if (isPartition) {
-            context.firing(endNs, Memory.getLong(at + shape().firstRow()));
+            context.firing(endNs, Memory.getLong(session + shape().firstRow()));
         }
-        emit(table, pointerTo(key), at + AGGREGATES, session + AGGREGATES, Memory.getLong(at + shape().start()), endNs);
+        emit(
+                table,
+                sessions.pointer(newest),
+                session + AGGREGATES,
+                address,
+                Memory.getLong(session + shape().start()),
+                endNs);
         if (groups().aggregates().ownsBlocks()) {
-            aggregator.release(session + AGGREGATES);
+            aggregator.release(address);
         }
-        if (sessions.size() > 1) {
-            sessions.remove(0);
-            ends.add(id, sessions.timeNs(0), sessions.size() == 1);
+        if (newest > 0) {
+            sessions.removeFirst();
+            ends.add(id, sessions.timeNs(0), newest == 1);
         } else {
-            table.removeAt(key);
+            table.removeId(id);
             if (table.size() == 0) {
                 ends.free();
             }
@@ -338,10 +367,8 @@ public abstract class SessionAggregate extends WindowStep implements SingleKeyMa
 
     private void watchLoaded(long key) {
         int id = (int) table.handleOf(key);
-        ends.addNew(id, sessions.timeNs(0));
-        if (sessions.size() > 1) {
-            ends.setTimer(id, sessions.timeNs(0));
-        }
+        ends.makeRoom(id);
+        ends.add(id, sessions.timeNs(0), sessions.size() == 1);
     }
 
     private List<FlatRow> results(long key) {

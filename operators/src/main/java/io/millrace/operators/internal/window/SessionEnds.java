@@ -1,6 +1,5 @@
 package io.millrace.operators.internal.window;
 
-import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.Persistent;
@@ -10,12 +9,14 @@ import io.millrace.state.internal.collection.RecordArray;
 import io.millrace.state.internal.collection.TimerQueue;
 
 /**
- * For each key of a session window, a time that is no later than its first session's end. Rows in order end their sessions in order. So such keys form
- * a list, and a row moves its key to the back in constant time. Any other key has a timer. A row that is out of order moves nothing: a key that
- * comes due early is added again. One thread owns it.
+ * For each key of a session window, a time that is no later than its first session's end. A key that comes due early is added again. One thread owns it.
+ *
+ * <p>A row moves its key to the back of a list, in constant time. Rows in order end their sessions in order, so their list has exact times. Any other
+ * row's key goes into a second list, under the earliest end that a row which is not late could have, since that only rises too. A key has a timer if it came due
+ * early, or has several sessions.
  *
  * <pre>
- * node, at 1 + its key's id   | previous: 4 | next: 4 | time |       node 0 closes the ring
+ * node, at 2 + its key's id   | previous: 4 | next: 4 | time |       the first two nodes close the lists into rings
  * with a timer                | -1: 4       |         | timer |
  * </pre>
  */
@@ -24,21 +25,23 @@ final class SessionEnds implements Persistent {
     private static final int NEXT = 4;
     private static final int TIME = 8;
     private static final int NODE_BYTES = 16;
-    private static final int RING = 0;
     private static final int HAS_TIMER = -1;
 
-    private final long gapNs;
+    // Indexes of nodes.
+    private static final int EXACT = 0;
+    private static final int LAGGING = 1;
+    private static final int KEYS = 2;
+
     private final RecordArray nodes;
     private final TimerQueue timers;
 
     /** No key is due before this. */
     private long nextNs = Operator.END_OF_TIME;
 
-    /** No listed key is due after this. */
+    /** No key of the exact list is due after this. */
     private long lastNs = Operator.NO_TIME;
 
-    SessionEnds(StateStore store, long gapNs) {
-        this.gapNs = gapNs;
+    SessionEnds(StateStore store) {
         this.nodes = new RecordArray(store, NODE_BYTES);
         this.timers = new TimerQueue(store);
         store.addTimerQueue(this::nextNs);
@@ -49,75 +52,98 @@ final class SessionEnds implements Persistent {
         return nextNs;
     }
 
-    /** Adds a new key. One at the back that is far ahead, as by a wrong clock, gets a timer, or it would keep all others off the list. */
-    void addNew(int id, long endNs) {
-        if (!nodes.hasRoom()) {
-            nodes.reserve(1);
-            Memory.putLong(nodes.pointer(RING), 0);
+    /** Call it before {@link #add} for a key that is loaded. */
+    void makeRoom(int id) {
+        boolean isFirst = !nodes.hasRoom();
+        nodes.reserve(KEYS + id + 1);
+        for (int list = EXACT; isFirst && list < KEYS; list++) {
+            Memory.putInt(nodes.pointer(list) + PREVIOUS, list);
+            Memory.putInt(nodes.pointer(list) + NEXT, list);
+            Memory.putLong(nodes.pointer(list) + TIME, Operator.END_OF_TIME);
         }
-        nodes.reserve(id + 2);
-        if (endNs < lastNs) {
-            int last = link(RING, PREVIOUS);
-            if (last != RING && timeOf(last) > Durations.plus(endNs, gapNs)) {
-                setTimer(last - 1, timeOf(last));
-                last = link(RING, PREVIOUS);
-            }
-            lastNs = last == RING ? Operator.NO_TIME : timeOf(last);
-        }
-        add(id, endNs, true);
     }
 
-    /** Adds a key that was {@linkplain #takeFirst taken}. Only one with a single session may be listed, since {@link #postpone} is for the newest. */
+    /** Lists a key whose only session a row has just given this end. */
+    private void addForRow(int id, long endNs, long floorNs) {
+        if (endNs >= lastNs) {
+            lastNs = endNs;
+            append(EXACT, id, endNs);
+        } else {
+            append(LAGGING, id, floorNs);
+            nextNs = Math.min(nextNs, floorNs);
+        }
+    }
+
+    /** Adds a key for its first row. Here and below, {@code floorNs} is the earliest end that a row could give now, and never falls. */
+    void addNew(int id, long endNs, long floorNs) {
+        makeRoom(id);
+        addForRow(id, endNs, floorNs);
+        nextNs = Math.min(nextNs, endNs);
+    }
+
+    /** Adds a key under its first session's end. Only one with a single session is listed, since {@link #postpone} is for the newest. */
     void add(int id, long endNs, boolean isSingle) {
         if (isSingle && endNs >= lastNs) {
-            append(id + 1, endNs);
+            addForRow(id, endNs, endNs);
         } else {
             long timer = timers.add(endNs, 0, id);
-            Memory.putInt(nodes.pointer(id + 1) + PREVIOUS, HAS_TIMER);
-            Memory.putLong(nodes.pointer(id + 1) + TIME, timer);
+            Memory.putInt(nodes.pointer(KEYS + id) + PREVIOUS, HAS_TIMER);
+            Memory.putLong(nodes.pointer(KEYS + id) + TIME, timer);
         }
         nextNs = Math.min(nextNs, endNs);
     }
 
-    /** Notes that a key's newest session now ends later. It returns false if the key has a timer, and {@link #relist} could spare it that. */
-    boolean postpone(int id, long endNs) {
-        if (endNs < lastNs) {
-            return true;
-        }
-        long node = nodes.pointer(id + 1);
+    /** Notes that a row has extended a key's newest session. If the key has a timer, it does nothing and returns false. */
+    boolean postpone(int id, long endNs, long floorNs) {
+        long node = nodes.pointer(KEYS + id);
         if (Memory.getInt(node + PREVIOUS) == HAS_TIMER) {
             return false;
         }
         unlink(node);
-        append(id + 1, endNs);
+        addForRow(id, endNs, floorNs);
         return true;
     }
 
-    /** Does what {@link #postpone} could not, for a key with a single session. */
-    void relist(int id, long endNs) {
-        remove(id + 1);
-        append(id + 1, endNs);
+    /** Does what {@link #postpone} could not, for a key with a single session, unless that would bring it due sooner. */
+    void relist(int id, long endNs, long floorNs) {
+        long timer = Memory.getLong(nodes.pointer(KEYS + id) + TIME);
+        if (endNs >= lastNs || floorNs > timers.timeNs(timer)) {
+            timers.cancel(timer);
+            addForRow(id, endNs, floorNs);
+        }
     }
 
     /** Makes a key due at this time, whatever becomes of its newest session. */
     void setTimer(int id, long endNs) {
-        remove(id + 1);
+        long node = nodes.pointer(KEYS + id);
+        if (Memory.getInt(node + PREVIOUS) == HAS_TIMER) {
+            timers.cancel(Memory.getLong(node + TIME));
+        } else {
+            unlink(node);
+        }
         add(id, endNs, false);
     }
 
     /** Whether a key is due by this time. It makes {@link #nextNs} exact. */
     boolean isDue(long timeNs) {
-        int first = nodes.hasRoom() ? link(RING, NEXT) : RING;
-        nextNs = first == RING ? timers.nextTimeNs() : Math.min(timeOf(first), timers.nextTimeNs());
-        return nextNs <= timeNs && (first != RING || !timers.isEmpty());
+        if (!nodes.hasRoom()) {
+            nextNs = Operator.END_OF_TIME;
+            return false;
+        }
+        int exact = firstOf(EXACT);
+        int lagging = firstOf(LAGGING);
+        nextNs = Math.min(Math.min(timeOf(exact), timeOf(lagging)), timers.nextTimeNs());
+        return nextNs <= timeNs && (exact != EXACT || lagging != LAGGING || !timers.isEmpty());
     }
 
     /** Removes the key that {@link #isDue} found, and returns its id. */
     int takeFirst() {
-        int first = link(RING, NEXT);
-        if (first != RING && timeOf(first) == nextNs) {
-            unlink(nodes.pointer(first));
-            return first - 1;
+        for (int list = EXACT; list < KEYS; list++) {
+            int first = firstOf(list);
+            if (first != list && timeOf(first) == nextNs) {
+                unlink(nodes.pointer(first));
+                return first - KEYS;
+            }
         }
         int id = (int) timers.nextPayload();
         timers.removeNext();
@@ -138,15 +164,6 @@ final class SessionEnds implements Persistent {
         lastNs = fields.keep(lastNs);
     }
 
-    private void remove(int index) {
-        long node = nodes.pointer(index);
-        if (Memory.getInt(node + PREVIOUS) == HAS_TIMER) {
-            timers.cancel(Memory.getLong(node + TIME));
-        } else {
-            unlink(node);
-        }
-    }
-
     private void unlink(long node) {
         int previous = Memory.getInt(node + PREVIOUS);
         int next = Memory.getInt(node + NEXT);
@@ -154,20 +171,19 @@ final class SessionEnds implements Persistent {
         Memory.putInt(nodes.pointer(next) + PREVIOUS, previous);
     }
 
-    private void append(int index, long timeNs) {
-        long ring = nodes.pointer(RING);
-        long node = nodes.pointer(index);
+    private void append(int list, int id, long timeNs) {
+        long ring = nodes.pointer(list);
+        long node = nodes.pointer(KEYS + id);
         int last = Memory.getInt(ring + PREVIOUS);
         Memory.putInt(node + PREVIOUS, last);
-        Memory.putInt(node + NEXT, RING);
+        Memory.putInt(node + NEXT, list);
         Memory.putLong(node + TIME, timeNs);
-        Memory.putInt(nodes.pointer(last) + NEXT, index);
-        Memory.putInt(ring + PREVIOUS, index);
-        lastNs = timeNs;
+        Memory.putInt(nodes.pointer(last) + NEXT, KEYS + id);
+        Memory.putInt(ring + PREVIOUS, KEYS + id);
     }
 
-    private int link(int index, int field) {
-        return Memory.getInt(nodes.pointer(index) + field);
+    private int firstOf(int list) {
+        return Memory.getInt(nodes.pointer(list) + NEXT);
     }
 
     private long timeOf(int index) {

@@ -135,7 +135,7 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
             } else if (Memory.getLong(key) == pane.startNs) {
                 addToNewest(key, values, timeNs);
             } else {
-                addToOtherPane(values, timeNs);
+                addToOtherPane(key, values, timeNs);
             }
         } catch (Throwable cause) {
             context.reject(row, cause);
@@ -215,8 +215,21 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
         }
     }
 
+    /** Nearly always, the row begins the key's next pane, and the key is due early enough. */
     @PerStep(inlined = false)
-    long addToOtherPane(FlatRow values, long timeNs) {
+    void addToOtherPane(long key, FlatRow values, long timeNs) {
+        if (groups().aggregates().isPure()
+                && Memory.getLong(key + shape().schedule() + NEXT_WINDOW) <= pane.first
+                && panes.tryBeginPane(key, pane.startNs)) {
+            addToNewest(key, values, timeNs);
+            panes.noteFirstRow(key, context.rowNumber());
+        } else {
+            addToAnyKey(values, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    long addToAnyKey(FlatRow values, long timeNs) {
         return addToAnyPane(findOrInsert(table, values), values, timeNs);
     }
 
@@ -262,7 +275,7 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
             grid.check(timeNs);
             // With a slide longer than the size, a row can lie between windows.
             FlatRow values = late || !pane.isInAWindow() ? null : valuesOf(row);
-            key = values == null ? StateStore.NONE : addToOtherPane(values, timeNs);
+            key = values == null ? StateStore.NONE : addToAnyKey(values, timeNs);
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
@@ -306,9 +319,8 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
             keys[i] = table.addressOf(due.id(from + i));
         }
         for (int i = 0; i < count; i++) {
-            long key = pointerTo(keys[i]);
+            long key = panes.pointAt(keys[i]);
             long window = Memory.getLong(key + shape().schedule() + NEXT_WINDOW);
-            panes.pointAt(keys[i]);
             if (window != NO_WINDOW) {
                 if (window != firing.number) {
                     firing.moveTo(window);

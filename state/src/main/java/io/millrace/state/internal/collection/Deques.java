@@ -253,13 +253,17 @@ public record Deques(StateStore store, int elementBytes, int chunkShift, ChunkTr
         reshape(root, directory, head(root) & (chunk() - 1), 2 * capacity);
     }
 
+    static boolean isSparse(int size, int room) {
+        return size <= room / 4;
+    }
+
     private void shrinkByOne(long root) {
         int size = size(root) - 1;
         store.putInt(root + SIZE, size);
         int room = Math.min(capacity(root), chunk());
         if (size == 0) {
             clear(root);
-        } else if (size <= room / 4) {
+        } else if (isSparse(size, room)) {
             repack(root, room / 2);
         }
     }
