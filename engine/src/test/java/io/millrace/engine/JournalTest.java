@@ -416,7 +416,8 @@ class JournalTest {
 
     @Test
     void whenTheDiskReachesItsReserveInputIsRefusedAndAllAcceptedRowsReplay() throws IOException {
-        long reserveBytes = Files.getFileStore(root).getUsableSpace() - (24 << 20);
+        // Other programs write to the disk too, so the start needs room to spare.
+        long reserveBytes = Files.getFileStore(root).getUsableSpace() - (64 << 20);
         AtomicLong accepted = new AtomicLong();
         Job job = copies(row -> {})
                 .start(JobOptions.inline().journal(JournalOptions.in(journal()).reserveBytes(reserveBytes)));

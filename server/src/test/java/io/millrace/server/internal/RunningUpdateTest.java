@@ -180,7 +180,7 @@ class RunningUpdateTest extends ServerTest {
         served.awaitRowsIn("q", 4);
 
         // Any rebuilt session needs consent, since it could report rows twice. These have none to repeat.
-        assertThat(served.apply(served.request(visits.replace(from, to)).setAllowLoss(to.contains("size"))))
+        assertThat(served.apply(Served.request(visits.replace(from, to)).setAllowLoss(to.contains("size"))))
                 .extracting(Change::getLive, Change::getError)
                 .containsExactly(false, "");
 

@@ -1,0 +1,144 @@
+package io.millrace.cli.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.millrace.engine.JournalOptions;
+import io.millrace.engine.tooling.UpgradePlan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a query writes once its state has been rebuilt. */
+class RebuiltQueryTest extends EditedQueries {
+    @Test
+    void aRebuildWritesTheWindowsThatTheOldStepHadNotClosed() {
+        assertThat(run(alert("TumblingWindow('10m')", 3), HISTORY + ", B ok 7 1"))
+                .isEmpty();
+        String shorter = alert("TumblingWindow('5m')", 3);
+        assertThat(plan(shorter).notes())
+                .containsExactly(
+                        "'window' was \"tumbling 10m by card\" and is now \"tumbling 5m by card\"",
+                        "the state is computed again from the journal");
+        assertThat(run(shorter, JournalOptions::rebuild, "")).containsExactly("A 5 3");
+        assertThat(run(shorter, "B ok 20 1")).isEmpty();
+        assertVerifies();
+    }
+
+    @Test
+    void aRebuildWritesNoWindowThatTheOldStepHadClosedEvenWithNoRow() {
+        assertThat(run(alert("TumblingWindow('10m')", 9), HISTORY + ", C ok 11 1, B ok 17 1"))
+                .isEmpty();
+        assertThat(run(alert("TumblingWindow('5m')", 1), JournalOptions::rebuild, "B ok 20 1"))
+                .containsExactly("C 15 1", "B 20 1");
+    }
+
+    @Test
+    void aRebuildUnderATighterBoundOnDisorderWritesWhatTheOldBoundHadKeptOpen() {
+        String sql = alert("TumblingWindow('5m')", 3);
+        assertThat(run(sql + TIME.replace("0s", "10m"), HISTORY + ", B ok 7 1")).isEmpty();
+        assertThat(run(sql, JournalOptions::rebuild, "")).containsExactly("A 5 3");
+    }
+
+    @Test
+    void rulesThatTradeTheirWindowsDoNotTradeTheirState() {
+        String rules =
+                "SELECT 'no', count(*) FROM t WHERE status = 'no' GROUP BY TumblingWindow('%s') UNION ALL SELECT 'ok', count(*) FROM t WHERE status = 'ok' GROUP BY TumblingWindow('%s')";
+        assertThat(run(rules.formatted("10m", "5m"), HISTORY + ", A ok 7 1")).containsExactly("ok 1");
+        assertThatThrownBy(() -> run(rules.formatted("5m", "10m"), ""))
+                .hasMessageContaining("was \"tumbling 10m\" and is now \"tumbling 5m\"");
+        assertThat(run(rules.formatted("5m", "10m"), JournalOptions::rebuild, "A other 10 1"))
+                .containsExactly("no 2", "ok 2");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "SELECT g, count(*) FROM (SELECT %s AS g FROM t) GROUP BY g | card | status",
+                "SELECT DISTINCT %s AS g FROM t | card | status",
+                "SELECT sum(g) FROM (SELECT x + 1 AS g FROM (SELECT %s AS x FROM t)) | amount | amount * 100"
+            })
+    void stateIsNotKeptForANameThatNowStandsForSomethingElse(String sql, String before, String after) {
+        run(sql.formatted(before), HISTORY);
+        assertThatThrownBy(() -> run(sql.formatted(after), ""))
+                .hasMessageContainingAll("the field 'g'", "is now computed in another way");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "GROUP BY card, SessionWindow('1m') | A 1 1, A 5 1, A 9 1, A 13 1",
+                "GROUP BY card, TumblingWindow('5m') | A 5 2, A 10 1, A 15 1",
+                "WHERE amount < 4 GROUP BY card, SessionWindow('5m') | A 9 2"
+            })
+    void aRebuildWritesAllThatAnOpenSessionHeld(String clauses, String results) {
+        String select = "SELECT card, minute(window_end()), count(*) FROM t ";
+        assertThat(run(
+                        select + "GROUP BY card, SessionWindow('5m')",
+                        "A ok 0 1, A ok 4 2, A ok 8 4, A ok 12 8, A ok 16 8"))
+                .isEmpty();
+        assertThat(run(select + clauses, JournalOptions::rebuild, "")).containsExactly(results.split(", "));
+    }
+
+    @Test
+    void aRebuildWritesTheRowsThatALeftJoinStillWaitedFor() {
+        String join =
+                "SELECT a.card, b.amount FROM (SELECT * FROM t WHERE status = 'no') a LEFT JOIN (SELECT * FROM t WHERE status = 'ok') b"
+                        + " ON a.card = b.card AND b.ts BETWEEN a.ts AND a.ts + INTERVAL '%d' MINUTE";
+        assertThat(run(join.formatted(10), "Z no 0 1, B ok 11 1, A no 12 1, B ok 17 1"))
+                .containsExactly("Z null");
+        assertThat(run(join.formatted(1), JournalOptions::rebuild, "")).containsExactly("A null");
+        assertThat(plan(join.formatted(10)).losses()).anyMatch(loss -> loss.endsWith("reported twice"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10m, 1m", "1m, 10m"})
+    void aRebuildUnderAnotherBoundOnDisorderWritesEachOrderedRowOnce(String before, String after) {
+        String sql = "SELECT amount, lag(amount) OVER (PARTITION BY card ORDER BY ts) FROM t" + TIME;
+        List<String> results = new ArrayList<>(run(sql.replace("0s", before), HISTORY + ", A ok 7 8"));
+        results.addAll(run(sql.replace("0s", after), JournalOptions::rebuild, "B ok 30 16, B ok 31 32, B ok 32 64"));
+        assertThat(results).startsWith("1 null", "2 1", "4 2", "8 4").doesNotHaveDuplicates();
+    }
+
+    @Test
+    void resultsThatNoRebuildCanGiveAreNamedAsALoss() {
+        run("SELECT card, count(*) FROM t GROUP BY card, CountingWindow(100)", HISTORY);
+        assertThat(plan("SELECT card, count(*) FROM t GROUP BY card, CountingWindow(2)")
+                        .losses())
+                .containsExactly("the rows that wait in 'window' may be in no result of either version");
+    }
+
+    @Test
+    void thePlanAndTheRefusalSayWhereRowsWillBeReportedTwice() {
+        assertThat(run(alert("TumblingWindow('5m')", 1), HISTORY + ", A ok 7 1"))
+                .containsExactly("A 5 3");
+        String longer = alert("TumblingWindow('10m')", 1);
+        assertThat(plan(longer).losses()).anyMatch(loss -> loss.endsWith("reported twice"));
+        assertThatThrownBy(() -> run(longer, "")).hasMessageContaining("reported twice");
+        assertThat(run(longer, JournalOptions::rebuild, "B ok 10 1")).containsExactly("A 10 4");
+    }
+
+    @Test
+    void aRebuildNeedsOnlyTheHistoryThatTheNewStateDependsOn() {
+        UnaryOperator<String> sql = window -> alert("TumblingWindow('" + window + "')", 2)
+                + " UNION ALL SELECT card, 0, count(*) FROM t WHERE status = 'no' GROUP BY card";
+        run(sql.apply("10m"), HISTORY);
+        run(sql.apply("10m"), "A ok 30 1");
+        run(sql.apply("10m"), "A ok 60 1, A ok 61 1, B ok 67 1");
+        forgetRuns(1);
+        assertThat(plan(sql.apply("2h")).losses()).hasSize(1);
+        assertThatThrownBy(() -> run(sql.apply("2h"), JournalOptions::rebuild, ""))
+                .hasMessageContaining("no longer has all the rows");
+        assertThat(plan(sql.apply("5m")).outcome()).isEqualTo(UpgradePlan.Outcome.REBUILT);
+        assertThat(run(sql.apply("5m"), JournalOptions::rebuild, "A no 68 1"))
+                .containsExactlyInAnyOrder("A 5 2", "A 0 3");
+        assertVerifies();
+    }
+}
