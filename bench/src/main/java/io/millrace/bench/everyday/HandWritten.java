@@ -6,6 +6,7 @@ import io.millrace.bench.contest.Results;
 import io.millrace.bench.guarded.GuardedAsOfJoin;
 import io.millrace.bench.guarded.GuardedCandles;
 import io.millrace.bench.guarded.GuardedIntervalJoin;
+import io.millrace.bench.guarded.GuardedLookBacks;
 import io.millrace.bench.guarded.GuardedSessions;
 import io.millrace.bench.guarded.GuardedSliding;
 import io.millrace.bench.guarded.Moves;
@@ -15,6 +16,7 @@ import io.millrace.bench.guarded.Step;
 import io.millrace.bench.guarded.SymbolJoin;
 import io.millrace.bench.guarded.SymbolWindow;
 import io.millrace.bench.guarded.Trade;
+import io.millrace.bench.workload.Fraud;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,7 +62,8 @@ final class HandWritten extends Laps {
                                 symbols(trades),
                                 rowsWithinReach(trades),
                                 pairsInto(results))));
-            case LOOKBACKS, LOOKBACKS_DISTINCT -> Optional.empty();
+            case LOOKBACKS -> Optional.of(lookBacks(trades, results));
+            case LOOKBACKS_DISTINCT -> Optional.empty();
         };
     }
 
@@ -158,6 +161,36 @@ final class HandWritten extends Laps {
                     }
                 },
                 to::finish);
+    }
+
+    private static Contender lookBacks(Trades payments, Results results) {
+        GuardedLookBacks to = new GuardedLookBacks(
+                Fraud.COUNT_SPAN.toNanos(),
+                Fraud.SUM_SPAN.toNanos(),
+                Fraud.MAX_SPAN.toNanos(),
+                payments.mostCards,
+                payments.rows() / 2,
+                row -> results.add(Digests.lookBacks(row.symbol.byteLength(), row.count, row.sum, row.max)));
+        return new Laps() {
+            @Override
+            protected void send(long lap) {
+                long startNs = payments.startNs(lap);
+                String[] cards = payments.cards(lap);
+                for (int i = 0; i < cards.length; i++) {
+                    to.row()
+                            .timeNs(startNs + payments.offsetsNs[i])
+                            .symbol(cards[i])
+                            .account(payments.countries[i])
+                            .price(payments.prices[i]);
+                    to.publish();
+                }
+            }
+
+            @Override
+            public void finish() {
+                to.finish();
+            }
+        };
     }
 
     private static Contender sessions(Trades trades, Results results) {

@@ -41,6 +41,9 @@ final class Trades {
     /** One in a thousand is 0, which candles leave out. */
     final long[] sizes;
 
+    /** No more cards than this have payments. */
+    final int mostCards;
+
     private final String[][] cardsByLap;
     private final long lapNs;
 
@@ -60,7 +63,10 @@ final class Trades {
         symbols = of.kind() == Kind.WINDOWS || arePayments ? new String[0] : texts(last, rows, random);
         ids = of.kind() == Kind.WINDOWS ? numbers(last, rows, random) : new long[0];
         countries = arePayments ? texts(COUNTRIES, rows, random) : new String[0];
-        cardsByLap = arePayments ? cards(last, rows, random) : new String[0][];
+        // Short laps get fewer cards, so that each still has a few rows.
+        Keys cards = last.atMost(rows * LAPS_OF_CARDS / ROWS_A_CARD);
+        mostCards = cards.count();
+        cardsByLap = arePayments ? cards(cards, rows, random) : new String[0][];
         isQuote = new boolean[of.kind().isJoin() ? rows : 0];
         for (int i = 0; i < isQuote.length; i++) {
             isQuote[i] = random.nextInt(5) > 0;
@@ -89,10 +95,8 @@ final class Trades {
         return keys.draw(rows, random).mapToLong(index -> numbers[index]).toArray();
     }
 
-    /** Short laps get fewer cards, so that each still has a few rows. */
     private static String[][] cards(Keys keys, int rows, SplittableRandom random) {
-        int allRows = rows * LAPS_OF_CARDS;
-        String[] all = texts(keys.atMost(allRows / ROWS_A_CARD), allRows, random);
+        String[] all = texts(keys, rows * LAPS_OF_CARDS, random);
         return IntStream.range(0, LAPS_OF_CARDS)
                 .mapToObj(lap -> Arrays.copyOfRange(all, lap * rows, (lap + 1) * rows))
                 .toArray(String[][]::new);

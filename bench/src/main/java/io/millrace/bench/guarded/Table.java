@@ -10,7 +10,7 @@ import io.millrace.state.internal.map.KeyHash;
 import java.security.SecureRandom;
 
 /**
- * A hash table of a size that is fixed in advance, whose slots each lie within a cache line. Callers give the slots' size, so that it is
+ * A hash table of a size that is fixed in advance, whose slots each start on a cache line or lie within one. Callers give the slots' size, so that it is
  * a constant. A look-up adds its key if need be, with zeros for values, and gives the address of a slot that is ready to be written.
  *
  * <pre>

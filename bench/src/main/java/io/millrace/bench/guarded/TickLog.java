@@ -3,7 +3,7 @@ package io.millrace.bench.guarded;
 import static io.millrace.state.internal.Memory.getLong;
 import static io.millrace.state.internal.Memory.putLong;
 
-/** A ring of a join's rows in order of time, numbered from 1. A new one takes the place of the oldest. */
+/** A ring of rows, numbered from 1. A new one takes the place of the oldest. */
 final class TickLog {
     private static final int ENTRY_BYTES = 32;
     private static final int PRICE = 8;

@@ -29,7 +29,7 @@ import org.HdrHistogram.Histogram;
  */
 public final class ServiceTime {
     public static final String CHECKPOINTS = "checkpoints";
-    private static final int TIMED_LAPS = 3;
+    private static final int TIMED_LAPS = 2;
 
     /** The threads wait for each other after so many events, which take less event time than the rule's lateness. */
     private static final int EVENTS_PER_LEG = 40_000;

@@ -60,7 +60,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                     && EnumSet.range(Kind.SLIDING, Kind.INTERVAL).contains(each.kind()))
             .toList();
 
-    private static final int EVERYDAY_SECONDS = 4;
+    private static final int EVERYDAY_SECONDS = 3;
 
     private interface Part {
         void run(int round) throws Exception;

@@ -171,6 +171,30 @@ class GuaranteesTest {
     }
 
     @Test
+    void aLookBackReachesPastItsSlotSkipsNullAndOutgrowsALong() {
+        GuardedLookBacks lookBacks = new GuardedLookBacks(
+                2,
+                10,
+                20,
+                1,
+                32,
+                row -> seen.add(spell(row.count, row.hasSum, Int128.toBigDecimal(row.sumHigh, row.sum, 0), row.max)));
+        for (int timeNs = 1; timeNs <= 12; timeNs++) {
+            lookBacks.row().timeNs(timeNs).symbol("A").price(timeNs == 1 ? 5 : -MAX_PRICE);
+            lookBacks.publish();
+        }
+        for (int timeNs : new int[] {23, 33}) {
+            lookBacks.row().timeNs(timeNs).symbol("A");
+            lookBacks.publish();
+        }
+
+        BigDecimal sum = BigDecimal.valueOf(MAX_PRICE).multiply(BigDecimal.valueOf(-11));
+        assertThat(seen)
+                .hasSize(14)
+                .endsWith(spell(3, true, sum, 5), spell(1, false, 0, -MAX_PRICE), spell(1, false, 0, Step.NO_PRICE));
+    }
+
+    @Test
     void aJoinGivesTheSamePairsWhicheverFeedRunsAhead() {
         Consumer<SymbolJoin.Pair> sink = row -> seen.add(spell(text(row.symbol), row.price, row.bid));
         for (boolean quotesFirst : List.of(false, true)) {
