@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
@@ -23,6 +24,11 @@ public final class PrivateFiles {
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
     private static final Set<PosixFilePermission> FOLDER = PosixFilePermissions.fromString("rwx------");
 
+    private static final FileAttribute<?> NEW_FILE = PosixFilePermissions.asFileAttribute(FILE);
+    private static final FileAttribute<?> NEW_FOLDER = PosixFilePermissions.asFileAttribute(FOLDER);
+    private static final Set<StandardOpenOption> READ_WRITE =
+            Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+
     private PrivateFiles() {}
 
     /** Makes a folder and its parents, unless it is there. */
@@ -32,22 +38,14 @@ public final class PrivateFiles {
             if (!Files.isDirectory(parent)) {
                 Files.createDirectories(parent);
             }
-            Files.createDirectory(folder, PosixFilePermissions.asFileAttribute(FOLDER));
+            Files.createDirectory(folder, NEW_FOLDER);
             force(parent);
         }
     }
 
     /** Opens a file to read and write, and makes it if it is not there. */
     public static FileChannel open(Path file) throws IOException {
-        return FileChannel.open(
-                file,
-                Set.of(StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE),
-                PosixFilePermissions.asFileAttribute(FILE));
-    }
-
-    /** Takes all access to a file from everyone but its owner. */
-    public static void restrict(Path file) throws IOException {
-        Files.setPosixFilePermissions(file, FILE);
+        return FileChannel.open(file, READ_WRITE, NEW_FILE);
     }
 
     /** Forces a file, or a folder's list of names. */

@@ -1,5 +1,9 @@
 package io.millrace.journal.internal;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
 /**
  * The layout of a frame: one document of a Chronicle queue, little-endian. A segment's first document is its {@link FileHeader}.
  *
@@ -18,6 +22,10 @@ final class Frames {
 
     /** Zeroes that end a closed segment, where the next document's length would be. */
     static final int END_BYTES = 8;
+
+    // Unlike a buffer's accessors, these let the JIT keep fields in registers.
+    static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private Frames() {}
 }

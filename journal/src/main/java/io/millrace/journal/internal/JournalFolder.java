@@ -3,9 +3,11 @@ package io.millrace.journal.internal;
 import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -18,6 +20,12 @@ import java.util.stream.Stream;
  * @param id in the header of each of its files
  */
 public record JournalFolder(Path path, long id) {
+    /** Chronicle Queue names a segment's file after its one cycle. */
+    static final String CYCLE_FILE = "19700101F.cq4";
+
+    static final String METADATA_FILE = "metadata.cq4t";
+
+    private static final int SEGMENT_DIGITS = 10;
     private static final String IDENTITY = "millrace-journal";
     private static final String LOG = "log";
     private static final String VERSIONS = "versions";
@@ -75,15 +83,17 @@ public record JournalFolder(Path path, long id) {
 
     /** The numbers of the log's segments, rising. */
     public List<Long> segments() throws IOException {
-        return names(LOG)
-                .filter(name -> name.matches("\\d{10}"))
+        // Retention lists them at each checkpoint, and this makes a tenth of a directory stream's garbage.
+        String[] names = path.resolve(LOG).toFile().list();
+        return (names == null ? names(LOG) : Arrays.stream(names))
+                .filter(JournalFolder::isSegment)
                 .map(Long::parseLong)
+                .sorted()
                 .toList();
     }
 
-    /** Chronicle Queue names the file after its one cycle. */
     public Path segmentFile(long number) {
-        return segmentFolder(number).resolve("19700101F.cq4");
+        return segmentFolder(number).resolve(CYCLE_FILE);
     }
 
     /** The numbers of the pipeline's versions, rising. */
@@ -162,7 +172,21 @@ public record JournalFolder(Path path, long id) {
     }
 
     Path segmentFolder(long number) {
-        return path.resolve(LOG).resolve(String.format(Locale.ROOT, "%010d", number));
+        String digits = Long.toString(number);
+        return path.resolve(LOG)
+                .resolve("0".repeat(SEGMENT_DIGITS - digits.length()).concat(digits));
+    }
+
+    /** It names the files, since walking the folder makes far more garbage. */
+    void deleteSegment(long number) throws IOException {
+        Path folder = segmentFolder(number);
+        Files.deleteIfExists(folder.resolve(METADATA_FILE));
+        Files.deleteIfExists(folder.resolve(CYCLE_FILE));
+        try {
+            Files.delete(folder);
+        } catch (DirectoryNotEmptyException hasOthers) {
+            PrivateFiles.deleteFolder(folder);
+        }
     }
 
     Path forcedFile() {
@@ -171,5 +195,14 @@ public record JournalFolder(Path path, long id) {
 
     private Stream<String> names(String part) throws IOException {
         return PrivateFiles.list(path.resolve(part)).stream().map(file -> String.valueOf(file.getFileName()));
+    }
+
+    private static boolean isSegment(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            if (name.charAt(i) < '0' || name.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return name.length() == SEGMENT_DIGITS;
     }
 }

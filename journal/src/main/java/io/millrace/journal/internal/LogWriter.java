@@ -6,23 +6,24 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
-import net.openhft.chronicle.bytes.Bytes;
-import net.openhft.chronicle.bytes.BytesStore;
-import net.openhft.chronicle.bytes.PointerBytesStore;
-import org.agrona.BitUtil;
-import org.agrona.DirectBuffer;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Appends frames to a journal's log. One thread at a time appends, and makes no system call or garbage unless each frame is forced. */
 public final class LogWriter implements Closeable {
+    /** The room at the start of a frame that {@link #append} fills. */
+    public static final int HEADER_BYTES = Frames.HEADER_BYTES;
+
     private static final long WAIT_NS = 50_000;
     private static final long FORCE_PERIOD_NS = 1_000_000_000;
 
@@ -36,10 +37,8 @@ public final class LogWriter implements Closeable {
     private final AtomicLong lastSequence;
     private final Object forcing = new Object();
 
-    // Three views of one frame. It lies off the heap, from where the queue copies it in one go.
-    private ByteBuffer frameMemory = ByteBuffer.allocateDirect(0);
-    private final UnsafeBuffer frame = new UnsafeBuffer(frameMemory);
-    private Bytes<?> frameBytes = Bytes.wrapForRead(new byte[0]);
+    /** A closed segment's size is looked up once, since each look makes garbage. */
+    private final NavigableMap<Long, Long> closedSizes = new TreeMap<>();
 
     private SegmentWriter segment;
     private LogPosition before;
@@ -117,27 +116,26 @@ public final class LogWriter implements Closeable {
                 : new LogPosition(lastSequence(), lastTimeNs, segment.number, segment.endBytes());
     }
 
-    /** Appends a payload of this many entries, at least one, whole or not at all. The time never falls. */
-    public void append(DirectBuffer payload, int length, int entries, long timeNs) throws IOException {
-        int frameLength = Frames.HEADER_BYTES + length;
-        if (frameLength > frame.capacity()) {
-            grow(frameLength);
-        }
-        if (isDue(timeNs) || !fits(frameLength) || forceFailure != null) {
+    /**
+     * Appends a frame of this many entries, at least one, whole or not at all. The time never falls.
+     *
+     * @param frame {@link #HEADER_BYTES} of room, and then the payload
+     */
+    public void append(byte[] frame, int frameLength, int entries, long timeNs) throws IOException {
+        if (isDue(timeNs) || !fits(frameLength) || frameLength > Frames.MAX_BYTES || forceFailure != null) {
             makeRoom(frameLength, timeNs);
         }
         if (segment.usedBytes() == 0) {
             rollAtNs = timeNs + Math.min(options.segmentNs(), Long.MAX_VALUE - Math.max(0, timeNs));
         }
         long sequence = lastSequence();
-        frame.putInt(Frames.COUNT, entries);
-        frame.putLong(Frames.FIRST_SEQUENCE, sequence + 1);
-        frame.putLong(Frames.TIME, timeNs);
-        frame.putBytes(Frames.HEADER_BYTES, payload, 0, length);
+        Frames.INTS.set(frame, Frames.COUNT, entries);
+        Frames.LONGS.set(frame, Frames.FIRST_SEQUENCE, sequence + 1);
+        Frames.LONGS.set(frame, Frames.TIME, timeNs);
         crc.reset();
-        crc.update(frameMemory.limit(frameLength).position(Integer.BYTES));
-        frame.putInt(0, (int) crc.getValue());
-        segment.append(frameBytes.readPositionRemaining(0, frameLength));
+        crc.update(frame, Integer.BYTES, frameLength - Integer.BYTES);
+        Frames.INTS.set(frame, 0, (int) crc.getValue());
+        segment.append(frame, frameLength);
         lastTimeNs = timeNs;
         if (options.forcesEachFrame()) {
             try {
@@ -150,10 +148,26 @@ public final class LogWriter implements Closeable {
         lastSequence.lazySet(sequence + entries);
     }
 
-    /** The bytes in use of each segment that is still open, whose file also holds prepared room. Any thread may ask. */
-    Map<Long, Long> openSizes() {
+    /** The bytes in use of these segments, from each one on. It leaves out one that is still being made. Any thread may ask. */
+    NavigableMap<Long, Long> bytesFrom(List<Long> numbers) {
         synchronized (forcing) {
-            return pretoucher.open.stream().collect(Collectors.toMap(each -> each.number, SegmentWriter::endBytes));
+            Map<Long, Long> open =
+                    pretoucher.open.stream().collect(Collectors.toMap(each -> each.number, SegmentWriter::endBytes));
+            long newest = Collections.max(open.keySet());
+            closedSizes.headMap(numbers.isEmpty() ? newest : numbers.get(0)).clear();
+            Function<Long, Long> sizeOnDisk =
+                    number -> folder.segmentFile(number).toFile().length();
+            NavigableMap<Long, Long> sizes = new TreeMap<>();
+            long total = 0;
+            for (int i = numbers.size() - 1; i >= 0; i--) {
+                Long number = numbers.get(i);
+                if (number <= newest) {
+                    Long used = open.get(number);
+                    total += used != null ? used : closedSizes.computeIfAbsent(number, sizeOnDisk);
+                    sizes.put(number, total);
+                }
+            }
+            return sizes;
         }
     }
 
@@ -195,9 +209,7 @@ public final class LogWriter implements Closeable {
             if (mark.sequence() >= lastSequence()) {
                 return;
             }
-            if (closed) {
-                throw new IOException("the journal " + folder.path() + " is closed");
-            }
+            requireOpen();
             force();
         }
     }
@@ -243,7 +255,12 @@ public final class LogWriter implements Closeable {
 
     /** Moves on to the next segment if that is due and ready, and waits only where it must. */
     private void makeRoom(int frameLength, long timeNs) throws IOException {
+        if (frameLength > Frames.MAX_BYTES) {
+            throw new IOException("a frame of " + frameLength + " bytes is past the journal's limit of "
+                    + Frames.MAX_BYTES + ": publish smaller rows");
+        }
         requireSound();
+        requireOpen();
         if (segment.usedBytes() > 0
                 && (pretoucher.spare.get() != null || segment.usedBytes() >= options.segmentBytes() * 5 / 4)
                 && isDue(timeNs)) {
@@ -296,20 +313,6 @@ public final class LogWriter implements Closeable {
         LockSupport.parkNanos(WAIT_NS);
     }
 
-    private void grow(int frameLength) throws IOException {
-        if (frameLength > Frames.MAX_BYTES) {
-            throw new IOException("a frame of " + frameLength + " bytes is past the journal's limit of "
-                    + Frames.MAX_BYTES + ": publish smaller rows");
-        }
-        frameMemory =
-                ByteBuffer.allocateDirect(Math.min(BitUtil.findNextPositivePowerOfTwo(frameLength), Frames.MAX_BYTES));
-        frame.wrap(frameMemory);
-        PointerBytesStore pointer = BytesStore.nativePointer();
-        pointer.set(frame.addressOffset(), frame.capacity());
-        frameBytes = pointer.bytesForRead();
-        frameBytes.singleThreadedCheckDisabled(true);
-    }
-
     private void forcePeriodically() {
         try {
             for (LockSupport.parkNanos(FORCE_PERIOD_NS); !closed; LockSupport.parkNanos(FORCE_PERIOD_NS)) {
@@ -334,6 +337,12 @@ public final class LogWriter implements Closeable {
         IOException failure = forceFailure;
         if (failure != null) {
             throw new IOException(failure.getMessage(), failure);
+        }
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new IOException("the journal " + folder.path() + " is closed");
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.journal.internal;
 
 import io.millrace.journal.PrivateFiles;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileStore;
@@ -42,8 +43,13 @@ final class Pretoucher implements Runnable {
     private final JournalFolder folder;
     private final LogOptions options;
     private final FileStore disk;
-    private final ByteBuffer zeroes = ByteBuffer.allocate(STEP_BYTES);
+
+    /** Tells the free space with no garbage, but says 0 where it can't. */
+    private final File onDisk;
+
+    private final ByteBuffer zeroes = ByteBuffer.allocateDirect(STEP_BYTES);
     private long nextNumber;
+    private @Nullable EmptyQueue emptyQueue;
     private @Nullable SegmentWriter newest;
     private @Nullable SegmentWriter current;
     private long earlierBytes;
@@ -57,6 +63,7 @@ final class Pretoucher implements Runnable {
         this.folder = folder;
         this.options = options;
         this.disk = Files.getFileStore(folder.path());
+        this.onDisk = folder.path().toFile();
         this.nextNumber = firstNumber;
     }
 
@@ -126,7 +133,10 @@ final class Pretoucher implements Runnable {
         if (Files.exists(path)) {
             PrivateFiles.deleteFolder(path);
         }
-        SegmentWriter fresh = SegmentWriter.create(folder, nextNumber);
+        if (emptyQueue == null) {
+            emptyQueue = EmptyQueue.layOut(folder, nextNumber);
+        }
+        SegmentWriter fresh = SegmentWriter.create(path, nextNumber, emptyQueue);
         nextNumber++;
         return fresh;
     }
@@ -143,7 +153,10 @@ final class Pretoucher implements Runnable {
     }
 
     private void requireRoom(long bytes) throws IOException {
-        long freeBytes = disk.getUsableSpace();
+        long freeBytes = onDisk.getUsableSpace();
+        if (freeBytes == 0) {
+            freeBytes = disk.getUsableSpace();
+        }
         if (freeBytes - bytes < options.reserveBytes()) {
             throw new IOException("its disk has " + freeBytes + " bytes free, which is down to the reserve of "
                     + options.reserveBytes()

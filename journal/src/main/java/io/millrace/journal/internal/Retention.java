@@ -1,14 +1,11 @@
 package io.millrace.journal.internal;
 
-import io.millrace.journal.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -65,7 +62,8 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
             }
         }
         int recent = Math.max(0, all.size() - checkpoints);
-        NavigableMap<Long, Long> bytesFrom = bytes == UNLIMITED ? new TreeMap<>() : bytesFrom(folder, log.openSizes());
+        List<Long> segments = bytes == UNLIMITED && ageNs == UNLIMITED ? List.of() : folder.segments();
+        NavigableMap<Long, Long> bytesFrom = bytes == UNLIMITED ? new TreeMap<>() : log.bytesFrom(segments);
         int cut = -1;
         for (int i = 0; i <= recent && i < all.size(); i++) {
             LogPosition place = all.get(i).place;
@@ -75,9 +73,9 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
                     > bytes;
             cut = tooLargeBefore || (ageNs != UNLIMITED && nowNs - place.timeNs() >= ageNs) ? i : cut;
         }
-        for (long number : cut < 0 ? List.<Long>of() : folder.segments()) {
+        for (long number : cut < 0 ? List.<Long>of() : segments) {
             if (number < all.get(cut).place.segment()) {
-                PrivateFiles.deleteFolder(folder.segmentFolder(number));
+                folder.deleteSegment(number);
             }
         }
         LogPosition anchor = null;
@@ -101,23 +99,6 @@ public record Retention(int checkpoints, long ageNs, long bytes) {
         return (ageNs != UNLIMITED && place.timeNs() - previous.timeNs() >= ageNs / ANCHORS)
                 || bytesFrom.getOrDefault(previous.segment(), 0L) - bytesFrom.getOrDefault(place.segment(), 0L)
                         >= bytes / ANCHORS;
-    }
-
-    /** The size of the log from each segment on.  */
-    private static NavigableMap<Long, Long> bytesFrom(JournalFolder folder, Map<Long, Long> openSizes)
-            throws IOException {
-        NavigableMap<Long, Long> sizes = new TreeMap<>();
-        // A later one is still being made, and is for now as long as its whole mapping.
-        long newest = Collections.max(openSizes.keySet());
-        List<Long> numbers =
-                folder.segments().stream().filter(number -> number <= newest).toList();
-        long total = 0;
-        for (int i = numbers.size() - 1; i >= 0; i--) {
-            total += openSizes.getOrDefault(
-                    numbers.get(i), folder.segmentFile(numbers.get(i)).toFile().length());
-            sizes.put(numbers.get(i), total);
-        }
-        return sizes;
     }
 
     private static Optional<LogPosition> placeOf(JournalFolder folder, JournalFolder.CheckpointName name)

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.agrona.BufferUtil;
 
 /**
  * Writes a file of named sections that appears whole or not at all. One thread owns it.
@@ -35,7 +36,9 @@ public final class SealedWriter implements WritableByteChannel {
     private final Path target;
     private final Path unfinished;
     private final FileChannel file;
-    private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER_BYTES);
+    /** Off the heap, or each checkpoint would leave it as garbage. */
+    private ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+
     private final CRC32C crc = new CRC32C();
     private final Map<String, Long> offsets = new LinkedHashMap<>();
     private long writtenBytes;
@@ -61,7 +64,8 @@ public final class SealedWriter implements WritableByteChannel {
         int length = bytes.remaining();
         while (bytes.hasRemaining()) {
             int part = Math.min(bytes.remaining(), buffer.remaining());
-            bytes.get(buffer.array(), buffer.position(), part);
+            buffer.put(buffer.position(), bytes, bytes.position(), part);
+            bytes.position(bytes.position() + part);
             if (!buffer.position(buffer.position() + part).hasRemaining()) {
                 drain();
             }
@@ -104,6 +108,8 @@ public final class SealedWriter implements WritableByteChannel {
     /** Leaves nothing of a file that was not sealed. */
     @Override
     public void close() throws IOException {
+        BufferUtil.free(buffer);
+        buffer = ByteBuffer.allocate(1); // A late write then meets the closed file, and not freed memory.
         file.close();
         Files.deleteIfExists(unfinished);
     }
@@ -114,7 +120,7 @@ public final class SealedWriter implements WritableByteChannel {
 
     private void drain() throws IOException {
         int length = buffer.position();
-        crc.update(buffer.array(), 0, length);
+        crc.update(buffer.flip());
         try {
             PrivateFiles.write(file, buffer.flip(), writtenBytes);
         } catch (IOException e) {

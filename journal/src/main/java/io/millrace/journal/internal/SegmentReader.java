@@ -3,9 +3,6 @@ package io.millrace.journal.internal;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
@@ -20,10 +17,6 @@ final class SegmentReader implements Closeable {
     private static final int BUFFER_BYTES = 1 << 16;
     private static final int METADATA = 1 << 30;
     private static final long MAX_SEARCH_BYTES = 4L * Frames.MAX_BYTES;
-
-    // Unlike the buffer's accessors, these let the JIT keep fields in registers.
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     final long number;
     final Path path;
@@ -212,10 +205,10 @@ final class SegmentReader implements Closeable {
     }
 
     private int intAt(int at) {
-        return (int) INTS.get(array, at);
+        return (int) Frames.INTS.get(array, at);
     }
 
     private long longAt(int at) {
-        return (long) LONGS.get(array, at);
+        return (long) Frames.LONGS.get(array, at);
     }
 }

@@ -6,14 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
-import net.openhft.chronicle.bytes.Bytes;
-import net.openhft.chronicle.bytes.SyncMode;
-import net.openhft.chronicle.queue.ExcerptAppender;
-import net.openhft.chronicle.queue.RollCycles;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
-import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import net.openhft.posix.MAdviseFlag;
 import net.openhft.posix.PosixAPI;
 import org.agrona.BitUtil;
@@ -21,78 +14,56 @@ import org.agrona.IoUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * A segment that is being written: a Chronicle queue of one cycle and one mapping. So the queue never rolls or maps on the writer's
- * thread, never reads the clock, and is never opened again, with a stale lock or a damaged file.
+ * A segment that is being written: a Chronicle queue of one cycle, in one mapping. It has one writer, so it takes its documents without the
+ * lock, the index and the clock of Chronicle's appender, which cost more than all the rest of an append.
  *
  * <p>The file is as long as the room that has been allocated for it, and the writer stays within that. A full disk then shows as
  * an exception on the {@link Pretoucher}'s thread, and not as a fault in mapped memory.
  */
 final class SegmentWriter {
-    /** Room for an index that the queue may put before a document. */
-    static final int MARGIN_BYTES = 1 << 16;
+    /** What a frame needs beside its own bytes: its length, its padding, and the zeroes that end the file. */
+    static final int MARGIN_BYTES = 2 * Integer.BYTES + Frames.END_BYTES;
 
-    /** The size of the mapping, of which Chronicle lets a document take a quarter. */
-    private static final int MAPPED_BYTES = 5 * (int) LogOptions.MAX_SEGMENT_BYTES;
+    /** Room for a segment that is overdue, a frame of the largest size, and what is prepared beyond that. */
+    private static final int MAPPED_BYTES = 3 * (int) LogOptions.MAX_SEGMENT_BYTES;
 
     private static final int PAGE_BYTES = 4096;
     private static final int WARM_BYTES = 1 << 18;
 
     final long number;
 
-    private final JournalFolder folder;
-    private final SingleChronicleQueue queue;
-    private final ExcerptAppender appender;
-    private final Bytes<?> written;
-    private final UnsafeBuffer memory;
+    private final Path path;
     private final FileChannel file;
-
-    /** The queue's own sync hides a failure, and forcing the whole file would write the prepared room too. */
-    private final MappedByteBuffer forcer;
-
+    private final MappedByteBuffer mapping;
+    private final UnsafeBuffer memory;
     private final long emptyBytes;
     private final AtomicLong endBytes;
     private volatile long readyBytes;
     private volatile boolean retired;
     private long forcedBytes;
 
-    private SegmentWriter(JournalFolder folder, long number, SingleChronicleQueue queue) throws IOException {
-        this.folder = folder;
+    private SegmentWriter(Path path, long number, FileChannel file, long emptyBytes) throws IOException {
+        this.path = path;
         this.number = number;
-        this.queue = queue;
-        this.appender = queue.createAppender();
-        appender.singleThreadedCheckDisabled(true);
-        appender.writeBytes(Bytes.wrapForRead(
-                new FileHeader(FileHeader.Kind.SEGMENT, folder.id(), new LogPosition(0, 0, number, 0)).toBytes()));
-        this.written = Objects.requireNonNull(appender.wire()).bytes();
-        this.emptyBytes = written.writePosition();
+        this.file = file;
+        this.mapping = file.map(FileChannel.MapMode.READ_WRITE, 0, MAPPED_BYTES);
+        this.memory = new UnsafeBuffer(mapping);
+        this.emptyBytes = emptyBytes;
         this.endBytes = new AtomicLong(emptyBytes);
-        this.memory = new UnsafeBuffer(written.addressForWrite(0), MAPPED_BYTES);
-        this.file = PrivateFiles.open(folder.segmentFile(number));
-        this.forcer = file.map(FileChannel.MapMode.READ_WRITE, 0, MAPPED_BYTES);
         this.readyBytes = emptyBytes + Frames.END_BYTES;
     }
 
-    static SegmentWriter create(JournalFolder folder, long number) throws IOException {
-        Path path = folder.segmentFolder(number);
+    static SegmentWriter create(Path path, long number, EmptyQueue start) throws IOException {
         PrivateFiles.createFolder(path);
-        SingleChronicleQueue queue = SingleChronicleQueueBuilder.binary(path)
-                .rollCycle(RollCycles.FAST_DAILY)
-                .timeProvider(() -> 0)
-                .blockSize(MAPPED_BYTES)
-                .syncMode(SyncMode.NONE)
-                .checkInterrupts(false)
-                .build();
+        FileChannel file = PrivateFiles.open(path.resolve(JournalFolder.CYCLE_FILE));
         try {
-            SegmentWriter segment = new SegmentWriter(folder, number, queue);
-            segment.file.truncate(segment.readyBytes);
-            for (Path each : PrivateFiles.list(path)) {
-                PrivateFiles.restrict(each);
-            }
-            segment.file.force(true);
+            start.copyTo(number, path, file);
+            SegmentWriter segment = new SegmentWriter(path, number, file, start.lengthBytes());
+            file.truncate(segment.readyBytes).force(true);
             PrivateFiles.force(path);
             return segment;
         } catch (IOException | RuntimeException | Error e) {
-            try (queue) {
+            try (file) {
                 throw e;
             }
         }
@@ -111,10 +82,12 @@ final class SegmentWriter {
         return readyBytes;
     }
 
-    /** Only the log's writer calls it. */
-    void append(Bytes<?> frame) {
-        appender.writeBytes(frame);
-        endBytes.lazySet(written.writePosition());
+    /** Only the log's writer calls it. The length goes last, so the document is never seen in part, even after a kill. */
+    void append(byte[] frame, int length) {
+        int at = (int) endBytes.getPlain();
+        memory.putBytes(at + Integer.BYTES, frame, 0, length);
+        memory.putIntOrdered(at, length);
+        endBytes.setRelease(at + Integer.BYTES + BitUtil.align(length, Integer.BYTES));
     }
 
     /** The writer has moved on to the next. */
@@ -156,20 +129,20 @@ final class SegmentWriter {
     void force() {
         long end = endBytes();
         if (end > forcedBytes) {
-            forcer.force((int) forcedBytes, (int) (end - forcedBytes));
+            mapping.force((int) forcedBytes, (int) (end - forcedBytes));
             forcedBytes = end;
         }
     }
 
     /** Call it once neither the writer nor the pretoucher can touch it. One that has no frame is removed. */
     void close() throws IOException {
-        queue.close();
-        IoUtil.unmap(forcer);
+        readyBytes = 0;
+        IoUtil.unmap(mapping);
         try (file) {
             file.truncate(endBytes() + Frames.END_BYTES);
         }
         if (usedBytes() == 0) {
-            PrivateFiles.deleteFolder(folder.segmentFolder(number));
+            PrivateFiles.deleteFolder(path);
         }
     }
 

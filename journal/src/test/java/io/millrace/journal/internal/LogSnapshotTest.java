@@ -51,13 +51,13 @@ class LogSnapshotTest {
 
     /** Each frame has two entries, and holds its own number again and again. */
     private static void append(LogWriter writer, int frames, int words) throws IOException {
-        UnsafeBuffer payload = new UnsafeBuffer(new byte[words * Long.BYTES]);
+        UnsafeBuffer payload = new UnsafeBuffer(new byte[LogWriter.HEADER_BYTES + words * Long.BYTES]);
         for (int i = 0; i < frames; i++) {
             long number = writer.lastSequence() / 2;
             for (int word = 0; word < words; word++) {
-                payload.putLong(word * Long.BYTES, number);
+                payload.putLong(LogWriter.HEADER_BYTES + word * Long.BYTES, number);
             }
-            writer.append(payload, payload.capacity(), 2, 1000 + number);
+            writer.append(payload.byteArray(), payload.capacity(), 2, 1000 + number);
         }
     }
 
@@ -103,8 +103,8 @@ class LogSnapshotTest {
 
     @Test
     void aSegmentIsAChronicleQueueThatItsOwnTailerReads() throws IOException {
-        // Enough documents for the queue to put a second index among them.
-        write(1_100_000, LogOptions.MAX_SEGMENT_BYTES);
+        // Enough documents for a second segment.
+        write(1_100_000, LogOptions.MAX_SEGMENT_BYTES / 2);
         assertThat(readAll()).isEqualTo(1_100_000);
         long documents = 0;
         for (long number : folder.segments()) {
@@ -112,9 +112,16 @@ class LogSnapshotTest {
                             .readOnly(true)
                             .build();
                     ExcerptTailer tailer = queue.createTailer()) {
+                long first = tailer.toStart().index();
+                long count = 0;
                 while (tailer.readBytes(bytes -> {})) {
-                    documents++;
+                    count++;
                 }
+                documents += count;
+                assertThat(tailer.moveToIndex(first + count - 1)).isTrue();
+                assertThat(tailer.readBytes(bytes -> {})).isTrue();
+                assertThat(tailer.readBytes(bytes -> {})).isFalse();
+                assertThat(tailer.toStart().toEnd().index()).isEqualTo(first + count);
             }
         }
         assertThat(documents).isEqualTo(1_100_000 + folder.segments().size());

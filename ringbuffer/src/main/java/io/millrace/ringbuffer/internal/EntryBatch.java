@@ -11,8 +11,20 @@ public final class EntryBatch {
     /** Keeps every offset within an int. */
     public static final int MAX_BYTES = 1 << 29;
 
-    private UnsafeBuffer buffer = new UnsafeBuffer(new byte[0]);
+    private final int headerBytes;
+    private UnsafeBuffer buffer;
     private int lengthBytes;
+
+    public EntryBatch() {
+        this(0);
+    }
+
+    /** Keeps room before the first entry, which counts in its length. */
+    public EntryBatch(int headerBytes) {
+        this.headerBytes = headerBytes;
+        this.buffer = new UnsafeBuffer(new byte[headerBytes]);
+        this.lengthBytes = headerBytes;
+    }
 
     public void add(int kind, int channel, long value, @Nullable RowBytes row) {
         int end = lengthBytes + RingEntries.sizeBytes(row);
@@ -24,7 +36,11 @@ public final class EntryBatch {
     }
 
     public void clear() {
-        lengthBytes = 0;
+        lengthBytes = headerBytes;
+    }
+
+    public boolean isEmpty() {
+        return lengthBytes == headerBytes;
     }
 
     public UnsafeBuffer buffer() {

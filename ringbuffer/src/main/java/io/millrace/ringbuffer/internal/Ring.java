@@ -130,6 +130,10 @@ public final class Ring {
         }
     }
 
+    boolean fitsOneSlot(int entryBytes) {
+        return FRAME_HEADER_BYTES + entryBytes <= 1 << slotShift;
+    }
+
     int slotsFor(int entryBytes) {
         return Math.min(slotCount, ((FRAME_HEADER_BYTES + entryBytes - 1) >> slotShift) + 1);
     }

@@ -64,10 +64,10 @@ public final class RingReader {
         return true;
     }
 
-    /** Moves to the next entry if that came on the same claim, and has the same kind and channel. */
+    /** Moves to the next entry if that is known to be ready, and has the same kind, channel and timestamp. */
     public boolean nextAlike() {
         if (nextOffset == frameEnd) {
-            return false;
+            return nextAlikeSlot();
         }
         long nextHead = RingEntries.head(buffer, nextOffset);
         if (!RingEntries.areAlike(head, nextHead)) {
@@ -75,6 +75,11 @@ public final class RingReader {
         }
         advance(nextHead);
         return true;
+    }
+
+    /** Whether another entry has been published after the current one. */
+    public boolean hasMore() {
+        return nextOffset != frameEnd || isAvailable(nextSlot);
     }
 
     public int kind() {
@@ -150,6 +155,28 @@ public final class RingReader {
         ring.sleeper.set(null);
     }
 
+    /** Goes on into a frame of one slot that needs nothing else done: no look at the producers' cursor, no release and no timestamp. */
+    @SuppressWarnings("ReferenceEquality")
+    private boolean nextAlikeSlot() {
+        long slot = nextSlot;
+        if (slot > availableSlot || slot - releasedSlot > releaseEverySlots || stampNs != 0 || buffer != ring.slots) {
+            return false;
+        }
+        int start = ring.offsetOf(slot) + Ring.FRAME_HEADER_BYTES;
+        long header = LongWords.get(buffer.byteArray(), start - Ring.FRAME_HEADER_BYTES);
+        long nextHead = RingEntries.head(buffer, start);
+        // A stamped frame's header is negative, and an abandoned one's is 0.
+        if (header <= 0 || !ring.fitsOneSlot((int) header) || !RingEntries.areAlike(head, nextHead)) {
+            return false;
+        }
+        frameSlot = slot;
+        nextSlot = slot + 1;
+        nextOffset = start;
+        frameEnd = start + (int) header;
+        advance(nextHead);
+        return true;
+    }
+
     private boolean nextFrame() {
         if (nextSlot > availableSlot || nextSlot - releasedSlot > releaseEverySlots) {
             release();
@@ -158,7 +185,7 @@ public final class RingReader {
             }
         }
         int frameOffset = ring.offsetOf(nextSlot);
-        long header = ring.slots.getLong(frameOffset);
+        long header = LongWords.get(ring.slots.byteArray(), frameOffset);
         int entryBytes = (int) header;
         long lastSlot = nextSlot + ring.slotsFor(entryBytes) - 1;
         if (!isAvailable(lastSlot)) { // Among many producers, a frame's slots appear one by one.

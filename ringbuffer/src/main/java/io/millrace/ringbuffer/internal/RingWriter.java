@@ -1,6 +1,7 @@
 package io.millrace.ringbuffer.internal;
 
 import com.lmax.disruptor.InsufficientCapacityException;
+import io.millrace.row.internal.LongWords;
 import io.millrace.row.internal.RowBytes;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
@@ -33,7 +34,7 @@ public final class RingWriter {
     /** Offers one entry, and waits up to the timeout for room; 0 doesn't wait. */
     public OfferResult offer(int kind, int channel, long value, @Nullable RowBytes row, long timeoutNs) {
         int entryBytes = RingEntries.sizeBytes(row);
-        if (ring.slotsFor(entryBytes) > 1 || ring.isOversized(entryBytes)) {
+        if (!ring.fitsOneSlot(entryBytes)) {
             staging.clear();
             staging.add(kind, channel, value, row);
             return offer(staging, timeoutNs);
@@ -43,7 +44,7 @@ public final class RingWriter {
             return refusal(slot);
         }
         int offset = ring.offsetOf(slot);
-        ring.slots.putLong(offset, header(slot, entryBytes));
+        LongWords.put(ring.slots.byteArray(), offset, header(slot, entryBytes));
         RingEntries.write(ring.slots, offset + Ring.FRAME_HEADER_BYTES, kind, channel, value, row);
         ring.sequencer.publish(slot);
         ring.wakeReader();

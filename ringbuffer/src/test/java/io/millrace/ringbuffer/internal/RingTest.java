@@ -6,9 +6,11 @@ import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.row.BytesField;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -47,6 +49,33 @@ class RingTest {
         });
         sent.join();
         assertThat(received).containsOnly(entriesEach);
+    }
+
+    @Test
+    void aRunOfAlikeEntriesCrossesClaimsAndEndsWhereAnythingDiffers() {
+        Ring ring = new Ring(256, 64, false, WaitStrategy.BLOCKING);
+        RingWriter writer = new RingWriter(ring);
+        FlatRow wide = FlatRow.allocate(SCHEMA, 1000).set(PAYLOAD, new byte[100]);
+        for (int number = 0; number < 12; number++) {
+            if (number == 2) {
+                writer.stamp(77);
+            }
+            writer.offer(number < 5 ? 1 : 2, number < 7 ? 0 : 1, number, number == 9 ? wide : null, 0);
+        }
+
+        RingReader reader = new RingReader(ring, RingWriter.FOREVER_NS);
+        List<String> runs = new ArrayList<>();
+        while (reader.next()) {
+            StringJoiner run = new StringJoiner(" ", "", " at " + reader.stampNs());
+            do {
+                long number = RingEntries.value(reader.buffer(), reader.offset());
+                run.add(Long.toString(number));
+                assertThat(reader.hasMore()).isEqualTo(number < 11);
+            } while (reader.nextAlike());
+            runs.add(run.toString());
+        }
+        assertThat(runs).containsExactly("0 1 at 0", "2 at 77", "3 4 at 0", "5 6 at 0", "7 8 at 0", "9 10 11 at 0");
+        assertThat(ring.usedSlots()).isZero();
     }
 
     @Test

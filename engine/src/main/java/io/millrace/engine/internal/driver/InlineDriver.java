@@ -290,7 +290,7 @@ public final class InlineDriver implements JobDriver {
             }
             try {
                 Sequencer sequencer = version.sequencer;
-                sequencer.offerFrom(kind, port, value, row);
+                sequencer.processFrom(kind, port, value, row);
                 finish(sequencer);
                 return true;
             } catch (Throwable cause) {
@@ -323,6 +323,7 @@ public final class InlineDriver implements JobDriver {
                         at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
                     sequencer.offer(bytes, at);
                 }
+                sequencer.commit();
                 finish(sequencer);
                 return true;
             } catch (Throwable cause) {
@@ -343,8 +344,7 @@ public final class InlineDriver implements JobDriver {
                 ReplyTarget reply = Objects.requireNonNull(own.sinkWriters().reply());
                 answer.reset();
                 reply.expect(answer, entryContext);
-                sequencer.offerFrom(EntryKind.ROW, port, EntryKind.NO_POSITION, row);
-                sequencer.commit();
+                sequencer.processFrom(EntryKind.ROW, port, EntryKind.NO_POSITION, row);
                 Verdict verdict = reply.finish() ? Verdict.ANSWERED : entryContext.verdict();
                 finish(sequencer);
                 return verdict;
@@ -371,7 +371,6 @@ public final class InlineDriver implements JobDriver {
         }
 
         private void finish(Sequencer sequencer) {
-            sequencer.commit();
             sequencer.stamp(LatencyRecorder.NO_STAMP);
             finishCall();
         }

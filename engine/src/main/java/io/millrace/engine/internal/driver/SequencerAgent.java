@@ -66,7 +66,11 @@ final class SequencerAgent implements StageAgent {
     @Override
     public void onEntry(RingReader entry) {
         sequencer.stamp(entry.stampNs());
-        sequencer.offer(entry.buffer(), entry.offset());
+        if (sequencer.isDirect() || entry.hasMore()) {
+            sequencer.offer(entry.buffer(), entry.offset());
+        } else {
+            sequencer.process(entry.buffer(), entry.offset());
+        }
         if (replies != null) {
             replies.catchUp();
         }

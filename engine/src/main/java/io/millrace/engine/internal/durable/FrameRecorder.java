@@ -40,7 +40,7 @@ final class FrameRecorder implements EntryTarget {
     private final InputPositions inputPositions;
     private final SinkDigest[] digests;
     private final SinkDigest.Copy[] noted;
-    private final EntryBatch frame = new EntryBatch();
+    private final EntryBatch frame = new EntryBatch(LogWriter.HEADER_BYTES);
     private final FlatRow digest = FlatRow.allocate(EntryKind.DIGEST_SCHEMA, FlatRow.MAX_BYTES);
     private int entries;
     private long nextStampNs;
@@ -74,7 +74,7 @@ final class FrameRecorder implements EntryTarget {
 
     /** Appends this version's last entry, after a {@link #commit}. It says whether notes that waited went with it, which nothing has played. */
     boolean appendSwitch(int nextVersion, FlatRow handedOver) {
-        boolean hasNotes = frame.lengthBytes() > 0;
+        boolean hasNotes = !frame.isEmpty();
         frame.add(EntryKind.SWITCH, 0, nextVersion, handedOver);
         entries = 1;
         append(frame.lengthBytes());
@@ -84,7 +84,7 @@ final class FrameRecorder implements EntryTarget {
 
     @Override
     public void accept(int kind, int channel, long value, @Nullable FlatRow row) {
-        if (frame.lengthBytes() >= FRAME_BYTES) {
+        if (frame.lengthBytes() >= LogWriter.HEADER_BYTES + FRAME_BYTES) {
             commit();
         }
         if (kind < EntryKind.FIRST_NOTE) {
@@ -97,6 +97,21 @@ final class FrameRecorder implements EntryTarget {
             }
         }
         frame.add(kind, channel, value, row);
+    }
+
+    /** An entry that has a frame to itself is played from the caller's row, and not read back. */
+    @Override
+    public void process(int kind, int channel, long value, @Nullable FlatRow row) {
+        boolean isAlone = frame.isEmpty() && kind < EntryKind.FIRST_NOTE;
+        accept(kind, channel, value, row);
+        if (!isAlone) {
+            commit();
+            return;
+        }
+        append(frame.lengthBytes());
+        runner.stamp(stampedAt == NO_ENTRY ? LatencyRecorder.NO_STAMP : stampNs);
+        runner.play(log.lastSequence(), kind, channel, value, row);
+        endFrame();
     }
 
     @Override
@@ -113,7 +128,9 @@ final class FrameRecorder implements EntryTarget {
         long sequence = log.lastSequence();
         append(length);
         UnsafeBuffer bytes = frame.buffer();
-        for (int at = 0; at < length; at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
+        for (int at = LogWriter.HEADER_BYTES;
+                at < length;
+                at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
             int kind = RingEntries.kind(bytes, at);
             sequence += kind < EntryKind.FIRST_NOTE ? 1 : 0;
             runner.stamp(at == stampedAt ? stampNs : LatencyRecorder.NO_STAMP);
@@ -124,6 +141,10 @@ final class FrameRecorder implements EntryTarget {
                     RingEntries.value(bytes, at),
                     rows.rowOf(bytes, at));
         }
+        endFrame();
+    }
+
+    private void endFrame() {
         runner.stamp(LatencyRecorder.NO_STAMP);
         stampedAt = NO_ENTRY;
         frame.clear();
@@ -145,15 +166,22 @@ final class FrameRecorder implements EntryTarget {
         int count = entries;
         entries = 0;
         try {
-            log.append(frame.buffer(), frame.lengthBytes(), count, nowNs);
+            log.append(frame.buffer().byteArray(), frame.lengthBytes(), count, nowNs);
         } catch (IOException e) {
-            for (int at = 0; at < length; at += RingEntries.sizeBytes(RingEntries.rowLength(frame.buffer(), at))) {
-                runner.shed(RingEntries.kind(frame.buffer(), at), RingEntries.channel(frame.buffer(), at));
-            }
-            throw JobFailures.of("journal", log.lastSequence() + 1, null, JournalErrors.of(e));
+            throw shed(length, e);
         }
         clock.enterFrame(nowNs);
         inputPositions.onAccepted();
+    }
+
+    private RuntimeException shed(int length, IOException cause) {
+        UnsafeBuffer bytes = frame.buffer();
+        for (int at = LogWriter.HEADER_BYTES;
+                at < length;
+                at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
+            runner.shed(RingEntries.kind(bytes, at), RingEntries.channel(bytes, at));
+        }
+        return JobFailures.of("journal", log.lastSequence() + 1, null, JournalErrors.of(cause));
     }
 
     private long frameTimeNs() {

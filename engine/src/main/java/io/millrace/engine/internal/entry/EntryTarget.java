@@ -13,4 +13,10 @@ public interface EntryTarget {
 
     /** Processes the entries that wait. */
     default void commit() {}
+
+    /** An {@link #accept} and a {@link #commit} in one. */
+    default void process(int kind, int channel, long value, @Nullable FlatRow row) {
+        accept(kind, channel, value, row);
+        commit();
+    }
 }

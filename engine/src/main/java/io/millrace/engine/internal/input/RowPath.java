@@ -7,6 +7,6 @@ import io.millrace.row.internal.FlatRow;
 public interface RowPath {
     void onRow(FlatRow row);
 
-    /** Takes the reader's entry, which is a row of this input, and some of those that follow it in its batch. It returns their number. */
+    /** Takes the reader's entry, which is a row of this input, and some of those that follow it. It returns their number. */
     int onRows(RingReader reader);
 }

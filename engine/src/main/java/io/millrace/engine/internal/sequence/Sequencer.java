@@ -133,6 +133,15 @@ public final class Sequencer {
                 rows.rowOf(bytes, offset));
     }
 
+    /** The same, and a {@link #commit}. */
+    public void process(UnsafeBuffer bytes, int offset) {
+        processFrom(
+                RingEntries.kind(bytes, offset),
+                RingEntries.channel(bytes, offset),
+                RingEntries.value(bytes, offset),
+                rows.rowOf(bytes, offset));
+    }
+
     /** Takes a producer's entry, whose channel is a port. */
     public void offerFrom(int kind, int port, long value, @Nullable FlatRow row) {
         if (routes == null) {
@@ -140,6 +149,16 @@ public final class Sequencer {
         } else {
             Route route = routes[port];
             offer(kind, route.input, value, kind == EntryKind.ROW && row != null ? route.widener.widen(row) : row);
+        }
+    }
+
+    /** An {@link #offerFrom} and a {@link #commit} in one. */
+    public void processFrom(int kind, int port, long value, @Nullable FlatRow row) {
+        if (routes == null && putOffTickNs == ClockTicker.NOT_DUE && kind != EntryKind.SOURCE_FAILED) {
+            target.process(kind, port, value, row);
+        } else {
+            offerFrom(kind, port, value, row);
+            commit();
         }
     }
 

@@ -8,7 +8,6 @@ import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.SealedWriter;
 import io.millrace.operators.internal.descriptor.StateLayout;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -73,7 +72,7 @@ public record CheckpointManifest(
                                 .list(step.stored(), out::schema)
                                 .list(step.partitions(), out::numbers);
                     });
-            file.section(SECTION).write(ByteBuffer.wrap(out.toBytes()));
+            file.section(SECTION).write(out.toBuffer());
             file.seal();
         }
     }

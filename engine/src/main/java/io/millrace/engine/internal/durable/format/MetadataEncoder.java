@@ -1,9 +1,9 @@
 package io.millrace.engine.internal.durable.format;
 
 import io.millrace.row.Schema;
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -13,21 +13,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    private static final int SLACK_BYTES = 1024;
+
+    private ByteBuffer bytes = ByteBuffer.allocate(0);
 
     MetadataEncoder number(long value) {
-        bytes.writeBytes(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+        roomFor(Long.BYTES).putLong(value);
         return this;
     }
 
     MetadataEncoder count(int value) {
-        bytes.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(value).array());
+        roomFor(Integer.BYTES).putInt(value);
         return this;
     }
 
     MetadataEncoder bytes(byte[] value) {
         count(value.length);
-        bytes.writeBytes(value);
+        roomFor(value.length).put(value);
         return this;
     }
 
@@ -37,6 +39,7 @@ final class MetadataEncoder {
 
     MetadataEncoder numbers(long[] values) {
         count(values.length);
+        roomFor(values.length * Long.BYTES);
         for (long value : values) {
             number(value);
         }
@@ -49,12 +52,12 @@ final class MetadataEncoder {
         return this;
     }
 
-    /** In order of the names. */
     /** A list of one or none. */
     <T> MetadataEncoder optional(@Nullable T value, Consumer<T> each) {
         return list(value == null ? List.of() : List.of(value), each);
     }
 
+    /** In order of the names. */
     <T> MetadataEncoder map(Map<String, T> values, Consumer<T> each) {
         return list(new TreeMap<>(values).entrySet(), entry -> {
             text(entry.getKey());
@@ -72,6 +75,19 @@ final class MetadataEncoder {
     }
 
     byte[] toBytes() {
-        return bytes.toByteArray();
+        return Arrays.copyOf(bytes.array(), bytes.position());
+    }
+
+    /** The same with no copy. */
+    ByteBuffer toBuffer() {
+        return ByteBuffer.wrap(bytes.array(), 0, bytes.position());
+    }
+
+    private ByteBuffer roomFor(int moreBytes) {
+        if (bytes.remaining() < moreBytes) {
+            bytes = ByteBuffer.allocate(Math.max(2 * bytes.capacity(), bytes.position() + moreBytes + SLACK_BYTES))
+                    .put(bytes.flip());
+        }
+        return bytes;
     }
 }
