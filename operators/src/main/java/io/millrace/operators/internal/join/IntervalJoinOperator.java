@@ -61,9 +61,9 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
     private final RowBuffer many;
     private final Edge edge;
 
-    /** The highest time, and the highest order, of all rows that have waited. */
-    private long latestNs = NO_TIME;
-
+    // The highest times, and the highest order, of all rows that have waited.
+    private long latestLeftNs = NO_TIME;
+    private long latestRightNs = NO_TIME;
     private long lastOrder;
 
     /** Until when the rows that a filter has ruled out would have waited. The join must look idle no sooner than if they had. */
@@ -192,7 +192,9 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
         table.persist(fields);
         lefts.persist(fields);
         rights.persist(fields);
-        latestNs = fields.keep(latestNs);
+        timelines.persist(fields);
+        latestLeftNs = fields.keep(latestLeftNs);
+        latestRightNs = fields.keep(latestRightNs);
         lastOrder = fields.keep(lastOrder);
         skippedUntilNs = fields.keep(skippedUntilNs);
     }
@@ -285,7 +287,9 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
         long at = store.writePointer(entry, bytes);
         leftRows.write(row, at + Timelines.ROW, entry + Timelines.ROW);
         Memory.putInt(at + RowQueue.OWN, idOf(key) | (hasMatched ? MATCHED : 0));
-        link(key + LEFT, entry, at, timeNs, order);
+        timelines.add(key + LEFT, entry, at, timeNs, timeNs >= latestLeftNs);
+        latestLeftNs = Math.max(latestLeftNs, timeNs);
+        lastOrder = Math.max(lastOrder, order);
     }
 
     @PerStep
@@ -295,7 +299,9 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
         long at = store.writePointer(entry, bytes);
         rightRows.write(row, at + Timelines.ROW, entry + Timelines.ROW);
         Memory.putInt(at + RowQueue.OWN, idOf(key));
-        link(key + RIGHT, entry, at, timeNs, order);
+        timelines.add(key + RIGHT, entry, at, timeNs, timeNs >= latestRightNs);
+        latestRightNs = Math.max(latestRightNs, timeNs);
+        lastOrder = Math.max(lastOrder, order);
     }
 
     /** Only a left join has results that wait for a watermark, and so need a number that other partitions' compare with. */
@@ -309,15 +315,12 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
         return shape().keys().left().idAt(key);
     }
 
-    @PerStep
-    void link(long holder, long entry, long at, long timeNs, long order) {
-        timelines.add(holder, entry, at, timeNs, timeNs >= latestNs);
-        latestNs = Math.max(latestNs, timeNs);
-        lastOrder = Math.max(lastOrder, order);
-    }
-
     @PerStep(inlined = false)
     void expire() {
+        // As where two windows' results are joined. The keys can then go all at once.
+        boolean isAllDue = Durations.plus(latestLeftNs, toNs) < closedNs
+                && Durations.plus(latestRightNs, -fromNs) < closedNs
+                && !timelines.hasIndexes();
         while (lefts.isDueBefore(closedNs)) {
             long entry = lefts.first();
             long at = store.readPointer(entry, Timelines.ROW);
@@ -328,12 +331,19 @@ public abstract class IntervalJoinOperator extends TimedJoinOperator {
                 emit(leftRows.read(at + Timelines.ROW, entry + Timelines.ROW, rowBytesAt(at)), nulls, timeNs);
             }
             lefts.removeFirst();
-            removeOldest(own & ~MATCHED, LEFT);
+            if (!isAllDue) {
+                removeOldest(own & ~MATCHED, LEFT);
+            }
         }
         while (rights.isDueBefore(closedNs)) {
             int id = store.getInt(rights.first() + RowQueue.OWN);
             rights.removeFirst();
-            removeOldest(id, RIGHT);
+            if (!isAllDue) {
+                removeOldest(id, RIGHT);
+            }
+        }
+        if (isAllDue) {
+            table.recycle();
         }
         if (closedNs == END_OF_TIME) {
             lefts.release();

@@ -5,12 +5,11 @@ import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.collection.TimerQueue;
 import java.util.stream.LongStream;
 
 /**
  * Rows that wait, in order of time and then of a number. Those that come in that order lie end to end in a chunk, so adding and removing
- * one moves a pointer. Any other has a block to itself. Each block is thus a sorted run, and timers merge the runs, which costs a row out
+ * one moves a pointer. Any other has a block to itself. Each block is thus a sorted run, and a heap merges the runs, which costs a row out
  * of order a logarithm. An entry never moves. Its store's thread owns the queue.
  *
  * <pre>
@@ -35,7 +34,7 @@ final class RowQueue implements Persistent {
     private final long delayNs;
 
     /** The first entry of each run but that of {@link #first}. */
-    private final TimerQueue runs;
+    private final RunHeap runs;
 
     private long first;
     private long dueNs = Long.MAX_VALUE;
@@ -51,7 +50,7 @@ final class RowQueue implements Persistent {
     RowQueue(StateStore store, long delayNs) {
         this.store = store;
         this.delayNs = delayNs;
-        this.runs = TimerQueue.unlisted(store);
+        this.runs = new RunHeap(store);
         store.addTimerQueue(this::dueNs);
     }
 
@@ -105,7 +104,7 @@ final class RowQueue implements Persistent {
             return;
         }
         long timeNs = Memory.getLong(at + TIME);
-        if (timeNs < runs.nextTimeNs() || precedesRuns(timeNs, Memory.getLong(at + ORDER))) {
+        if (runs.follows(timeNs, Memory.getLong(at + ORDER))) {
             lead(next, timeNs);
         } else {
             runs.add(timeNs, Memory.getLong(at + ORDER), next);
@@ -113,9 +112,10 @@ final class RowQueue implements Persistent {
         }
     }
 
-    /** Frees the chunk that an empty queue keeps for its next row. */
+    /** Frees the room that an empty queue keeps for its next rows. */
     void release() {
-        if (chunk != StateStore.NONE && tail == chunk) {
+        runs.release();
+        if (chunk != StateStore.NONE) {
             store.free(chunk);
             chunk = StateStore.NONE;
         }
@@ -123,9 +123,7 @@ final class RowQueue implements Persistent {
 
     /** The address of each entry, in no order. */
     LongStream entries() {
-        LongStream.Builder firsts = LongStream.builder();
-        runs.forEach((timer, entry) -> firsts.add(entry));
-        return LongStream.concat(isEmpty() ? LongStream.empty() : LongStream.of(first), firsts.build())
+        return LongStream.concat(isEmpty() ? LongStream.empty() : LongStream.of(first), runs.entries())
                 .flatMap(start -> LongStream.iterate(
                         start, entry -> store.getInt(entry) > 0, entry -> entry + store.getInt(entry)));
     }
@@ -188,10 +186,6 @@ final class RowQueue implements Persistent {
         }
     }
 
-    private boolean precedesRuns(long timeNs, long order) {
-        return runs.isEmpty() || (timeNs == runs.nextTimeNs() && order < runs.nextOrder());
-    }
-
     private void endRun(long block) {
         if (block == chunk) {
             open(block);
@@ -207,8 +201,8 @@ final class RowQueue implements Persistent {
     }
 
     private void takeNextRun() {
-        lead(runs.nextPayload(), runs.nextTimeNs());
-        runs.removeNext();
+        long timeNs = runs.firstNs();
+        lead(runs.removeFirst(), timeNs);
     }
 
     private void lead(long entry, long timeNs) {

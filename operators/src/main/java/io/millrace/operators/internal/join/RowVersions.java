@@ -91,7 +91,7 @@ final class RowVersions implements Persistent {
             Deques.rotateAt(key);
             element = lists.at(root, Deques.sizeAt(key) - 1);
         } else {
-            int index = (isNewest ? list.size() : list.seekAfter(list.size(), timeNs)) - stale;
+            int index = (isNewest ? list.size() : list.seekAfter(timeNs)) - stale;
             removeFirst(root, stale);
             element = lists.insert(root, index);
         }
@@ -117,7 +117,7 @@ final class RowVersions implements Persistent {
         int size = Deques.sizeAt(key);
         if (size > FEW_ROWS) {
             list.pointAt(table.addressAt(key));
-            int index = list.seekAfter(size, timeNs);
+            int index = list.seekAfter(timeNs);
             return index == 0 ? StateStore.NONE : list.at(index - 1);
         }
         for (int index = size - 1; index >= 0; index--) {

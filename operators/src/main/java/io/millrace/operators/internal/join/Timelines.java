@@ -1,6 +1,8 @@
 package io.millrace.operators.internal.join;
 
 import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.Persistent;
+import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.DequeView;
 import io.millrace.state.internal.collection.Deques;
@@ -16,7 +18,7 @@ import io.millrace.state.internal.collection.Deques;
  * index     a list of | time | entry |
  * </pre>
  */
-final class Timelines {
+final class Timelines implements Persistent {
     static final int HOLDER_BYTES = Long.BYTES;
     static final int ROW = RowQueue.HEADER_BYTES + Long.BYTES;
 
@@ -32,6 +34,7 @@ final class Timelines {
     private final Deques indexes;
     private final DequeView index;
     private long[] found = new long[MAX_LINKED];
+    private int indexCount;
 
     Timelines(StateStore store) {
         this.store = store;
@@ -85,9 +88,19 @@ final class Timelines {
         Memory.putLong(holder, count == INDEXED ? removeFromIndex(word) : count == 1 ? 0 : word - (1L << COUNT_SHIFT));
     }
 
+    /** If it has none, holders own no memory, and can simply be forgotten. */
+    boolean hasIndexes() {
+        return indexCount > 0;
+    }
+
+    @Override
+    public void persist(SavedFields fields) {
+        indexCount = fields.keep(indexCount);
+    }
+
     private int findInIndex(long root, long fromNs, long toNs) {
         index.pointAt(root);
-        int end = index.seekAfter(index.size(), toNs);
+        int end = index.seekAfter(toNs);
         int count = end - index.seek(end, fromNs);
         if (count > found.length) {
             found = new long[Math.max(count, 2 * found.length)];
@@ -117,12 +130,13 @@ final class Timelines {
         }
         long root = count == INDEXED ? word & ADDRESS : indexOf(word & ADDRESS);
         index.pointAt(root);
-        fill(indexes.insert(root, index.seekAfter(index.size(), timeNs)), entry);
+        fill(indexes.insert(root, index.seekAfter(timeNs)), entry);
         return holderOf(INDEXED, root);
     }
 
     private long indexOf(long newest) {
         long root = store.allocate(Deques.ROOT_BYTES);
+        indexCount++;
         for (int i = 0; i < MAX_LINKED; i++) {
             indexes.addLast(root);
         }
@@ -155,6 +169,7 @@ final class Timelines {
         }
         indexes.clear(root);
         store.free(root);
+        indexCount--;
         return holderOf(count, newest);
     }
 

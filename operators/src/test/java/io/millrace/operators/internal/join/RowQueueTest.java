@@ -52,7 +52,7 @@ class RowQueueTest {
             for (int i = 1; i <= 10_000; i++) {
                 queue.add(i, i, RowQueue.HEADER_BYTES);
             }
-            // A block and a timer for each would take more than three times their bytes.
+            // A block and a node for each would take more than twice their bytes.
             assertThat(store.liveBytes()).isLessThan(10_000 * RowQueue.HEADER_BYTES * 3 / 2);
         }
     }

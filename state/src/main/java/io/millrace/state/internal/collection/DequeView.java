@@ -83,6 +83,16 @@ public final class DequeView {
         return timeNs == Long.MAX_VALUE ? size : seek(near, timeNs + 1);
     }
 
+    /** {@link #seekAfter(int, long)} with nothing to go by. It starts where the time would be if the elements were evenly spread. */
+    public int seekAfter(long timeNs) {
+        long lastNs = size == 0 ? Long.MIN_VALUE : timeNs(size - 1);
+        if (timeNs >= lastNs) {
+            return size;
+        }
+        double firstNs = (double) timeNs(0);
+        return seekAfter((int) (size * (timeNs - firstNs) / (lastNs - firstNs)), timeNs);
+    }
+
     /** A search that has left the neighbourhood strides quickly, since each probe far away is a cache miss. */
     private static int longer(int step) {
         return step < 8 ? 2 * step : (int) Math.min(8L * step, Integer.MAX_VALUE);

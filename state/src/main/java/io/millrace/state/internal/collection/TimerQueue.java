@@ -53,18 +53,9 @@ public final class TimerQueue implements Persistent {
 
     /** Creates an empty queue, which takes no memory from the store yet. */
     public TimerQueue(StateStore store) {
-        this(store, new TimerHeap(store));
-        store.addTimerQueue(heap::nextTimeNs);
-    }
-
-    private TimerQueue(StateStore store, TimerHeap heap) {
         this.store = store;
-        this.heap = heap;
-    }
-
-    /** A queue that is not among {@link StateStore#timerQueues}, for an owner whose times are not those at which it has work. */
-    public static TimerQueue unlisted(StateStore store) {
-        return new TimerQueue(store, new TimerHeap(store));
+        this.heap = new TimerHeap(store);
+        store.addTimerQueue(heap::nextTimeNs);
     }
 
     /** Adds a timer. Its handle is never NONE, and is valid until the timer is removed or cancelled. */
