@@ -31,7 +31,7 @@ import org.agrona.IoUtil;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A query is edited and started on its journal. Payments are written as {@code card status minute amount}. */
-abstract class QueryEdits {
+abstract class EditedQueries {
     static final Schema PAYMENT = Schema.builder()
             .timestamp("ts")
             .string("card")
