@@ -141,6 +141,8 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
     private void throughput(String workload, int round) throws RunnerException {
         ThroughputRounds jmh = new ThroughputRounds(figures, jvms, references);
         List<Entry> entries = entries(workload, Entry.Use.LATENCY);
+        // These take the longest and decide no target, so a single round does without them.
+        entries.removeIf(entry -> rounds == 1 && workload.equals("w1-10m") && Jvms.isPeer(entry));
         Collections.rotate(entries, (round - 1) * entries.size() / rounds);
         for (Entry entry : entries) {
             jmh.alone(entry, round, Jvms.isPeer(entry) ? PEER : workload.equals("fraud") ? FRAUD_TIMING : OWN);
