@@ -65,10 +65,11 @@ public final class FileSources {
         if (FileNames.isGzip(path)) {
             throw new DiagnosedIOException(GrowingFile.NO_GZIP.prefixed("can't read " + path + ": "), null);
         }
-        awaitFirstRow(path, format, options);
-        GrowingFile file = openGrowing(path, false);
-        TextSource first = open(file, format, settings(path, false, options));
-        return new FollowedSource(path, first, file);
+        return FollowedSource.open(path, () -> {
+            awaitFirstRow(path, format, options);
+            GrowingFile file = openGrowing(path, false);
+            return new FollowedSource.Sampled(open(file, format, settings(path, false, options)), file);
+        });
     }
 
     /** Reading the file as a stream waits until there is a row to sample. */

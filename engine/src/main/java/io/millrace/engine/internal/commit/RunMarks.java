@@ -29,8 +29,8 @@ public record RunMarks(String job, List<Source> sources) {
     Set<String> left() throws IOException {
         Set<String> marks = new TreeSet<>();
         for (SourceOrigin origin : origins()) {
-            marks.add(mark(origin, ANY));
-            marks.add(mark(origin, origin.beginning().isEmpty() ? ALL : "=" + origin.beginning()));
+            marks.addAll(marksOf(origin, ANY));
+            marks.addAll(marksOf(origin, origin.beginning().isEmpty() ? ALL : "=" + origin.beginning()));
         }
         return marks;
     }
@@ -40,8 +40,8 @@ public record RunMarks(String job, List<Source> sources) {
         Set<String> marks = new TreeSet<>();
         for (SourceOrigin origin : origins()) {
             if (origin.readsPast()) {
-                marks.add(mark(origin, ALL));
-                marks.add(mark(origin, origin.beginning().isEmpty() ? ANY : "=" + origin.beginning()));
+                marks.addAll(marksOf(origin, ALL));
+                marks.addAll(marksOf(origin, origin.beginning().isEmpty() ? ANY : "=" + origin.beginning()));
             }
         }
         return marks;
@@ -55,9 +55,10 @@ public record RunMarks(String job, List<Source> sources) {
         return origins;
     }
 
-    private String mark(SourceOrigin origin, String content) {
-        return "millrace-run-"
-                + UUID.nameUUIDFromBytes(
-                        String.join("\0", job, origin.place(), content).getBytes(StandardCharsets.UTF_8));
+    private List<String> marksOf(SourceOrigin origin, String content) {
+        return origin.places().stream()
+                .map(place -> String.join("\0", job, place, content).getBytes(StandardCharsets.UTF_8))
+                .map(text -> "millrace-run-" + UUID.nameUUIDFromBytes(text))
+                .toList();
     }
 }

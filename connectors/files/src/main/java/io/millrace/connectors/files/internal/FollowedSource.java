@@ -8,6 +8,8 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
@@ -15,7 +17,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +51,10 @@ public final class FollowedSource implements RotatingSource {
     /** By their numbers, the files that were read under a rotated name. */
     private final Map<Long, Path> rotatedNames = new ConcurrentHashMap<>();
 
-    private volatile boolean closed;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    /** What stood before the first row, in the last file that had a header. */
+    private byte[] head = new byte[0];
 
     /** Null until the file at hand has been begun. */
     private @Nullable TextSource rows;
@@ -58,18 +66,37 @@ public final class FollowedSource implements RotatingSource {
 
     private record Part(Path path, GrowingFile bytes) {}
 
-    /** The sample is of the present file, whose bytes these are. */
-    public FollowedSource(Path path, TextSource sample, GrowingFile sampled) {
-        this(path, sample, sample.settings);
-        parts.add(new Part(path, sampled));
-        rows = sample;
-        isUntouched = true;
+    /** The present file, and the sample that was taken of it. */
+    public record Sampled(TextSource sample, GrowingFile bytes) {}
+
+    /** Waits until the present file has a row, and samples it. */
+    @FunctionalInterface
+    public interface Sampler {
+        Sampled await() throws IOException;
     }
 
     private FollowedSource(Path path, TextSource sample, ReadSettings settings) {
         this.path = path;
         this.sample = sample;
         this.settings = settings;
+    }
+
+    /** It begins with any files that were rotated away while it waited for the sample. */
+    public static FollowedSource open(Path path, Sampler sampler) throws IOException {
+        RotatedFiles before = RotatedFiles.beside(path);
+        Sampled present = sampler.await();
+        FollowedSource source = new FollowedSource(path, present.sample, present.sample.settings);
+        source.parts.add(new Part(path, present.bytes));
+        source.rows = present.sample;
+        source.noteHead();
+        List<Path> missed = source.withoutCopies(RotatedFiles.beside(path).addedSince(before));
+        source.isUntouched = missed.isEmpty();
+        if (!missed.isEmpty()) {
+            source.closeParts();
+            // The later ones are found from this one.
+            source.add(missed.get(0));
+        }
+        return source;
     }
 
     /** One that takes its columns from an earlier file, and closes that. */
@@ -85,7 +112,7 @@ public final class FollowedSource implements RotatingSource {
 
     @Override
     public Optional<SourceOrigin> origin() throws IOException {
-        return Optional.of(new SourceOrigin(FileNames.placeOf(path), "", true));
+        return Optional.of(new SourceOrigin(FileNames.placesOf(path), "", true));
     }
 
     @Override
@@ -179,7 +206,7 @@ public final class FollowedSource implements RotatingSource {
 
     @Override
     public void close() throws IOException {
-        closed = true;
+        closed.countDown();
         for (Part part : parts) {
             part.bytes.close();
         }
@@ -190,24 +217,122 @@ public final class FollowedSource implements RotatingSource {
         closeParts();
         try {
             parts.add(new Part(file, new GrowingFile(path, file, false)));
-            rows = rowsOf(parts.getFirst());
-            return part.compare(rows, isThorough);
+            TextSource text = rowsOf(parts.getFirst());
+            rows = text;
+            Likeness likeness = part.compare(text, isThorough);
+            if (likeness == Likeness.SAME) {
+                noteHead();
+            }
+            return likeness;
         } catch (IOException notOfThisKind) {
             return Likeness.OTHER;
         }
     }
 
-    /** Adds these rotated files and the present one, but no copy of another and none that has rows which have been read. */
+    /** Adds those of these rotated files that have no rows which have been read, and the present one if it has begun. */
     private void queue(List<Path> later, ReadPart read) throws IOException {
-        for (int i = 0; i < later.size(); i++) {
-            Path file = later.get(i);
-            if (!RotatedFiles.isCopyOfAny(file, concat(later.subList(i + 1, later.size()), List.of(path)))
-                    && !repeats(file, read)) {
+        for (Path file : withoutCopies(later)) {
+            if (!repeats(file, read)) {
                 add(file);
             }
         }
         if (path.toFile().length() > 0) {
             add(path);
+            if (!parts.getLast().bytes.hasMoreThan(head)) {
+                parts.removeLast().bytes.close();
+            }
+        }
+    }
+
+    private List<Path> withoutCopies(List<Path> oldestFirst) {
+        List<Path> all = concat(oldestFirst, List.of(path));
+        return IntStream.range(0, oldestFirst.size())
+                .filter(i -> !RotatedFiles.isCopyOfAny(all.get(i), all.subList(i + 1, all.size())))
+                .mapToObj(all::get)
+                .toList();
+    }
+
+    /**
+     * Adds the files that were rotated after the one that is done, or else the present one once it has begun. Until then, whole files can come
+     * and go by truncation, and only the folder shows it. So that is looked at after the present file, and again to see that no name has moved.
+     */
+    private void awaitNextFile(@Nullable GrowingFile done) throws IOException {
+        int known = parts.size();
+        RotatedFiles before = RotatedFiles.beside(path);
+        try {
+            while (true) {
+                GrowingFile present = parts.size() > known ? parts.getLast().bytes : addIfThere(path);
+                List<Object> stamp = present == null ? List.of() : present.stamp();
+                boolean isReplaced = present != null && present.isReplaced();
+                boolean hasBegun = present != null && present.hasMoreThan(head);
+                RotatedFiles folder = RotatedFiles.beside(path);
+                List<Path> later = withoutCopies(rotatedAfter(done, folder, before));
+                if (!later.isEmpty() || (isReplaced && !hasBegun)) {
+                    keepParts(known);
+                    for (Path file : later) {
+                        addIfThere(file);
+                    }
+                    if (!later.isEmpty()
+                            && parts.size() == known + later.size()
+                            && folder.hasNamesOf(RotatedFiles.beside(path))) {
+                        return;
+                    }
+                    keepParts(known);
+                } else if (!hasBegun) {
+                    awaitChange(present, stamp);
+                } else if (folder.hasNamesOf(RotatedFiles.beside(path))) {
+                    return;
+                }
+            }
+        } catch (IOException e) {
+            keepParts(known);
+            throw e instanceof ClosedChannelException ? GrowingFile.stopped() : e;
+        }
+    }
+
+    private static List<Path> rotatedAfter(@Nullable GrowingFile done, RotatedFiles folder, RotatedFiles before)
+            throws IOException {
+        for (Path rotated : folder.rotated()) {
+            if (done != null && done.isAt(rotated)) {
+                return folder.after(rotated);
+            }
+            // A rotation that keeps one copy writes each over the last.
+            if (done != null && done.wasCopiedTo(rotated)) {
+                return concat(List.of(rotated), folder.after(rotated));
+            }
+        }
+        return folder.addedSince(before);
+    }
+
+    private void awaitChange(@Nullable GrowingFile present, List<Object> stamp) throws IOException {
+        try {
+            long pauseMs = present == null ? GrowingFile.MAX_PAUSE_MS : 1;
+            do {
+                if (closed.await(pauseMs, TimeUnit.MILLISECONDS)) {
+                    throw GrowingFile.stopped();
+                }
+                pauseMs = Math.min(2 * pauseMs, GrowingFile.MAX_PAUSE_MS);
+            } while (present != null && present.stamp().equals(stamp));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw GrowingFile.stopped();
+        }
+    }
+
+    private void noteHead() {
+        byte[] own = parts.getFirst().bytes.head(rows == null ? 0 : rows.input.headLines());
+        head = own.length > 0 ? own : head;
+    }
+
+    private @Nullable GrowingFile addIfThere(Path file) throws IOException {
+        try {
+            add(file);
+            return parts.getLast().bytes;
+        } catch (IOException e) {
+            if (e.getCause() instanceof NoSuchFileException) {
+                return null;
+            }
+            throw e;
         }
     }
 
@@ -227,7 +352,7 @@ public final class FollowedSource implements RotatingSource {
             throw new IOException(
                     "can't read " + file + ", which follows the file read so far: " + FileMessages.reason(e), e);
         }
-        if (closed) {
+        if (closed.getCount() == 0) {
             close();
         }
     }
@@ -240,16 +365,12 @@ public final class FollowedSource implements RotatingSource {
                             path
                                     + " was truncated, and no file beside it has the rows that were read, so any rows that followed those are missed");
         }
+        noteHead();
         if (parts.size() == 1) {
-            RotatedFiles folder = RotatedFiles.beside(path);
-            for (Path rotated : folder.rotated()) {
-                if (done.bytes.isAt(rotated)) {
-                    queue(folder.after(rotated), (text, isThorough) -> Likeness.OTHER);
-                    break;
-                }
-            }
+            awaitNextFile(done.bytes);
         }
         parts.removeFirst().bytes.close();
+        parts.getFirst().bytes.follow(done.bytes, head);
         rows = null;
         earlierFiles++;
         lastLine = 0;
@@ -258,7 +379,7 @@ public final class FollowedSource implements RotatingSource {
 
     private TextSource begin() throws IOException {
         if (parts.isEmpty()) {
-            add(path);
+            awaitNextFile(null);
         }
         Part next = parts.getFirst();
         rotatedNames.compute(earlierFiles, (number, old) -> next.path.equals(path) ? null : next.path);
@@ -281,8 +402,12 @@ public final class FollowedSource implements RotatingSource {
 
     private void closeParts() throws IOException {
         rows = null;
-        while (!parts.isEmpty()) {
-            parts.removeFirst().bytes.close();
+        keepParts(0);
+    }
+
+    private void keepParts(int count) throws IOException {
+        while (parts.size() > count) {
+            parts.removeLast().bytes.close();
         }
     }
 

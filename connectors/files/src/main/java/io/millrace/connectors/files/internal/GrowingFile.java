@@ -2,6 +2,7 @@ package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.connectors.files.internal.text.KnownRows;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -40,11 +42,12 @@ public final class GrowingFile extends InputStream {
     private static final int LEAST_HOLE_BYTES = 4;
 
     private static final int CHANGED = -1;
-    private static final long MAX_PAUSE_MS = 50;
+    static final long MAX_PAUSE_MS = 50;
 
     private static final int READ_BYTES = 8192;
 
     private final Path path;
+    private final Path openedAt;
 
     private final CountDownLatch closed = new CountDownLatch(1);
     private final ByteBuffer window = ByteBuffer.allocate(CHECKED_BYTES + READ_BYTES);
@@ -57,6 +60,9 @@ public final class GrowingFile extends InputStream {
 
     /** Once it has been truncated, the copy that has the rest. */
     private volatile Truncation.@Nullable Copy copy;
+
+    /** Those of the file before it, which it must not have again. */
+    private @Nullable KnownRows earlierRows;
 
     private boolean lostItsRest;
     private boolean hasText;
@@ -86,6 +92,7 @@ public final class GrowingFile extends InputStream {
             named = identity(attributes(path));
         }
         this.path = followed;
+        this.openedAt = path;
         this.complete = FileNames.isGzip(path);
         this.channel = opened;
         this.identity = named;
@@ -130,9 +137,51 @@ public final class GrowingFile extends InputStream {
     /** Whether this is the file at a path, or that is this one compressed. */
     boolean isAt(Path other) throws IOException {
         if (copy != null) {
-            return other.equals(copy.path()) || (!Files.exists(copy.path()) && isCompressedAt(other));
+            // A later rotation may give the copy another name, or write over it.
+            return (wasCopiedTo(other) && RotatedFiles.startsWith(other, ByteBuffer.wrap(first)))
+                    || isCompressedAt(other);
         }
-        return (Files.exists(other) && !isOther(other, identity, 0)) || isCompressedAt(other);
+        return !lostItsRest && (isSame(other, identity) || isCompressedAt(other));
+    }
+
+    /** Whether its rest was read from that file, whatever that holds now. */
+    boolean wasCopiedTo(Path other) throws IOException {
+        return copy != null && isSame(other, copy.identity());
+    }
+
+    /** Its first lines; empty where they are not at hand. */
+    byte[] head(long lines) {
+        int end = 0;
+        for (long left = lines; left > 0 && end < first.length; end++) {
+            left -= first[end] == '\n' ? 1 : 0;
+        }
+        return FileNames.isGzip(openedAt) ? new byte[0] : Arrays.copyOf(first, end);
+    }
+
+    /** Whether a file that is yet to be read has more than this head. Until it has, a truncation leaves no trace in it. */
+    boolean hasMoreThan(byte[] head) throws IOException {
+        first = firstBytesOf(channel);
+        return first.length > head.length || !Arrays.equals(first, 0, first.length, head, 0, first.length);
+    }
+
+    /** Whether another file with content has the followed name. */
+    boolean isReplaced() throws IOException {
+        return isOther(path, identity, 1);
+    }
+
+    /** It differs once this file has grown, or the one with the followed name has been written or replaced. */
+    List<Object> stamp() throws IOException {
+        try {
+            BasicFileAttributes named = attributes(path);
+            return List.of(channel.size(), named.size(), named.lastModifiedTime(), identity(named));
+        } catch (NoSuchFileException movedAway) {
+            return List.of(channel.size());
+        }
+    }
+
+    /** Makes reading fail if this file turns out to have the rows of the one before it, as a rewrite beside a backup does. */
+    void follow(GrowingFile earlier, byte[] head) {
+        earlierRows = new KnownRows(head, earlier.first, earlier.lastBytes(), earlier.offset);
     }
 
     private boolean isCompressedAt(Path other) {
@@ -155,12 +204,16 @@ public final class GrowingFile extends InputStream {
             for (long pauseMs = 1; ; pauseMs = Math.min(2 * pauseMs, MAX_PAUSE_MS)) {
                 int count = copy != null ? 0 : readNew(target, targetOffset, Math.min(length, READ_BYTES));
                 if (count > 0) {
-                    return count;
+                    return unlessRepeated(target, targetOffset, count);
                 }
                 if (copy != null || (count == CHANGED && isRotatedInPlace())) {
                     count = copy == null ? -1 : copy.rest().read(target, targetOffset, length);
                     superseded = count < 0;
-                    return count;
+                    if (superseded) {
+                        return count;
+                    }
+                    keepAsLastRead(target, targetOffset, count);
+                    return unlessRepeated(target, targetOffset, count);
                 }
                 if (replaced && goesOnInSavedCopy()) {
                     replaced = false;
@@ -174,7 +227,7 @@ public final class GrowingFile extends InputStream {
                     throw new CaughtUp();
                 }
                 // A writer keeps to the old file until it starts on the new, so one more read then has all.
-                replaced = isOther(path, identity, 1);
+                replaced = isReplaced();
                 if (!replaced && closed.await(pauseMs, TimeUnit.MILLISECONDS)) {
                     throw stopped();
                 }
@@ -196,10 +249,37 @@ public final class GrowingFile extends InputStream {
         }
     }
 
+    /** Only a true rotation leaves a hole. */
+    private int unlessRepeated(byte[] bytes, int from, int count) throws IOException {
+        if (earlierRows != null && !startsWithHole() && earlierRows.areRepeatedBy(openedAt, bytes, from, count)) {
+            throw rewritten();
+        }
+        return count;
+    }
+
+    private DiagnosedIOException rewritten() {
+        superseded = true;
+        return new DiagnosedIOException(
+                "the file was rewritten while it was followed, and reading it anew would repeat rows:"
+                        + " undo any edit and start again, and from then on only add to its end");
+    }
+
+    private byte[] lastBytes() {
+        return Arrays.copyOf(lastRead, (int) Math.min(offset, CHECKED_BYTES));
+    }
+
+    private void keepAsLastRead(byte[] bytes, int from, int count) {
+        int known = (int) Math.min(offset, CHECKED_BYTES);
+        int added = Math.min(count, CHECKED_BYTES);
+        int kept = Math.min(known, CHECKED_BYTES - added);
+        System.arraycopy(lastRead, known - kept, lastRead, 0, kept);
+        System.arraycopy(bytes, from + count - added, lastRead, kept, added);
+        offset += count;
+    }
+
     /** False while that can't be told: an editor, too, may empty the file before it writes the same rows again. */
     private boolean isRotatedInPlace() throws IOException {
-        Truncation cut = new Truncation(
-                path, first, Arrays.copyOf(lastRead, (int) Math.min(offset, CHECKED_BYTES)), offset, writtenAtOpening);
+        Truncation cut = new Truncation(path, first, lastBytes(), offset, writtenAtOpening);
         copy = cut.rotatedCopy().orElse(null);
         if (copy == null) {
             if (!complete && !cut.canBeJudged()) {
@@ -209,10 +289,7 @@ public final class GrowingFile extends InputStream {
                 if (fillWindow(1)) {
                     return false;
                 }
-                superseded = true;
-                throw new DiagnosedIOException(
-                        "the file was rewritten while it was followed, and reading it anew would repeat rows:"
-                                + " undo any edit and start again, and from then on only add to its end");
+                throw rewritten();
             }
             copy = cut.anyCopy().orElse(null);
             lostItsRest = copy == null;
@@ -245,8 +322,7 @@ public final class GrowingFile extends InputStream {
                 }
                 return true;
             }
-            if (SavedCopies.hasMostLines(
-                    path, Arrays.copyOf(lastRead, (int) Math.min(offset, CHECKED_BYTES)), offset)) {
+            if (SavedCopies.hasMostLines(path, lastBytes(), offset)) {
                 superseded = true;
                 throw new DiagnosedIOException(
                         "the file was replaced by an edited copy while it was followed, and reading that would repeat rows:"
@@ -329,9 +405,21 @@ public final class GrowingFile extends InputStream {
         return Arrays.copyOf(start.array(), start.position());
     }
 
-    private static DiagnosedIOException stopped() {
+    static DiagnosedIOException stopped() {
         return new DiagnosedIOException(
                 Thread.currentThread().isInterrupted() ? "following was interrupted" : "the source has been closed");
+    }
+
+    static Object identityOf(Path file) throws IOException {
+        return identity(attributes(file));
+    }
+
+    private static boolean isSame(Path path, Object identity) throws IOException {
+        try {
+            return identityOf(path).equals(identity);
+        } catch (NoSuchFileException movedAway) {
+            return false;
+        }
     }
 
     private static boolean isOther(Path path, Object identity, long minBytes) throws IOException {
@@ -348,7 +436,7 @@ public final class GrowingFile extends InputStream {
     }
 
     /** Not every file system has keys. */
-    private static Object identity(BasicFileAttributes file) {
+    static Object identity(BasicFileAttributes file) {
         return Objects.requireNonNullElse(file.fileKey(), file.creationTime());
     }
 }

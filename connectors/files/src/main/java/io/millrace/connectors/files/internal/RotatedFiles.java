@@ -14,12 +14,15 @@ import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -38,7 +41,7 @@ final class RotatedFiles {
     private final List<Sibling> files;
 
     /** @param mark what its name has beyond the followed file's, without {@code .gz}; empty unless it is a rotated name */
-    private record Sibling(Path path, FileTime written, String mark) {
+    private record Sibling(Path path, FileTime written, String mark, Object key) {
         int counter() {
             Matcher number = COUNTER.matcher(mark);
             return number.find() && number.start() == 0 ? Integer.parseInt(number.group(1)) : 0;
@@ -113,6 +116,26 @@ final class RotatedFiles {
                 .toList();
     }
 
+    /** Those with a number or a date that an earlier look did not find, oldest first. A compressed one may be an old one. */
+    List<Path> addedSince(RotatedFiles before) {
+        Set<Object> known = Set.copyOf(before.keysByName().values());
+        return files.stream()
+                .filter(file -> file.isNumbered() && !known.contains(file.key) && !FileNames.isGzip(file.path))
+                .map(Sibling::path)
+                .toList();
+    }
+
+    /** Whether each numbered name means the same file in both, so that no rotation came between them. */
+    boolean hasNamesOf(RotatedFiles other) {
+        return keysByName().equals(other.keysByName());
+    }
+
+    private Map<Path, Object> keysByName() {
+        return files.stream()
+                .filter(Sibling::isNumbered)
+                .collect(Collectors.toMap(Sibling::path, Sibling::key, (one, same) -> one));
+    }
+
     /** Whether all its text is the start of another's, as that of a backup is, or of a file that is being compressed. */
     static boolean isCopyOfAny(Path file, List<Path> others) {
         return others.stream().anyMatch(other -> isStartOf(file, other));
@@ -159,7 +182,7 @@ final class RotatedFiles {
                 return Optional.empty();
             }
             String mark = rotated.matches() ? Objects.requireNonNullElse(rotated.group(1), rotated.group(2)) : "";
-            return Optional.of(new Sibling(path, file.lastModifiedTime(), mark));
+            return Optional.of(new Sibling(path, file.lastModifiedTime(), mark, GrowingFile.identity(file)));
         } catch (IOException gone) {
             return Optional.empty();
         }

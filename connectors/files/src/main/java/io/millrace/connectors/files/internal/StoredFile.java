@@ -70,7 +70,7 @@ public final class StoredFile implements StoredSource, DatedSource {
                     .filter(line -> line.chars().anyMatch(Character::isLetterOrDigit))
                     .limit(BEGINNING_LINES)
                     .toList();
-            return Optional.of(new SourceOrigin(FileNames.placeOf(path), lines.toString(), true));
+            return Optional.of(new SourceOrigin(FileNames.placesOf(path), lines.toString(), true));
         } catch (IOException leftToReading) {
             return Optional.empty();
         }

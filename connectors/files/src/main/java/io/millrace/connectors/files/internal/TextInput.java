@@ -42,6 +42,7 @@ public final class TextInput implements Closeable, RecordText {
     private int firstLineLength;
     private long line;
     private long nextLine = 1;
+    private long firstRowLine = 1;
     private boolean afterCr;
     private boolean inLongLine;
     private boolean readsByLine;
@@ -82,6 +83,7 @@ public final class TextInput implements Closeable, RecordText {
             throw broken(breakReason);
         }
         rewind(firstRow);
+        firstRowLine = firstRow.line();
         sampling = false;
         sampleCut = false;
         caughtUp = false;
@@ -225,6 +227,11 @@ public final class TextInput implements Closeable, RecordText {
         start = next;
         end = next;
         line = nextLine;
+    }
+
+    /** How many lines stand before the first row: a header, and any title. */
+    long headLines() {
+        return firstRowLine - 1;
     }
 
     /** Whether an end that was met is only the sample's. */

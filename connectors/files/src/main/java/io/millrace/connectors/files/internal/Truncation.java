@@ -45,7 +45,7 @@ final class Truncation {
     }
 
     /** A copy of the file as it was, which is open at the first byte that has not been read. */
-    record Copy(Path path, InputStream rest) {}
+    record Copy(Object identity, InputStream rest) {}
 
     /** The copy that a rotation has left, under a number or a date. */
     Optional<Copy> rotatedCopy() {
@@ -100,12 +100,13 @@ final class Truncation {
             if (age < 0 || (age == 0 && !hasRow(first)) || !RotatedFiles.startsWith(file, ByteBuffer.wrap(first))) {
                 return Optional.empty();
             }
+            Object identity = GrowingFile.identityOf(file);
             InputStream bytes = Files.newInputStream(file);
             Optional<Copy> copy = Optional.empty();
             try {
                 InputStream text = TextDecoder.unzipped(bytes);
                 text.skipNBytes(offset - last.length);
-                copy = Arrays.equals(text.readNBytes(last.length), last) ? Optional.of(new Copy(file, text)) : copy;
+                copy = Arrays.equals(text.readNBytes(last.length), last) ? Optional.of(new Copy(identity, text)) : copy;
                 return copy;
             } finally {
                 if (copy.isEmpty()) {

@@ -1,9 +1,12 @@
 package io.millrace.connectors.files.internal.text;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** What a file's name says about its content. */
 public final class FileNames {
@@ -30,12 +33,22 @@ public final class FileNames {
         return Objects.toString(path.getFileName(), "").toLowerCase(Locale.ROOT);
     }
 
-    /** The same however the way to the file's folder is written. The file itself may be missing, as between two rotations. */
-    public static String placeOf(Path file) throws IOException {
+    /**
+     * The file's name in its real folder and, for a link, the file that it leads to. Both count, since a link may be turned to another file. The
+     * file itself may be missing, as between two rotations.
+     */
+    public static List<String> placesOf(Path file) throws IOException {
         Path whole = file.toAbsolutePath();
-        return Objects.requireNonNull(whole.getParent())
+        Path named = Objects.requireNonNull(whole.getParent())
                 .toRealPath()
-                .resolve(Objects.requireNonNull(whole.getFileName()))
-                .toString();
+                .resolve(Objects.requireNonNull(whole.getFileName()));
+        try {
+            return Stream.of(named, named.toRealPath())
+                    .map(Path::toString)
+                    .distinct()
+                    .toList();
+        } catch (NoSuchFileException missing) {
+            return List.of(named.toString());
+        }
     }
 }
