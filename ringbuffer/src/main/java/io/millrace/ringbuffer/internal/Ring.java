@@ -6,6 +6,7 @@ import com.lmax.disruptor.Sequence;
 import com.lmax.disruptor.Sequencer;
 import com.lmax.disruptor.SingleProducerSequencer;
 import io.millrace.ringbuffer.WaitStrategy;
+import io.millrace.row.internal.LongWords;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -32,6 +33,8 @@ public final class Ring {
 
     /** The bit of a frame's header that marks a latency sample, whose timestamp is in {@link #stamps}. */
     static final long STAMPED = Long.MIN_VALUE;
+
+    private static final int WARM_SLOTS = 32;
 
     final Sequencer sequencer;
     final Sequence consumed = new Sequence();
@@ -121,6 +124,18 @@ public final class Ring {
     void announce(long lastSlot) {
         if (!manyProducers) {
             claimedBySingleProducer.setVolatile(lastSlot);
+        }
+    }
+
+    /**
+     * A writer calls it after it has published this slot. The fence of each claim waits for the slot before, whose cache line the reader had last, so
+     * those misses would come one after another. A single producer now and then writes to a run of free slots, whose misses overlap.
+     */
+    void warmAhead(long slot) {
+        if ((slot & (WARM_SLOTS - 1)) == 0 && !manyProducers && sequencer.hasAvailableCapacity(2 * WARM_SLOTS)) {
+            for (int ahead = WARM_SLOTS + 1; ahead <= 2 * WARM_SLOTS; ahead++) {
+                LongWords.put(slots.byteArray(), offsetOf(slot + ahead), 0);
+            }
         }
     }
 

@@ -48,6 +48,7 @@ public final class RingWriter {
         RingEntries.write(ring.slots, offset + Ring.FRAME_HEADER_BYTES, kind, channel, value, row);
         ring.sequencer.publish(slot);
         ring.wakeReader();
+        ring.warmAhead(slot);
         return OfferResult.ACCEPTED;
     }
 

@@ -78,6 +78,24 @@ class RingTest {
         assertThat(ring.usedSlots()).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {32, 64, 128})
+    void writingAheadSparesEverySlotThatIsUnread(int slotCount) {
+        for (int lag = 1; lag <= slotCount * 3 / 4; lag += 5) {
+            Ring ring = new Ring(slotCount, 64, false, WaitStrategy.SPINNING);
+            RingWriter writer = new RingWriter(ring);
+            RingReader reader = new RingReader(ring, RingWriter.FOREVER_NS);
+            for (int number = 0; number < 3 * slotCount; number++) {
+                assertThat(writer.offer(1, 0, number, null, 0)).isEqualTo(OfferResult.ACCEPTED);
+                if (number >= lag) {
+                    assertThat(reader.next()).isTrue();
+                    assertThat(RingEntries.value(reader.buffer(), reader.offset()))
+                            .isEqualTo(number - lag);
+                }
+            }
+        }
+    }
+
     @Test
     void aFullRingRefusesUntilItIsRead() {
         Ring ring = new Ring(8, 64, false, WaitStrategy.BLOCKING);
