@@ -21,7 +21,7 @@ public final class DisorderCost {
     private static final int TIMES = 10;
 
     /** After a burst that takes longer, no larger one is tried, since a square would make it ten times as long. */
-    private static final long GUARD_NS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long GUARD_NS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private static final long WARM_UP_NS = TimeUnit.MILLISECONDS.toNanos(1200);
     private static final long MEASURE_NS = TimeUnit.MILLISECONDS.toNanos(800);
