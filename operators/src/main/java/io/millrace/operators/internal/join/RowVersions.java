@@ -64,19 +64,24 @@ final class RowVersions implements Persistent {
     }
 
     /**
-     * The usual case of {@link #add}, which reads nothing but the key: its two rows are before {@code closedNs}, so the older gives way. It
-     * returns the address at which to write the row, or NONE in any other case.
+     * The usual case of {@link #add}: the row is its key's newest, and takes the place of the oldest of a few, which is stale. It returns the
+     * address at which to write the row, or NONE in any other case.
      */
     long tryReplace(long key, long timeNs, int length, long closedNs) {
-        if (Deques.sizeAt(key) != 2
-                || Memory.getLong(key + NEWEST) >= closedNs
-                || Memory.getInt(key + Deques.OWN) != 0
-                || length > roomBytes) {
+        int size = Deques.sizeAt(key);
+        if (size < 2 || size > FEW_ROWS || Memory.getInt(key + Deques.OWN) != 0 || length > roomBytes) {
+            return StateStore.NONE;
+        }
+        // Mostly the key alone tells, and its rows need not be read.
+        long newestNs = Memory.getLong(key + NEWEST);
+        if (timeNs < newestNs
+                || (newestNs >= closedNs
+                        && store.getLong(Deques.addressInShortList(key, 1, elementBytes)) >= closedNs)) {
             return StateStore.NONE;
         }
         Deques.rotateAt(key);
         Memory.putLong(key + NEWEST, timeNs);
-        return fill(Deques.addressInShortList(key, 1, elementBytes), timeNs, length) + ROW;
+        return fill(Deques.addressInShortList(key, size - 1, elementBytes), timeNs, length) + ROW;
     }
 
     /** Adds a row to the key that the table has just found for writing, and returns the address at which to write that. */
@@ -84,17 +89,11 @@ final class RowVersions implements Persistent {
         long root = table.addressAt(key);
         boolean isNewest = Deques.sizeAt(key) == 0 || timeNs >= Memory.getLong(key + NEWEST);
         int stale = staleRows(root, closedNs);
-        long element;
-        if (isNewest && stale > 0 && Deques.sizeAt(key) <= FEW_ROWS) {
-            removeFirst(root, stale - 1);
-            freeRow(root, lists.at(root, 0));
-            Deques.rotateAt(key);
-            element = lists.at(root, Deques.sizeAt(key) - 1);
-        } else {
-            int index = (isNewest ? list.size() : list.seekAfter(timeNs)) - stale;
-            removeFirst(root, stale);
-            element = lists.insert(root, index);
-        }
+        int index = isNewest ? list.size() : list.seekAfter(timeNs);
+        // Adding first keeps the list from shrinking only to grow again.
+        lists.insert(root, index);
+        removeFirst(root, stale);
+        long element = lists.at(root, index - stale);
         fill(element, timeNs, length);
         if (isNewest) {
             Memory.putLong(key + NEWEST, timeNs);
