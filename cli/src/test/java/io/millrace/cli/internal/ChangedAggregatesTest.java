@@ -2,7 +2,11 @@ package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.tooling.UpgradePlan;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** No row goes missing from state where a step gains an aggregate, or a key's rows are far apart. */
 class ChangedAggregatesTest extends EditedQueries {
@@ -48,5 +52,24 @@ class ChangedAggregatesTest extends EditedQueries {
                 + TIME.replace("0s", "4d");
         String others = ", B ok 7200 0".repeat(30);
         assertThat(run(sql, "A ok 4320 1, A ok 0 2" + others + ", A ok 4340 4")).endsWith("5");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"count(DISTINCT amount), 2, 2 6", "avg(amount - amount % 4), 4, 2.0 8"})
+    void aKeptAggregateStaysThoughOtherRowsGiveTheSameResult(String kept, int amount, String result) {
+        run("SELECT " + kept + " FROM t WHERE status = 'no' GROUP BY card", "A no 0 1, A ok 1 2, A ok 2 2");
+        assertThat(run("SELECT " + kept + ", sum(amount) FROM t WHERE status = 'ok' GROUP BY card", "A ok 3 " + amount))
+                .containsExactly(result);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"SlidingWindow('10m', '5m')", "SessionWindow('5m')", "CountingWindow(9)"})
+    void aWindowThatGainsAnAggregateIsComparedByWhatItHolds(String window) {
+        String sql = "SELECT count(DISTINCT amount), sum(amount - amount)%s FROM t WHERE status = '%s' GROUP BY card, "
+                + window;
+        run(sql.formatted("", "no"), "A no 0 1, A ok 0 2, A no 1 1, A ok 1 2");
+        assertRefused(sql.formatted(", count(*)", "ok"), "comes from other rows");
+        assertThat(plan(sql.formatted(", count(*)", "no")).losses()).isEmpty();
+        assertThat(plan(sql.formatted(", count(*)", "no")).outcome()).isEqualTo(UpgradePlan.Outcome.KEPT);
     }
 }

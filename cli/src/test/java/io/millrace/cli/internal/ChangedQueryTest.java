@@ -282,6 +282,56 @@ class ChangedQueryTest extends EditedQueries {
                 .contains(result);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "card AS k, %s AS x FROM t WHERE status = 'no' | card AS k, %s AS x FROM t WHERE status = 'ok' | A -7",
+                "card AS k, %s AS x FROM t | status AS k, %s AS x FROM t | A -15"
+            })
+    void aUnionsBranchesMayMoveButNotTradeTheirFormulas(String one, String other, String result) {
+        String sql = "SELECT k, sum(x) FROM (SELECT %s UNION ALL SELECT %s) GROUP BY k";
+        run(sql.formatted(one.formatted("amount"), other.formatted("-amount")), HISTORY);
+        assertThat(plan(sql.formatted(other.formatted("-amount"), one.formatted("amount")))
+                        .outcome())
+                .isEqualTo(UpgradePlan.Outcome.KEPT);
+        String traded = sql.formatted(one.formatted("-amount"), other.formatted("amount"));
+        assertRefused(traded, "the field 'x'", "is now computed in another way");
+        assertThat(run(traded, JournalOptions::rebuild, "A no 3 8")).contains(result);
+    }
+
+    @Test
+    void aBranchsFilterMayBeEditedButNotTogetherWithATradeOfFormulas() {
+        String sql =
+                "WITH buys AS (SELECT %s AS x FROM t WHERE status IN (%s)), sells AS (SELECT %s AS x FROM t WHERE status IN (%s))"
+                        + " SELECT sum(x) FROM (SELECT * FROM buys UNION ALL SELECT * FROM sells)";
+        run(sql.formatted("amount", "'ok'", "-amount", "'no'"), HISTORY);
+        assertRefused(
+                sql.formatted("-amount", "'ok', 'yes'", "amount", "'no', 'never'"), "is now computed in another way");
+        assertThat(run(sql.formatted("amount", "'ok', 'yes'", "-amount", "'no', 'never'"), "A yes 3 8"))
+                .containsExactly("9");
+    }
+
+    @Test
+    void aStreamThatBecomesABranchKeepsItsFormula() {
+        String sql = "SELECT sum(x) FROM (SELECT %s AS x FROM t WHERE status = 'no'%s)";
+        String more = " UNION ALL SELECT %s FROM t WHERE status = 'ok'";
+        run(sql.formatted("amount", ""), HISTORY);
+        assertRefused(sql.formatted("-amount", more.formatted("amount")), "is now computed in another way");
+        assertThat(run(sql.formatted("amount", more.formatted("-amount")), "A ok 3 8"))
+                .containsExactly("-5");
+    }
+
+    @Test
+    void aLagThatReadsTheSameButMeansAnotherIsRefusedInTheUsersWords() {
+        String sql = "SELECT amount * %d AS x, lag(x) OVER (PARTITION BY card) FROM t";
+        run(sql.formatted(2), HISTORY);
+        assertRefused(
+                sql.formatted(100),
+                "'lag' (lag(x) OVER (PARTITION BY card) by card) now has other keys, arguments or conditions");
+    }
+
     @Test
     void aUnionBeforeAnAggregateMayGainABranch() {
         String sql = "SELECT sum(x * 2) FROM (SELECT amount AS x FROM t UNION ALL SELECT amount * 10 FROM t%s)";

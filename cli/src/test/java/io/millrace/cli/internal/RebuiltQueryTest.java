@@ -141,4 +141,21 @@ class RebuiltQueryTest extends EditedQueries {
                 .containsExactlyInAnyOrder("A 5 2", "A 0 3");
         assertVerifies();
     }
+
+    @ParameterizedTest
+    @CsvSource({"'', 2m", "ORDER BY ts, 0s"})
+    void aRebuildOfAnUnchangedQueryWarnsOfWrittenRowsThatWaitAgain(String order, String bound) {
+        String sql = "SELECT sum(amount) OVER (PARTITION BY card %s) FROM t" + TIME.replace("0s", "%s");
+        String ordered = sql.formatted("ORDER BY ts", "2m");
+        assertThat(run(sql.formatted(order, bound), HISTORY)).containsExactly("1", "3", "7");
+        assertThat(run(ordered, "")).isEmpty();
+        try (Logged logged = new Logged()) {
+            assertThat(run(ordered, JournalOptions::rebuild, "A ok 4 8")).containsExactly("3", "7");
+            assertThat(logged.text()).contains("makes 2 of the latest rows wait", "reported twice");
+        }
+        try (Logged logged = new Logged()) {
+            assertThat(run(ordered, JournalOptions::rebuild, "A ok 6 16")).containsExactly("15");
+            assertThat(logged.text()).doesNotContain("reported twice");
+        }
+    }
 }

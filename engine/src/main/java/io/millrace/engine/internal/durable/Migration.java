@@ -3,17 +3,20 @@ package io.millrace.engine.internal.durable;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.SinkDigest;
+import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.CheckpointManifest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.match.BackfillObstacle;
+import io.millrace.engine.internal.durable.match.ChangeText;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Backfill;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
+import io.millrace.engine.internal.runner.StepRestorer;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -128,12 +131,40 @@ final class Migration {
                 JournalErrors.warn(
                         "the rebuild passed over " + (playback.badRows() - badBefore) + " bad rows and results");
             }
-
+            if (upgrade.fixes().rebuilds()) {
+                warnOfRowsWaitingAgain(playback, rebuild.steps());
+            }
             return playback;
         } catch (IOException | RuntimeException e) {
             try (playback) {
                 throw e;
             }
+        }
+    }
+
+    /**
+     * The pipelines can't tell this. Rows may have been written at once before a buffer was added, or under an earlier bound on disorder, and no
+     * watermark has passed them since. They still have to wait, or the results of rows that come before them in time would be wrong.
+     */
+    private void warnOfRowsWaitingAgain(Playback rebuilt, Set<String> steps) throws IOException {
+        SavedState saved = upgrade.stateIn(last);
+        Map<String, Set<String>> earlier = match.earlierBuffers();
+        long rows = 0;
+        for (StageState.StepState step : rebuilt.jobContext.stageStates().get(0).steps) {
+            String name = step.node().name();
+            if (steps.contains(name) && earlier.containsKey(name)) {
+                Map<Long, Long> surplus = new HashMap<>();
+                StepRestorer.waitingTimesNs(step.operator()).forEach(timeNs -> surplus.merge(timeNs, 1L, Long::sum));
+                for (String old : earlier.getOrDefault(name, Set.of())) {
+                    StepRestorer.waitingTimesNs(saved, old).forEach(timeNs -> surplus.merge(timeNs, -1L, Long::sum));
+                }
+                rows += surplus.values().stream()
+                        .mapToLong(count -> Math.max(0, count))
+                        .sum();
+            }
+        }
+        if (rows > 0) {
+            JournalErrors.warn(ChangeText.ofRowsWaitingAgain(rows));
         }
     }
 

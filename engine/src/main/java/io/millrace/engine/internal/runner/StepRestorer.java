@@ -13,6 +13,7 @@ import io.millrace.operators.internal.logical.SavedLayout;
 import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.v1.Version1;
 import io.millrace.row.Schema;
@@ -110,6 +111,34 @@ public final class StepRestorer {
             }
         }
         return firstNs;
+    }
+
+    /** The times of the rows that waited in a reorder buffer. The first release had no such step, and so no rows. */
+    public static List<Long> waitingTimesNs(SavedState saved, String name) throws IOException {
+        SavedState.Step old = saved.steps().get(name);
+        if (old == null) {
+            return List.of();
+        }
+        try (PagePool pool = new PagePool(Long.MAX_VALUE);
+                StateStore store = new StateStore(name, pool)) {
+            // The keys of the steps after it are no part of the layout.
+            ReorderSpec spec = new ReorderSpec(old.stored().get(0), false, List.of(), Long.MAX_VALUE);
+            StateLayout layout = layoutOf(old, spec.layout());
+            if (!layout.equals(spec.layout())) {
+                throw unknownLayout(saved, name, layout, spec.layout());
+            }
+            SavedLayout buffer =
+                    StageState.detached(spec, new OldContext(store, old.stored().iterator(), false));
+            load(saved, name, 0, store, buffer);
+            return waitingTimesNs(buffer);
+        }
+    }
+
+    /** The same, of a buffer that is in memory. */
+    public static List<Long> waitingTimesNs(StateSource buffer) {
+        return buffer.stepValues().list("waiting").stream()
+                .map(row -> row.number("time"))
+                .toList();
     }
 
     private SavedLayout readerIn(StateStore store) {

@@ -25,6 +25,10 @@ import java.util.function.Function;
 public final class Computations {
     private Computations() {}
 
+    public static boolean isSum(Computation computation) {
+        return computation instanceof Simple simple && simple.function() == AggregateFunction.SUM;
+    }
+
     /** Feeds an accumulator from the field itself or, if that is text, from the number parsed from it. */
     private static Accumulator overNumbers(Computation.Site site, String field, Function<Column, Accumulator> maker) {
         Column column = site.column(field);

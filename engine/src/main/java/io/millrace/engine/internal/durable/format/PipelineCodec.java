@@ -184,7 +184,8 @@ public final class PipelineCodec {
                 && (step.work() instanceof StepWork.Exchange || step.work() instanceof StepWork.Pace);
     }
 
-    private static String nameOf(Node node) {
+    /** The name by which a description lists this node as another step's upstream. */
+    public static String nameOf(Node node) {
         boolean reorders = node instanceof OperatorNode step
                 && step.work() instanceof StepWork.Keyed keyed
                 && keyed.spec() instanceof ReorderSpec;

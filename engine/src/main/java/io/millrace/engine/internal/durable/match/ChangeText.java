@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,15 +82,20 @@ public final class ChangeText {
                 .map(handover -> "the first " + (handover.to().isWindow() ? "windows" : "results") + " of "
                         + match.now.titleOf(handover.step())
                         + " can hold rows that the old ones have reported, so those are reported twice");
-        Set<Step> replaced =
-                match.steps.successors.values().stream().flatMap(List::stream).collect(Collectors.toSet());
+        Set<String> earlier = match.earlierBuffers().keySet();
         Stream<String> waiting = match.now.statefulSteps().stream()
                 .filter(step -> DescribedPipeline.isReorderBuffer(step) && rebuilt.contains(step.name()))
-                .filter(step -> !match.isSame() && !match.steps.origins.containsKey(step) && !replaced.contains(step))
+                .filter(step -> !earlier.contains(step.name()))
                 .map(
                         step ->
                                 "the latest rows now wait to be put in order of time, and those that were written at once are reported twice");
         return Stream.concat(windows, waiting).distinct().toList();
+    }
+
+    /** For rows that wait in a rebuilt reorder buffer, though they didn't in the old one. */
+    public static String ofRowsWaitingAgain(long rows) {
+        return "the rebuild makes " + rows
+                + " of the latest rows wait to be put in order of time, and any of them that were written before are reported twice";
     }
 
     /** The results that old steps still owe, and that nothing will give once these steps have been rebuilt. */
@@ -172,6 +176,9 @@ public final class ChangeText {
         }
         if (lost.signature().equals(successor.signature())) {
             return title + " holds rows as the old version made them, and the steps before it have changed";
+        }
+        if (!old.lags().isEmpty() && lost.definition().equals(successor.definition())) {
+            return title + " (" + brief(lost.definition()) + ") now has other keys, arguments or conditions";
         }
         SavedGrouping before = old.grouping();
         SavedGrouping after = now.grouping();

@@ -15,6 +15,7 @@ import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.row.Field;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Traces fields back through SQL's steps, so that state is not kept for a name that now stands for something else. One thread owns it. */
 final class FieldLineage {
@@ -34,18 +36,16 @@ final class FieldLineage {
 
     /**
      * @param hashes of what computes a field, one for each branch of the unions that it has come through
+     * @param paths for each of those, the {@link UnionBranches#tagOf tags} of the sides that it took, the innermost first
      * @param sources the fields that it is made of, which an input or a user's function gives
      */
-    private record Trace(List<String> hashes, Set<String> sources) {}
-
-    /** Whether two results of {@link #readBy} give a field the same meaning. A union may have gained branches, or lost some. */
-    static boolean agree(String one, String other) {
-        List<String> fewer = List.of((one.length() < other.length() ? one : other).split(" ", -1));
-        List<String> more = new ArrayList<>(List.of((one.length() < other.length() ? other : one).split(" ", -1)));
-        return fewer.stream().allMatch(more::remove);
+    private record Trace(List<String> hashes, List<List<String>> paths, Set<String> sources) {
+        Trace(String hash, Set<String> sources) {
+            this(List.of(hash), List.of(List.of()), sources);
+        }
     }
 
-    /** By name, the hashes of what computes each field that a step keys by, aggregates or remembers. */
+    /** By name, what computes each field that a step keys by, aggregates or remembers, for {@link UnionBranches} to compare. */
     Map<String, String> readBy(Node step) {
         if (!(StepIdentities.specOf(step) instanceof KeyedSpec spec)) {
             return Map.of();
@@ -68,7 +68,15 @@ final class FieldLineage {
                 .filter(name -> rows.schema().find(name).isPresent())
                 .forEach(name -> fields.put(name, new NodeField(rows, name)));
         Map<String, String> hashes = new HashMap<>();
-        fields.forEach((name, field) -> hashes.put(name, String.join(" ", of(field).hashes)));
+        fields.forEach((name, field) -> {
+            Trace trace = of(field);
+            // A stream that is no union yet may become a branch of one.
+            hashes.put(
+                    name,
+                    UnionBranches.spell(
+                            trace.hashes,
+                            trace.hashes.size() == 1 ? List.of(List.of(tagOf(field.node))) : trace.paths));
+        });
         return hashes;
     }
 
@@ -130,41 +138,57 @@ final class FieldLineage {
                     .toList();
             // What a table holds may change under any state, so past its join a column goes by its name.
             if (formula.port() == 1 && StepIdentities.isOfTable(node.upstream().get(1))) {
-                return new Trace(List.of(PipelineCodec.hash("table " + formula.reads())), sourcesOf(read));
+                return new Trace(PipelineCodec.hash("table " + formula.reads()), sourcesOf(read));
             }
             return formula.text().isEmpty() && formula.port() == 0 ? read.get(0) : computed(formula.text(), read);
         }
         if (node instanceof UnionNode) {
-            List<Trace> sides = node.upstream().stream()
-                    .map(side -> of(new NodeField(side, field)))
-                    .toList();
-            Trace all = new Trace(
-                    sides.stream().flatMap(side -> side.hashes.stream()).toList(), sourcesOf(sides));
-            return all.hashes.size() > MAX_BRANCHES ? new Trace(List.of(wholeOf(all)), all.sources) : all;
+            return united(node, field);
         }
         boolean passesOn = !node.upstream().isEmpty()
                 && node.upstream().get(0).schema().find(field).isPresent();
         return passesOn
                 ? of(new NodeField(node.upstream().get(0), field))
-                : new Trace(List.of(PipelineCodec.hash(field)), Set.of(field));
+                : new Trace(PipelineCodec.hash(field), Set.of(field));
     }
 
-    /** Branch by branch. A field with another number of branches, as from a join's other side, counts whole in each. */
+    private Trace united(Node union, String field) {
+        List<Trace> sides = new ArrayList<>();
+        List<List<String>> paths = new ArrayList<>();
+        for (Node side : union.upstream()) {
+            Trace trace = of(new NodeField(side, field));
+            String tag = tagOf(side);
+            sides.add(trace);
+            trace.paths.forEach(path ->
+                    paths.add(Stream.concat(path.stream(), Stream.of(tag)).toList()));
+        }
+        Trace all =
+                new Trace(sides.stream().flatMap(side -> side.hashes.stream()).toList(), paths, sourcesOf(sides));
+        return paths.size() > MAX_BRANCHES ? new Trace(wholeOf(all), all.sources) : all;
+    }
+
+    /** Branch by branch. A field with other branches, as from a join's other side, counts whole in each. */
     private static Trace computed(String text, List<Trace> read) {
-        int branches = read.stream().mapToInt(each -> each.hashes.size()).max().orElse(1);
-        List<String> hashes = IntStream.range(0, branches)
+        List<List<String>> paths = read.stream()
+                .map(Trace::paths)
+                .max(Comparator.comparingInt(List::size))
+                .orElse(List.of(List.of()));
+        List<String> hashes = IntStream.range(0, paths.size())
                 .mapToObj(branch -> PipelineCodec.hash(text
                         + read.stream()
-                                .map(each -> each.hashes.size() == branches ? each.hashes.get(branch) : wholeOf(each))
+                                .map(each -> each.paths.equals(paths) ? each.hashes.get(branch) : wholeOf(each))
                                 .toList()))
                 .toList();
-        return new Trace(hashes, sourcesOf(read));
+        return new Trace(hashes, paths, sourcesOf(read));
     }
 
+    /** In the branches' order, since nothing else is left to tell which has which formula. */
     private static String wholeOf(Trace trace) {
-        return trace.hashes.size() == 1
-                ? trace.hashes.get(0)
-                : PipelineCodec.hash(trace.hashes.stream().sorted().toList().toString());
+        return trace.hashes.size() == 1 ? trace.hashes.get(0) : PipelineCodec.hash(trace.hashes.toString());
+    }
+
+    private static String tagOf(Node side) {
+        return UnionBranches.tagOf(PipelineCodec.nameOf(side));
     }
 
     private static Set<String> sourcesOf(List<Trace> traces) {

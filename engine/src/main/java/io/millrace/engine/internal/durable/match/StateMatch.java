@@ -179,6 +179,19 @@ public final class StateMatch {
         return names;
     }
 
+    /** By the name of each reorder buffer that is not new, those of the old ones whose place it takes. */
+    public Map<String, Set<String>> earlierBuffers() {
+        Map<String, Set<String>> earlier = new HashMap<>();
+        BiConsumer<Step, Step> add = (to, from) -> {
+            if (DescribedPipeline.isReorderBuffer(to)) {
+                earlier.computeIfAbsent(to.name(), name -> new HashSet<>()).add(from.name());
+            }
+        };
+        steps.origins.forEach(add);
+        steps.successors.forEach((lost, successors) -> successors.forEach(step -> add.accept(step, lost)));
+        return earlier;
+    }
+
     /** The new steps that get no state. */
     public Set<String> emptySteps() {
         return namesOf(now.statefulSteps().stream().filter(step -> !steps.origins.containsKey(step)));

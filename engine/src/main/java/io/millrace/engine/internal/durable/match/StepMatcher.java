@@ -40,6 +40,7 @@ final class StepMatcher {
     private final DescribedPipeline old;
     private final DescribedPipeline now;
     private final JournalSettings.Fixes fixes;
+    private final UnionBranches branches;
     private final Map<String, String> before = new HashMap<>();
     private final Map<String, String> after = new HashMap<>();
     private final Map<String, String> oldSelections = new HashMap<>();
@@ -58,6 +59,7 @@ final class StepMatcher {
         this.old = same;
         this.now = same;
         this.fixes = fixes;
+        this.branches = new UnionBranches(Map.of(), Map.of());
         same.statefulSteps().forEach(step -> origins.put(step, step));
     }
 
@@ -77,6 +79,9 @@ final class StepMatcher {
         newSelections.putAll(now.selections(Map.of(), old.knowsMeanings()));
         oldRoots.putAll(old.roots(inputNames));
         newRoots.putAll(now.roots(Map.of()));
+        this.branches = new UnionBranches(
+                UnionBranches.sidesOf(old, oldSelections, oldRoots),
+                UnionBranches.sidesOf(now, newSelections, newRoots));
         Set<String> oldFields = old.description().inputs().stream()
                 .flatMap(input -> input.schema().fields().stream())
                 .map(Field::name)
@@ -124,13 +129,7 @@ final class StepMatcher {
 
     /** A field that both read, and that a step before now computes in another way. */
     Optional<String> redefinedField(Step from, Step to) {
-        Map<String, String> fields = now.identityOf(to).fields();
-        return old.identityOf(from).fields().entrySet().stream()
-                .filter(field ->
-                        !FieldLineage.agree(field.getValue(), fields.getOrDefault(field.getKey(), field.getValue())))
-                .map(Map.Entry::getKey)
-                .sorted()
-                .findFirst();
+        return branches.redefinedField(old.identityOf(from), now.identityOf(to));
     }
 
     /** A field that the rows in the old step lack, though the new pipeline would have given them a value for it. */

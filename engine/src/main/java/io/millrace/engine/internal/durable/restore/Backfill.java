@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.logical.KeyCopy;
 import io.millrace.operators.internal.logical.MixedAggregates;
 import io.millrace.operators.internal.logical.StateSource;
@@ -114,13 +115,15 @@ public final class Backfill {
                     .allMatch(rows -> Stream.concat(saved.keys(), computed.keys())
                             .allMatch(key -> isSame(rows.of(saved, key), rows.of(computed, key))));
         }
-        List<String> kept = change.carried().stream()
-                .map(i -> spec.grouping().aggregates().get(i).name())
-                .toList();
+        List<AggregateSpec> kept =
+                change.carried().stream().map(spec.grouping().aggregates()::get).toList();
+        List<String> results = kept.stream().map(AggregateSpec::name).toList();
+        AggregateStates states = new AggregateStates(kept);
         try {
             return saved.keys().count() == computed.keys().count()
                     && saved.keys()
-                            .allMatch(key -> isSame(resultsOf(computed, key, kept), resultsOf(saved, key, kept)));
+                            .allMatch(key -> states.of(computed, key).equals(states.of(saved, key))
+                                    && isSame(resultsOf(computed, key, results), resultsOf(saved, key, results)));
         } catch (BadRowException unwritable) {
             return false;
         }
