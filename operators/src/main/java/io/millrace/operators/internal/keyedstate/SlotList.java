@@ -102,6 +102,11 @@ public final class SlotList {
         return few.pointAt(valuePointer + elementBytes) ? few.tryAddLast() : 0;
     }
 
+    /** Does {@link ShortDequeView#prefetch} for the value at this address. {@linkplain #pointAt Turn} to a list before any other call. */
+    public long prefetch(long value) {
+        return few.pointAt(store.writePointer(value + elementBytes, Deques.ROOT_BYTES)) ? few.prefetch() : 0;
+    }
+
     /** Inserts a zeroed element, and returns its address. */
     public long insert(int index) {
         long added = key;

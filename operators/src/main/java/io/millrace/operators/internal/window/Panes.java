@@ -45,6 +45,10 @@ abstract class Panes {
     private final SlotList list;
     private long key;
 
+    /** Keeps the JIT from dropping the reads that only fill the cache. */
+    @SuppressWarnings("UnusedVariable")
+    private long fetched;
+
     // A total of the panes in a time range that several windows are about to share.
     private final long shared;
     private long sharedFromNs;
@@ -140,6 +144,28 @@ abstract class Panes {
     @PerStep
     void noteFirstRow(long pane, long rowNumber) {
         Memory.putLong(pane + OWN + shape().firstRow(), rowNumber);
+    }
+
+    /** Reads the panes that some keys' next windows start with. Each loop is short, so that many keys' cache misses are under way at once. */
+    @PerStep
+    void prefetch(long[] values, int count) {
+        long seen = 0;
+        for (int i = 0; i < count; i++) {
+            seen += store.getLong(values[i] + shape().keyBytes() - Long.BYTES);
+        }
+        for (int i = 0; i < count; i++) {
+            seen += list.prefetch(values[i]);
+        }
+        fetched = seen;
+    }
+
+    /** Like {@link #prefetch}, for just the keys, which lie before their values. */
+    final void prefetchKeys(long[] values, int count) {
+        long seen = 0;
+        for (int i = 0; i < count; i++) {
+            seen += store.getLong(values[i] - Long.BYTES);
+        }
+        fetched = seen;
     }
 
     /** Adds a row, whose number is above 0 and above all before it. A new key's only pane has no rows yet. */

@@ -311,13 +311,14 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
         }
     }
 
-    /** Finds some keys first, so that their cache misses overlap. */
+    /** Finds some keys and their panes first, so that their cache misses overlap. */
     @PerStep(inlined = false)
     void sweep(int from, int count, long timeNs) {
         long[] keys = firingKeys;
         for (int i = 0; i < count; i++) {
             keys[i] = table.addressOf(due.id(from + i));
         }
+        panes.prefetch(keys, count);
         for (int i = 0; i < count; i++) {
             long key = panes.pointAt(keys[i]);
             long window = Memory.getLong(key + shape().schedule() + NEXT_WINDOW);
@@ -369,11 +370,17 @@ public abstract class SlidingAggregate extends WindowStep implements SingleKeyMa
 
     @PerStep(inlined = false)
     void emitResults(int from, int to, long endNs, long round) {
+        long[] keys = firingKeys;
+        for (int i = from; i < to; i++) {
+            keys[i - from] = Memory.getLong(
+                    results.pointer((int) order.payload(i)) + shape().panes().totalBytes() + RESULT_KEY);
+        }
+        panes.prefetchKeys(keys, to - from);
         for (int i = from; i < to; i++) {
             int index = (int) order.payload(i);
             long at = results.pointer(index);
             long total = groups().aggregates().isPure() ? StateStore.NONE : results.address(index);
-            long key = pointerTo(Memory.getLong(at + shape().panes().totalBytes() + RESULT_KEY));
+            long key = pointerTo(keys[i - from]);
             if (isPartition) {
                 context.firing(endNs, round, order.firstRow(i));
             }

@@ -8,6 +8,8 @@ import io.millrace.state.internal.StateStore;
  * Point it again after any other change, and after a snapshot.
  */
 public final class ShortDequeView {
+    private static final int PREFETCHED = 6;
+
     private final StateStore store;
     private final int elementBytes;
     private final int chunk;
@@ -44,6 +46,16 @@ public final class ShortDequeView {
     /** Where to read and write an element, counted from 0. */
     public long pointer(int index) {
         return block + (long) ((head + index) & mask) * elementBytes;
+    }
+
+    /** Brings the first few elements into the cache. It returns a sum of what it read, which the caller has to keep. */
+    public long prefetch() {
+        long seen = block == 0 ? 0 : Memory.getLong(pointer(0));
+        // A fixed count, since a branch on the size would be mispredicted.
+        for (int i = 0; block != 0 && i < PREFETCHED; i++) {
+            seen += Memory.getLong(pointer(i) + elementBytes - Long.BYTES);
+        }
+        return seen;
     }
 
     /** Adds an element with any content at the end, and returns its pointer; 0 if the block is full. */
