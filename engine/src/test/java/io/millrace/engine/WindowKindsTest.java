@@ -14,6 +14,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.operators.Aggregate;
+import io.millrace.operators.Aggregates;
 import io.millrace.operators.Window;
 import io.millrace.operators.Windows;
 import io.millrace.row.LongField;
@@ -72,6 +74,17 @@ class WindowKindsTest {
         in.keyBy("key").window(session(ofSeconds(5))).aggregate(count()).to(out);
         Events.run(pipeline, Mode.INLINE, "a@0 a@8 a@4 b@0 b@5");
         assertThat(out.lines()).containsExactly("b 0 5 1", "b 5 10 1", "a 0 13 3");
+    }
+
+    @Test
+    void aSlidingWindowTakesAsManyWideAggregatesAsItsLimitSays() {
+        in.window(sliding(ofSeconds(3), ofSeconds(1)))
+                .aggregate(IntStream.range(0, 500)
+                        .mapToObj(i -> Aggregates.varPop("value").as("v" + i))
+                        .toArray(Aggregate[]::new))
+                .to(out);
+        Events.run(pipeline, Mode.INLINE, "a@0=1 a@1=5");
+        assertThat(out.column("v499")).containsExactly(0.0, 4.0, 4.0, 0.0);
     }
 
     @Test

@@ -77,7 +77,6 @@ public final class KeyTable extends PointerCache implements StateMap {
 
     /** Creates an empty table, which takes no memory from the store yet. */
     public KeyTable(StateStore store, int keyWords, int valueBytes) {
-        OffHeapMap.checkValueBytes(store, valueBytes);
         this.store = store;
         this.keyWords = keyWords;
         this.valueOffset = valueOffset(keyWords);

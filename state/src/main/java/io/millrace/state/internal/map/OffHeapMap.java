@@ -41,7 +41,7 @@ public abstract sealed class OffHeapMap implements StateMap permits LongKeyMap, 
         entryBytes = keyOffset + keyBytes;
     }
 
-    static void checkValueBytes(StateStore store, int valueBytes) {
+    private static void checkValueBytes(StateStore store, int valueBytes) {
         if (valueBytes < 0 || valueBytes > MAX_VALUE_BYTES) {
             throw new IllegalArgumentException("A map of '" + store.owner() + "' cannot have values of " + valueBytes
                     + " bytes: a fixed value has 0 to " + MAX_VALUE_BYTES + ". Keep larger ones as blobs.");
