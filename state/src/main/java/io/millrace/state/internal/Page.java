@@ -42,9 +42,9 @@ public final class Page {
         return footprintBytes(roomBytes);
     }
 
-    /** A slice of the page, for I/O. */
+    /** A part of the page, for I/O. It is valid until the next call, since a slice for each page would be most of a checkpoint's garbage. */
     ByteBuffer bytes(int offset, int length) {
-        return memory.slice(padding + offset, length);
+        return memory.limit(padding + offset + length).position(padding + offset);
     }
 
     void free() {

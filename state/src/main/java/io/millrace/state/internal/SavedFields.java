@@ -17,9 +17,15 @@ public final class SavedFields {
     }
 
     public static long[] save(Persistent owner) {
-        SavedFields fields = new SavedFields(new LongArrayList(), false);
+        return save(owner, 0);
+    }
+
+    /** The same, with no garbage if there are as many fields as expected. */
+    public static long[] save(Persistent owner, int expectedCount) {
+        long[] room = new long[expectedCount];
+        SavedFields fields = new SavedFields(new LongArrayList(room, 0, LongArrayList.DEFAULT_NULL_VALUE), false);
         owner.persist(fields);
-        return fields.values.toLongArray();
+        return fields.values.size() == expectedCount ? room : fields.values.toLongArray();
     }
 
     public static void load(Persistent owner, long[] saved) {

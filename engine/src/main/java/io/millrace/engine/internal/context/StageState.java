@@ -19,6 +19,7 @@ import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,10 @@ public final class StageState {
     public final Map<String, Counter> counts = new LinkedHashMap<>();
 
     public final List<StepState> steps = new ArrayList<>();
+
+    /** How many fields each step saved last. A large one has thousands. */
+    private final IdentityHashMap<StepState, Integer> fieldCounts = new IdentityHashMap<>();
+
     public final Map<Node, UnionOperator> unions = new HashMap<>();
     public final List<SinkWriter> sinkWriters = new ArrayList<>();
 
@@ -139,7 +144,9 @@ public final class StageState {
             barrier.add(entry.getKey(), entry.getValue().get());
         }
         for (StepState step : steps) {
-            barrier.put(new CheckpointBarrier.Frozen(step, SavedFields.save(step), step.store.snapshot()));
+            long[] saved = SavedFields.save(step, fieldCounts.getOrDefault(step, 0));
+            fieldCounts.put(step, saved.length);
+            barrier.put(new CheckpointBarrier.Frozen(step, saved, step.store.snapshot()));
         }
     }
 }

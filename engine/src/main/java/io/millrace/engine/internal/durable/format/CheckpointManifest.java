@@ -8,6 +8,7 @@ import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.SealedWriter;
 import io.millrace.operators.internal.descriptor.StateLayout;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -61,7 +62,7 @@ public record CheckpointManifest(
                 frozen.pages().writeTo(file.section(pagesOf(name, frozen.step().partition())));
                 frozen.pages().close();
             }
-            MetadataEncoder out = new MetadataEncoder();
+            MetadataEncoder out = new MetadataEncoder(file.section(SECTION));
             out.map(barrier.fields(), out::numbers)
                     .map(barrier.counts(), out::number)
                     .map(positions, out::bytes)
@@ -72,8 +73,10 @@ public record CheckpointManifest(
                                 .list(step.stored(), out::schema)
                                 .list(step.partitions(), out::numbers);
                     });
-            file.section(SECTION).write(out.toBuffer());
+            out.flush();
             file.seal();
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
         }
     }
 

@@ -1,21 +1,36 @@
 package io.millrace.engine.internal.durable.format;
 
+import io.millrace.journal.internal.SealedWriter;
 import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
-    private static final int SLACK_BYTES = 1024;
+    private static final int FIRST_BYTES = 1024;
 
-    private ByteBuffer bytes = ByteBuffer.allocate(0);
+    private final @Nullable SealedWriter file;
+    private ByteBuffer bytes = ByteBuffer.allocate(FIRST_BYTES);
+
+    /** One that keeps all for {@link #toBytes}. */
+    MetadataEncoder() {
+        this(null);
+    }
+
+    /** One that writes to a file as it goes, up to a last {@link #flush}. It throws {@link UncheckedIOException} where that fails. */
+    MetadataEncoder(@Nullable SealedWriter file) {
+        this.file = file;
+    }
 
     MetadataEncoder number(long value) {
         roomFor(Long.BYTES).putLong(value);
@@ -39,7 +54,7 @@ final class MetadataEncoder {
 
     MetadataEncoder numbers(long[] values) {
         count(values.length);
-        roomFor(values.length * Long.BYTES);
+
         for (long value : values) {
             number(value);
         }
@@ -78,14 +93,21 @@ final class MetadataEncoder {
         return Arrays.copyOf(bytes.array(), bytes.position());
     }
 
-    /** The same with no copy. */
-    ByteBuffer toBuffer() {
-        return ByteBuffer.wrap(bytes.array(), 0, bytes.position());
+    void flush() {
+        try {
+            Objects.requireNonNull(file).write(bytes.flip());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        bytes.clear();
     }
 
     private ByteBuffer roomFor(int moreBytes) {
+        if (bytes.remaining() < moreBytes && file != null) {
+            flush();
+        }
         if (bytes.remaining() < moreBytes) {
-            bytes = ByteBuffer.allocate(Math.max(2 * bytes.capacity(), bytes.position() + moreBytes + SLACK_BYTES))
+            bytes = ByteBuffer.allocate(Math.max(2 * bytes.capacity(), bytes.position() + moreBytes))
                     .put(bytes.flip());
         }
         return bytes;
