@@ -366,6 +366,30 @@ class ChangedQueryTest extends EditedQueries {
                 .contains("16 8");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ASOF JOIN t b ON a.card = b.card AND a.ts >= b.ts",
+                "JOIN t b ON a.card = b.card AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts - INTERVAL '1' SECOND"
+            })
+    void aJoinThatReadsNothingOfOneSideGoesOnAfterARestart(String join) {
+        String sql = "SELECT a.amount FROM t a " + join;
+        run(sql, HISTORY);
+        assertThat(run(sql, "A no 3 8, B ok 4 0")).contains("8");
+        assertRefused("SELECT a.amount, b.amount FROM t a " + join, "lack the new field 'amount (right side)'");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a.card, 'card'", "b.card, 'card (right side)'"})
+    void aJoinThatHoldsRowsWithoutTheirKeyNeedsARebuildToReadIt(String key, String field) {
+        String from = ", a.amount, b.amount FROM t a JOIN t b ON a.card = b.card"
+                + " AND b.ts BETWEEN a.ts - INTERVAL '1' MINUTE AND a.ts + INTERVAL '1' MINUTE";
+        run("SELECT 'A' AS card" + from, HISTORY);
+        assertRefused("SELECT " + key + from, "lack the new field '" + field + "'");
+        assertThat(run("SELECT " + key + from, JournalOptions::rebuild, "A ok 3 8"))
+                .containsExactlyInAnyOrder("A 8 4", "A 4 8", "A 8 8");
+    }
+
     @Test
     void anIntervalJoinMayGainAConditionButNeedsARebuildToLoseOne() {
         String sql = "SELECT a.amount, b.amount FROM t a JOIN t b ON a.card = b.card"

@@ -12,19 +12,21 @@ import java.util.stream.Collectors;
 
 /** Drops the fields of a row that need not be kept in state. One thread owns it. */
 public final class RowTrimmer {
+    /** What is kept where no field is wanted. A schema can't be empty, so it has one field, which is always NULL. */
+    public static final Schema NO_FIELDS = Schema.builder().bool("none").build();
+
     private final Column[] sources;
     private final Column[] targets;
     private final FlatRow trimmed;
     private final boolean keepsAll;
 
-    /** If no field is wanted, trimmed rows have one field that is always NULL, since a schema can't be empty. */
     public RowTrimmer(Schema input, Collection<String> wanted) {
         Set<Field> fields = wanted.stream().map(input::field).collect(Collectors.toSet());
         sources =
                 input.fields().stream().filter(fields::contains).map(Column::of).toArray(Column[]::new);
         Schema.Builder schema = Schema.builder();
         Arrays.stream(sources).forEach(column -> schema.field(column.name(), column.type()));
-        trimmed = FlatRow.allocate((sources.length == 0 ? schema.bool("none") : schema).build(), FlatRow.MAX_BYTES);
+        trimmed = FlatRow.allocate(sources.length == 0 ? NO_FIELDS : schema.build(), FlatRow.MAX_BYTES);
         targets = Column.allOf(trimmed.schema());
         keepsAll = sources.length == input.fields().size();
     }

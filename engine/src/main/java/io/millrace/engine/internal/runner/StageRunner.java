@@ -21,6 +21,7 @@ import io.millrace.engine.internal.plan.TableSteps;
 import io.millrace.engine.internal.stage.AsyncOperator;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.RowTrimmer;
 import io.millrace.operators.internal.RowWidener;
 import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.row.Schema;
@@ -147,7 +148,9 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             for (int i = 0;
                     own != null && old.change() == null && i < old.stored().size();
                     i++) {
-                RowWidener.clash(old.stored().get(i), offeredTo(own.get(0), i), true)
+                Schema stored = old.stored().get(i);
+                RowWidener.clash(stored, offeredTo(own.get(0), i), true)
+                        .filter(clash -> !stored.equals(RowTrimmer.NO_FIELDS))
                         .ifPresent(clash -> clashes.putIfAbsent(name, clash));
             }
         });

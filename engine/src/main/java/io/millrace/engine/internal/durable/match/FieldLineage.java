@@ -50,8 +50,7 @@ final class FieldLineage {
         if (!(StepIdentities.specOf(step) instanceof KeyedSpec spec)) {
             return Map.of();
         }
-        List<String> names = new ArrayList<>(spec.keyings().get(0).keys());
-        names.addAll(step.provenance().reads());
+        List<String> names = new ArrayList<>(step.provenance().reads());
         if (spec instanceof GroupingSpec own) {
             own.grouping().aggregates().stream()
                     .map(AggregateSpec::computation)
@@ -59,11 +58,21 @@ final class FieldLineage {
                     .forEach(computation ->
                             names.addAll(computation.fields(own.grouping().input())));
         }
-        if (!(spec instanceof JoinSpec)) {
+        Map<String, NodeField> fields = heldBy(step);
+        if (spec instanceof JoinSpec) {
+            // Under names of their own, since a join's rows need not hold the keys that they are found by.
+            for (int port = 0; port < spec.keyings().size(); port++) {
+                for (String key : spec.keyings().get(port).keys()) {
+                    fields.put(
+                            key + (port == 0 ? " (key)" : " (right side's key)"),
+                            new NodeField(step.upstream().get(port), key));
+                }
+            }
+        } else {
+            names.addAll(spec.keyings().get(0).keys());
             step.provenance().formulas().values().forEach(formula -> names.addAll(formula.reads()));
         }
         Node rows = step.upstream().get(0);
-        Map<String, NodeField> fields = heldBy(step);
         names.stream()
                 .filter(name -> rows.schema().find(name).isPresent())
                 .forEach(name -> fields.put(name, new NodeField(rows, name)));
@@ -94,7 +103,7 @@ final class FieldLineage {
         return of(new NodeField(step, result)).sources;
     }
 
-    /** The fields of the rows that a SQL step holds, to give them out later or to find them by. */
+    /** The fields of the rows that a SQL step holds, to give them out later. */
     private static Map<String, NodeField> heldBy(Node step) {
         OperatorSpec spec = step.provenance().scope() == null ? null : StepIdentities.specOf(step);
         Map<String, NodeField> fields = new HashMap<>();
@@ -115,7 +124,6 @@ final class FieldLineage {
                             ? List.of()
                             : join.pairing().kept().left());
             add.accept(1, join.pairing().kept().right());
-            add.accept(1, join.pairing().right().keys());
         }
         return fields;
     }
