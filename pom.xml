@@ -435,7 +435,7 @@
         <module>bench/stress</module>
       </modules>
     </profile>
-    <!-- The tests that kill processes, stop servers or drive a browser. -->
+    <!-- The tests that kill processes, stop servers, drive a browser or play the benchmarks' workloads. -->
     <profile>
       <id>slow</id>
       <properties>

@@ -7,11 +7,13 @@ import io.millrace.bench.everyday.Case;
 import io.millrace.bench.everyday.Comparison;
 import io.millrace.bench.measure.AlternatingLaps;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("slow")
 class EverydayTest {
     private static final int ROWS_PER_LAP = 20_000;
 

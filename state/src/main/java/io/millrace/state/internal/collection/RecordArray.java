@@ -1,5 +1,6 @@
 package io.millrace.state.internal.collection;
 
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.Page;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.PointerCache;
