@@ -21,6 +21,7 @@ public final class RingReader {
     private final Ring ring;
     private final IdleStrategy idleStrategy;
     private final int releaseEverySlots;
+    private final PollPacer pacer = new PollPacer(System::nanoTime);
     private long maxParkNs;
 
     private UnsafeBuffer unwrapped = new UnsafeBuffer(new byte[0]);
@@ -53,7 +54,7 @@ public final class RingReader {
         maxParkNs = newMaxParkNs;
     }
 
-    /** Moves to the next entry, if one is ready. It never waits. */
+    /** Moves to the next entry, if one is ready. It waits only as its {@link PollPacer} says. */
     public boolean next() {
         while (nextOffset == frameEnd) {
             if (!nextFrame()) {
@@ -206,7 +207,10 @@ public final class RingReader {
 
     private boolean isAvailable(long slot) {
         if (slot > availableSlot) {
-            availableSlot = ring.sequencer.getHighestPublishedSequence(availableSlot + 1, ring.sequencer.getCursor());
+            pacer.beforeLook();
+            long known = availableSlot;
+            availableSlot = ring.sequencer.getHighestPublishedSequence(known + 1, ring.sequencer.getCursor());
+            pacer.afterLook(availableSlot - known);
         }
         return slot <= availableSlot;
     }
