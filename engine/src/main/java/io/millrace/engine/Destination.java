@@ -4,6 +4,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,13 @@ import org.jspecify.annotations.Nullable;
  * knows what it has. One thread at a time calls it: the one that starts the job, and once rows flow, never one that runs operators.
  */
 public interface Destination {
+    /**
+     * The fields by which its server finds a row of this schema; none if it only adds rows. With a key, it gets a table's {@link Changes} as
+     * upserts and deletes, which {@link OutputRow#of} tells apart. It is called as the pipeline is built, and must not connect.
+     */
+    default List<String> key(Schema schema) {
+        return List.of();
+    }
     /**
      * Connects, and checks that the rows will fit. It is called as the job starts, and again after each failed {@link #write}.
      *

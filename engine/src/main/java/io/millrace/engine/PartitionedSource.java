@@ -54,6 +54,9 @@ public interface PartitionedSource extends Source {
 
         /** Whether the input is a {@linkplain Pipeline#table table}, of which only the last state counts. */
         boolean isTable();
+
+        /** A source that {@link #keepsTableCurrent} has given all that its server had at {@link #begin}. Other inputs wait for this, at each start. */
+        void loaded();
     }
 
     /** The position of a record, in a partition from 0 to 32,767 and at an offset below 2<sup>48</sup>. */
@@ -81,6 +84,11 @@ public interface PartitionedSource extends Source {
      * @return the offset that reading starts from in every partition that there is now
      */
     Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException;
+
+    /** Whether, as a {@linkplain Pipeline#table table}, it has no end. It then reports when it is {@linkplain Reports#loaded loaded}. */
+    default boolean keepsTableCurrent() {
+        return false;
+    }
 
     /** Whether the following {@link #next} has its record at hand. The job passes such records on together. */
     default boolean hasRecordAtHand() {

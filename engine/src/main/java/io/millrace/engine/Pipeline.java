@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import io.millrace.engine.internal.fluent.GraphChanges;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
@@ -51,9 +52,12 @@ public final class Pipeline {
         return addInput(name, source.schema(), time.spec(), source);
     }
 
-    /** Adds an input for a {@link KeyedStream#lookupJoin}, which is read to its end before {@link #start} returns and before any other input's first row. */
+    /**
+     * Adds an input for a {@link KeyedStream#lookupJoin}, which is read to its end before {@link #start} returns and before any other input's first row.
+     * A source that {@linkplain PartitionedSource#keepsTableCurrent keeps it current} is read that far, and then on for as long as other inputs are.
+     */
     public RowStream table(String name, Source source) {
-        return new GraphStream(graph, graph.addInput(name, source.schema(), null, source, true));
+        return GraphChanges.applied(new GraphStream(graph, graph.addInput(name, source.schema(), null, source, true)));
     }
 
     /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job, unless it was published to one that replies. */
@@ -120,6 +124,6 @@ public final class Pipeline {
     }
 
     private RowStream addInput(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source) {
-        return new GraphStream(graph, graph.addInput(name, schema, time, source, false));
+        return GraphChanges.applied(new GraphStream(graph, graph.addInput(name, schema, time, source, false)));
     }
 }

@@ -4,6 +4,7 @@ import io.millrace.engine.internal.commit.CommittingSink;
 import io.millrace.engine.internal.graph.NoRepeatsSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -18,6 +19,14 @@ public interface Sink {
     /** What the job calls for each row. By default it leaves the delivery out. */
     default void accept(Row row, Delivery delivery) throws Exception {
         accept(row);
+    }
+
+    /**
+     * The fields by which it finds a row of this schema; none if it only adds rows. It matters where the rows come of a table's {@link Changes}:
+     * each is then the insert, update or delete of one value of this key. It is called as the pipeline is built.
+     */
+    default List<String> key(Schema schema) {
+        return List.of();
     }
 
     /** Called before the first row, on the thread that starts the job, once the pipeline has passed every check. */

@@ -1,6 +1,8 @@
 package io.millrace.engine.tooling;
 
+import io.millrace.engine.Sink;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Optional;
@@ -35,8 +37,30 @@ public record PipelineDescription(
     /** An operator. Its signature is all that its state depends on, beside the rows that it stores; empty if it has no state. */
     public record Step(String name, List<String> upstream, String definition, String signature, Schema schema) {}
 
-    /** Where rows of one schema enter or leave. */
-    public record Port(String name, String upstream, Schema schema) {}
+    /**
+     * Where rows of one schema enter or leave.
+     *
+     * @param changeKey the key by which a sink took a table's changes; none for any other
+     */
+    public record Port(String name, String upstream, Schema schema, List<String> changeKey) {
+        /** A port that takes no changes by key. */
+        public Port(String name, String upstream, Schema schema) {
+            this(name, upstream, schema, List.of());
+        }
+
+        /** A sink that gets the same rows as the recorded one did, and discards them. */
+        public Sink standIn() {
+            return new Sink() {
+                @Override
+                public void accept(Row row) {}
+
+                @Override
+                public List<String> key(Schema rows) {
+                    return changeKey;
+                }
+            };
+        }
+    }
 
     /** Equal for pipelines that can be taken for the same. The pipeline's name doesn't count. */
     public String fingerprint() {

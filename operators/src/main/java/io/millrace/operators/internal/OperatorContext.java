@@ -1,6 +1,7 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.descriptor.ChangeLimits;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -47,6 +48,11 @@ public interface OperatorContext {
     /** Where to report changes to this aggregate's groups, for aggregates over its results; null if there are none. */
     default @Nullable Operator changes() {
         return null;
+    }
+
+    /** Which changes the steps after a table of changes can't take. */
+    default ChangeLimits changeLimits() {
+        return ChangeLimits.NONE;
     }
 
     /** The function to call in place of one that may be a user's. Only a test job gives another, which checks its use of rows. */

@@ -101,7 +101,10 @@ final class PipelineOptions {
                 List<RowStream> results = query.addAllTo(
                         pipeline, QueryTuning.PLAIN.continuing(recorded), inputs(query, recorded.inputs()));
                 IntStream.range(0, results.size())
-                        .forEach(i -> results.get(i).to(recorded.sinks().get(i).name(), row -> {}));
+                        .forEach(i -> results.get(i)
+                                .to(
+                                        recorded.sinks().get(i).name(),
+                                        recorded.sinks().get(i).standIn()));
                 pipelines.add(pipeline);
             }
         }

@@ -11,6 +11,7 @@ import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.RowText;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +30,10 @@ public final class CommittingSink implements DurableSink, ServerSink {
     // The two parts of its current position.
     private long sequence;
     private long rows;
+    /** The rows that a user's own code has given it. */
+    private long unnumbered;
+    /** Null unless its rows are a table's changes, and its server finds rows by a key. */
+    private @Nullable KeyedChanges changes;
 
     public CommittingSink(Destination destination) {
         this.destination = destination;
@@ -42,6 +47,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
     /** How full the queue to its server is, once it is open. Any thread may ask. */
     public Optional<StageMetrics> queue() {
         return Optional.ofNullable(batchWriter).map(BatchWriter::queue);
+    }
+
+    @Override
+    public List<String> key(Schema schema) {
+        return destination.key(schema);
     }
 
     @Override
@@ -76,7 +86,7 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void accept(Row row) throws IOException, InterruptedException {
-        batchWriter().add(row, 0, 0, 0, 0);
+        batchWriter().add(row, false, ++unnumbered, 0, 0, 0);
     }
 
     @Override
@@ -93,8 +103,11 @@ public final class CommittingSink implements DurableSink, ServerSink {
                     System.Logger.Level.WARNING,
                     "'" + context.sink() + "' leaves out its row " + delivery.id() + " on request: "
                             + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
+        } else if (changes != null) {
+            batchWriter()
+                    .add(changes.rowOf(row), changes.isDelete(row), delivery.id(), delivery.sequence(), sequence, rows);
         } else {
-            batchWriter().add(row, delivery.id(), delivery.sequence(), sequence, rows);
+            batchWriter().add(row, false, delivery.id(), delivery.sequence(), sequence, rows);
         }
     }
 
@@ -130,7 +143,9 @@ public final class CommittingSink implements DurableSink, ServerSink {
                         false));
     }
 
-    private void start(Schema schema, SinkPosition checkpointed) throws IOException {
+    private void start(Schema given, SinkPosition checkpointed) throws IOException {
+        changes = context.takesDeletes() ? new KeyedChanges(given) : null;
+        Schema schema = changes == null ? given : changes.stored();
         TransactionalWriter transactions = new TransactionalWriter(destination, schema, context);
         delivered = transactions.open(checkpointed);
         sequence = checkpointed.sequence();

@@ -15,6 +15,7 @@ import java.util.function.LongPredicate;
 /**
  * What a sink with a thread of its own needs of its job.
  *
+ * @param takesDeletes whether its rows are changes by its key, whose last field says what each does
  * @param skips the ids of the rows that the user has asked to leave out
  * @param hasEnded whether nobody waits for the sink any more
  * @param fail fails the job, and doesn't wait for it to stop
@@ -22,6 +23,7 @@ import java.util.function.LongPredicate;
 public record SinkContext(
         String job,
         String sink,
+        boolean takesDeletes,
         JournalAccess journal,
         RunMarks marks,
         RetryBackoff backoff,
@@ -35,6 +37,7 @@ public record SinkContext(
         return new SinkContext(
                 "sink",
                 "sink",
+                false,
                 new JournalAccess.None("sink"),
                 RunMarks.NONE,
                 new RetryBackoff("sink", new OutageCounters(), JobClock.system(), JobSettings.DEFAULT_RETRY_FOR),

@@ -80,6 +80,7 @@ public final class SinkWriters {
         return new SinkContext(
                 jobContext.plan().name(),
                 sink.name(),
+                !sink.changeKey().isEmpty(),
                 jobContext.journal(),
                 marksOf(sink, jobContext.plan(), journal),
                 jobContext.newBackoff(sink),

@@ -240,7 +240,10 @@ public final class GraphJoins {
 
         @Override
         public RowStream combine(Schema output, RowCombiner combiner) {
-            return compile(output, settings.noted(combiner));
+            Supplier<RowCombiner> combiners = settings.noted(combiner);
+            return GraphChanges.formOf(settings.right().stream()).isPresent()
+                    ? GraphChanges.lookUp(this, output, combiner)
+                    : compile(output, combiners);
         }
 
         @Override

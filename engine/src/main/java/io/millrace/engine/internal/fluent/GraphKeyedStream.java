@@ -20,6 +20,7 @@ import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.descriptor.GroupChanges;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
@@ -330,6 +331,11 @@ public record GraphKeyedStream(
         return replacing("current", "last row", counting, Front.LAST_ROW, new ResultLineage(stream.node()));
     }
 
+    /** Of running results, the insert, update or delete of each key's last current one or, with no key, of each one. */
+    GraphStream changes(String kind, ResultLineage lineage) {
+        return replacing(kind, "inserts, updates and deletes", grouping(), Front.CHANGE, lineage);
+    }
+
     /** Like {@link #grouped}, but every row counts, and no result replaces another. */
     public GraphStream running(String kind, Grouping grouping, boolean keepsRows) {
         return stream.then(kind, () -> {
@@ -356,7 +362,11 @@ public record GraphKeyedStream(
         GraphStream results = stream.then(kind, () -> {
             stream.node().requireNotRevised();
             lineage.requireNoObstacle();
-            Schema output = front == Front.KEY ? grouping.runningOutput() : grouping.outputAfter(schema());
+            Schema output = switch (front) {
+                case KEY -> grouping.runningOutput();
+                case CHANGE -> ChangeFields.withResultKind(schema());
+                case CAUSE, LAST_ROW -> grouping.outputAfter(schema());
+            };
             return new OperatorNode.Step(
                     output,
                     text + describe(grouping) + ", over each key's current result",

@@ -36,6 +36,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -211,7 +212,7 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
 
     @Override
     public void to(String name, Sink sink) {
-        graph.addSink(name, node, sink);
+        graph.addSink(name, GraphChanges.forSink(this, name, Objects.requireNonNull(sink, "sink")).node, sink);
     }
 
     @Override

@@ -42,6 +42,16 @@ public record JoinSettings(
         return new JoinSettings(left, right, keepsUnmatched, lateness, lateSinks, fields);
     }
 
+    JoinSettings withRight(GraphKeyedStream other) {
+        return new JoinSettings(
+                left,
+                other,
+                keepsUnmatched,
+                lateness,
+                lateSinks,
+                JoinDescriptor.Kept.all(left.schema(), other.schema()));
+    }
+
     JoinSettings keepingUnmatched() {
         return new JoinSettings(left, right, true, lateness, lateSinks, kept);
     }

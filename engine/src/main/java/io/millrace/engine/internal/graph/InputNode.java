@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.time.TimeReader;
 import io.millrace.engine.internal.time.TimeSpec;
@@ -56,7 +57,12 @@ public final class InputNode extends Node {
 
     /** Whether it is read on a thread of its own. */
     public boolean isLive() {
-        return source != null && source.isLive() && !loadsFirst;
+        return (source != null && source.isLive() && !loadsFirst) || staysCurrent();
+    }
+
+    /** Whether it is a table that is loaded first, and whose source then goes on with its changes. */
+    public boolean staysCurrent() {
+        return loadsFirst && source instanceof PartitionedSource partitioned && partitioned.keepsTableCurrent();
     }
 
     /** 0 for an input that is never idle. */

@@ -25,6 +25,8 @@ public abstract sealed class Node implements PipelineStep
         REVISED,
         /** It comes of a running top-N, whose rows later ones displace. */
         DISPLACED,
+        /** It comes of a table's changes, so later rows update and delete earlier ones. */
+        CHANGES,
         /** One input row can give several of its rows. */
         MULTIPLIED,
         /** A step that gives its rows at once reads their time. One that delays them always does. */

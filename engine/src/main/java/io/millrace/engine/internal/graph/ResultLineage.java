@@ -1,7 +1,10 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.operators.internal.descriptor.ChangeLimits;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
+import io.millrace.operators.internal.spec.ChangeTableSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
@@ -13,6 +16,7 @@ import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
 import io.millrace.operators.internal.spec.WindowRowsSpec;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -59,6 +63,36 @@ public final class ResultLineage {
     /** Whether there are running results, and each can take the place of its key's last. */
     public boolean canReplace() {
         return hasResults && obstacle == null;
+    }
+
+    /** Whether some of the rows come of a table's changes, with no aggregate between. */
+    public boolean hasTableRows() {
+        return origins.keySet().stream()
+                .anyMatch(node -> specOf(node) instanceof ChangeTableSpec && node.has(Node.Trait.CHANGES));
+    }
+
+    /** The steps after a table of changes that would count a row and its update, or keep a deleted row. */
+    public static ChangeLimits limitsAfter(Node table, List<Node> nodes) {
+        Set<Node> reached = new HashSet<>(table.has(Node.Trait.CHANGES) ? Set.of(table) : Set.of());
+        String againstUpdates = null;
+        String againstDeletes = null;
+        for (Node node : nodes) {
+            KeyedSpec spec = specOf(node);
+            boolean looksUp = spec instanceof LookupJoinSpec
+                    && !reached.contains(node.upstream().get(0));
+            if (Collections.disjoint(reached, node.upstream()) || spec instanceof ReplacingSpec || looksUp) {
+                continue;
+            }
+            reached.add(node);
+            boolean counts = spec instanceof GroupingSpec || spec instanceof IntervalJoinSpec || assignsWindows(node);
+            if (counts && againstUpdates == null) {
+                againstUpdates = "'" + node.name() + "'";
+            }
+            if ((counts || !passesResults(node)) && againstDeletes == null) {
+                againstDeletes = "'" + node.name() + "'";
+            }
+        }
+        return new ChangeLimits(againstUpdates, againstDeletes);
     }
 
     public void requireNoObstacle() {
@@ -150,9 +184,7 @@ public final class ResultLineage {
                 || spec instanceof SlidingSpec
                 || spec instanceof SessionSpec
                 || spec instanceof TriggeredSpec
-                || (node instanceof OperatorNode step
-                        && step.work() instanceof StepWork.Serial serial
-                        && serial.spec() instanceof WindowRowsSpec)
+                || assignsWindows(node)
                 || spec instanceof DeduplicateSpec
                 || (spec instanceof ProcessSpec process && process.text() == null);
     }
@@ -169,5 +201,11 @@ public final class ResultLineage {
 
     private static @Nullable KeyedSpec specOf(Node node) {
         return node instanceof OperatorNode step && step.work() instanceof StepWork.Keyed keyed ? keyed.spec() : null;
+    }
+
+    private static boolean assignsWindows(Node node) {
+        return node instanceof OperatorNode step
+                && step.work() instanceof StepWork.Serial serial
+                && serial.spec() instanceof WindowRowsSpec;
     }
 }

@@ -3,6 +3,7 @@ package io.millrace.engine.internal.graph;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.Sink;
+import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -32,6 +33,16 @@ public final class SinkNode extends Node {
     /** Whether it gets the rows that recovery gives again. A sink that goes back to its saved position always does. */
     public boolean takesRepeats() {
         return takesRepeats || sink instanceof DurableSink;
+    }
+
+    /** The fields by which its rows are upserts and deletes; none unless they come of a table's changes. */
+    public List<String> changeKey() {
+        return upstream().get(0) instanceof OperatorNode step
+                        && step.work() instanceof StepWork.Keyed keyed
+                        && keyed.spec() instanceof ReplacingSpec spec
+                        && spec.front() == ReplacingSpec.Front.CHANGE
+                ? spec.grouping().keys()
+                : List.of();
     }
 
     /** Whether the sink has a {@link Sink#flush} of its own. */

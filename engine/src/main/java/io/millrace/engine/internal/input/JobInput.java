@@ -23,6 +23,7 @@ import io.millrace.engine.internal.time.RateLimiter;
 import io.millrace.engine.internal.time.RowTime;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -63,6 +64,7 @@ public final class JobInput {
     private final EntryContext entryContext;
     private final BadRowHandler badRows;
     private final ExcludedRows excluded;
+    private final @Nullable ChangeFields changes;
     private final JournalAccess journal;
     private @Nullable RateLimiter rateLimiter;
     private Producers producers = new Producers();
@@ -118,6 +120,7 @@ public final class JobInput {
         this.entryContext = chain.entryContext;
         this.badRows = chain.badRows;
         this.excluded = new ExcludedRows(jobContext.plan(), node);
+        this.changes = ChangeFields.of(node.schema()).orElse(null);
         this.step = jobContext.counters().step(node);
         this.sharedPath = InputPath.of(this, entryContext);
         RowPath specialized = jobContext.specialized(sharedPath, RowPath.class);
@@ -306,7 +309,9 @@ public final class JobInput {
     }
 
     void reject(FlatRow row, BadRowException noTime) {
-        if (!excluded.test(row)) {
+        if (changes != null && changes.needsNoTime(row)) {
+            head.onRow(row, Operator.NO_TIME);
+        } else if (!excluded.test(row)) {
             badRows.reject(step, row, noTime);
         }
     }

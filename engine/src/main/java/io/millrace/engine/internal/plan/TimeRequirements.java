@@ -8,6 +8,7 @@ import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.graph.WindowUnions;
 import io.millrace.engine.internal.time.DisorderBound;
 import io.millrace.engine.internal.time.TimeSpec;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
@@ -29,7 +30,8 @@ public record TimeRequirements(
         boolean statesLateness,
         boolean hasLateOutput,
         boolean expiresState,
-        boolean reorders) {
+        boolean reorders,
+        boolean isOfChanges) {
     public static TimeRequirements of(Plan plan, InputNode input) {
         List<Node> reached = plan.nodes().stream()
                 .filter(node -> input.isTimed() && node.roots().contains(input))
@@ -47,7 +49,8 @@ public record TimeRequirements(
                         .flatMap(node -> node instanceof SideNode side ? side.taps().stream() : Stream.empty())
                         .anyMatch(tap -> tap.kind() != SideNode.Kind.BAD && reached.contains(tap.operator())),
                 specs.stream().anyMatch(spec -> spec.ttlNs() != StateTtl.FOREVER_NS && !(spec instanceof JoinSpec)),
-                reached.stream().anyMatch(TimeRequirements::reordersRows));
+                reached.stream().anyMatch(TimeRequirements::reordersRows),
+                ChangeFields.of(input.schema()).isPresent());
     }
 
     public DisorderBound newBound() {
@@ -64,9 +67,9 @@ public record TimeRequirements(
         return hasLateOutput ? DisorderBound.FIXED : DisorderBound.LIVE;
     }
 
-    /** Whether a step has to know that a row is early. */
+    /** Whether a step has to know that a row is early. A change is never held back for that, since the next may be of the same row. */
     public boolean heedsJumps() {
-        return expiresState || reorders;
+        return (expiresState || reorders) && !isOfChanges;
     }
 
     /** A window's result is never early. */

@@ -47,6 +47,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
     private final RetryBackoff backoff;
     private final Duration tableWaitLimit;
     private final Entries entries;
+    private final Runnable onLoaded;
     private final Int2ObjectHashMap<Partition> partitions = new Int2ObjectHashMap<>();
     private long records;
     private int openPartitions;
@@ -54,6 +55,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
     private long silenceToldNs;
     private long nextHoldWarningNs = Long.MIN_VALUE;
     private boolean warned;
+    private boolean isLoaded;
 
     /** The way into the job. */
     interface Entries {
@@ -70,12 +72,18 @@ final class PartitionTracker implements PartitionedSource.Reports {
     }
 
     PartitionTracker(
-            PartitionedSource source, JobInput input, RetryBackoff backoff, Duration tableWaitLimit, Entries entries) {
+            PartitionedSource source,
+            JobInput input,
+            RetryBackoff backoff,
+            Duration tableWaitLimit,
+            Entries entries,
+            Runnable onLoaded) {
         this.source = source;
         this.input = input;
         this.backoff = backoff;
         this.tableWaitLimit = tableWaitLimit;
         this.entries = entries;
+        this.onLoaded = onLoaded;
     }
 
     static long identityOf(PartitionedSource source) {
@@ -163,7 +171,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
             return;
         }
         String waited = "has waited " + Durations.spell(wait) + " for " + obstacle;
-        if (isTable() && wait.compareTo(tableWaitLimit) >= 0) {
+        if (isTable() && !isLoaded && wait.compareTo(tableWaitLimit) >= 0) {
             throw new DiagnosedIOException(
                     "the table " + waited + ". It waits no longer",
                     Remedy.of("start the job again once that is over"),
@@ -203,6 +211,12 @@ final class PartitionTracker implements PartitionedSource.Reports {
     @Override
     public boolean isTable() {
         return input.node().loadsFirst();
+    }
+
+    @Override
+    public void loaded() {
+        isLoaded = true;
+        onLoaded.run();
     }
 
     private void warnOfSilence(int index) {

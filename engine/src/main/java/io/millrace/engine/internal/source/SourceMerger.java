@@ -40,7 +40,13 @@ public final class SourceMerger {
                 .map(input -> {
                     int port = driver.sequencer().ports().portOf(input.index());
                     return new SourceReader(
-                            input, port, driver.newChannel(input, port), batch, jobContext, inputs.size() > 1);
+                            input,
+                            port,
+                            driver.newChannel(input, port),
+                            batch,
+                            jobContext,
+                            inputs.size() > 1,
+                            () -> tablesLoaded.complete(true));
                 })
                 .toList();
         this.lifecycle = jobContext.lifecycle();

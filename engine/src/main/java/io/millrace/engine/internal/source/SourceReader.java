@@ -60,7 +60,8 @@ final class SourceReader {
             InputChannel channel,
             @Nullable EntryBatch batch,
             JobContext jobContext,
-            boolean merged) {
+            boolean merged,
+            Runnable onLoaded) {
         TimeSpec spec = input.node().time();
         this.input = input;
         this.wording = jobContext.plan().settings().wording();
@@ -79,7 +80,11 @@ final class SourceReader {
                         input,
                         backoff,
                         jobContext.plan().settings().retryFor(),
-                        this::offer)
+                        this::offer,
+                        () -> {
+                            offerBatch();
+                            onLoaded.run();
+                        })
                 : null;
     }
 

@@ -4,6 +4,7 @@ import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.adapt.FlowSource;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.driver.JobDriver;
+import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** The threads that read a job's sources: one for each live source, and one for all the others. */
 public final class SourceThreads {
@@ -35,7 +37,7 @@ public final class SourceThreads {
     public SourceThreads(JobContext jobContext, JobDriver driver) {
         this.jobContext = jobContext;
         this.driver = driver;
-        this.openInputs = new AtomicInteger(jobContext.plan().inputs().size());
+        this.openInputs = new AtomicInteger(awaited(jobContext.plan().inputs().stream()));
     }
 
     /** Fails the job where its journal's offsets are those of other logs than it now reads. */
@@ -65,12 +67,15 @@ public final class SourceThreads {
                 .filter(input -> jobContext.journal().hadEnded(input.index()))
                 .toList();
         ended.forEach(input -> SourceMerger.closeQuietly(input.node()));
-        if (openInputs.addAndGet(-ended.size()) == 0) {
-            driver.stop(ChronoUnit.FOREVER.getDuration());
-        }
-        read(driver.runner().inputs().stream()
+        List<JobInput> others = driver.runner().inputs().stream()
                 .filter(input -> input.node().source() != null && !ended.contains(input))
-                .toList());
+                .toList();
+        if (openInputs.addAndGet(-awaited(ended.stream().map(JobInput::node))) == 0) {
+            others.forEach(input -> SourceMerger.closeQuietly(input.node()));
+            driver.stop(ChronoUnit.FOREVER.getDuration());
+        } else {
+            read(others);
+        }
     }
 
     /** Keeps the job from stopping by itself for lack of these many inputs, which an update is about to add or, if it is negative, has not added after all. */
@@ -85,13 +90,18 @@ public final class SourceThreads {
 
     /** Begins to read the open sources of these inputs of the running version. */
     public void read(List<JobInput> sourced) {
+        sourced.stream()
+                .filter(input -> input.node().staysCurrent())
+                .map(input -> start("source-" + input.name(), List.of(input)))
+                .toList()
+                .forEach(SourceMerger::awaitTables);
         List<JobInput> merged =
                 sourced.stream().filter(input -> !input.node().isLive()).toList();
         if (!merged.isEmpty()) {
             start("sources", merged).awaitTables();
         }
         sourced.stream()
-                .filter(input -> input.node().isLive())
+                .filter(input -> input.node().isLive() && !input.node().staysCurrent())
                 .forEach(input -> start("source-" + input.name(), List.of(input)));
     }
 
@@ -122,7 +132,8 @@ public final class SourceThreads {
             }
         }
         Thread thread = JobThreads.helper(
-                "millrace-" + jobContext.plan().name() + "-" + name, () -> feed(sources, inputs.size()));
+                "millrace-" + jobContext.plan().name() + "-" + name,
+                () -> feed(sources, awaited(inputs.stream().map(JobInput::node))));
         threads.add(thread);
         if (inputs.get(0).node().source() instanceof FlowSource<?> source) {
             flowing.add(new Flowing(source, sources.fed));
@@ -144,7 +155,7 @@ public final class SourceThreads {
 
     private void feed(SourceMerger sources, int inputs) {
         try {
-            if (sources.feed() && openInputs.addAndGet(-inputs) == 0) {
+            if (sources.feed() && inputs > 0 && openInputs.addAndGet(-inputs) == 0) {
                 // No time limit: nobody asked to close, and a slow reader of the results is no failure.
                 driver.stop(ChronoUnit.FOREVER.getDuration());
             }
@@ -152,6 +163,13 @@ public final class SourceThreads {
             jobContext.lifecycle().fail(Thread.currentThread().getName(), 0, cause);
             driver.stop(jobContext.plan().settings().closeTimeout());
         }
+    }
+
+    /** How many of these the job's end waits for. A table that stays current only serves the other inputs, if there are any. */
+    private int awaited(Stream<InputNode> inputs) {
+        boolean hasOthers = !jobContext.plan().inputs().stream().allMatch(InputNode::staysCurrent);
+        return (int)
+                inputs.filter(input -> !(hasOthers && input.staysCurrent())).count();
     }
 
     private static void awaitExit(Thread thread) {

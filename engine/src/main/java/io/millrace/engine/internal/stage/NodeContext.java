@@ -5,12 +5,14 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.descriptor.ChangeLimits;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,7 @@ record NodeContext(
         MutableLong lastRowNumber,
         List<Schema> storedSchemas,
         @Nullable Operator changes,
+        Supplier<ChangeLimits> limits,
         Predicate<Object> isChecked,
         Function<String, @Nullable StateWrites> writes)
         implements OperatorContext {
@@ -36,6 +39,11 @@ record NodeContext(
     @Override
     public @Nullable StateWrites writesOf(String part) {
         return writes.apply(part);
+    }
+
+    @Override
+    public ChangeLimits changeLimits() {
+        return limits.get();
     }
 
     @Override

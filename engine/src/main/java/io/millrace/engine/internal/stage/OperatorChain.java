@@ -12,6 +12,7 @@ import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.NodeWatcher;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.ResultLineage;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -288,6 +289,7 @@ public final class OperatorChain implements AutoCloseable {
                 rowNumber,
                 new ArrayList<>(),
                 listeners.ofChanges(node),
+                () -> ResultLineage.limitsAfter(node, plan.nodes()),
                 jobContext::checksRowsOf,
                 part -> jobContext.taps().newWrites(node, part, stageState.atCheckpoint));
     }

@@ -13,8 +13,10 @@ import io.millrace.operators.internal.keyed.Deduplicator;
 import io.millrace.operators.internal.keyed.ProcessOperator;
 import io.millrace.operators.internal.keyed.RunningAggregate;
 import io.millrace.operators.internal.lookback.LookBackOperator;
+import io.millrace.operators.internal.replace.ChangeTable;
 import io.millrace.operators.internal.replace.ReplacingAggregate;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
+import io.millrace.operators.internal.spec.ChangeTableSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.FillSpec;
 import io.millrace.operators.internal.spec.FilterSpec;
@@ -65,6 +67,8 @@ public final class OperatorFactory {
             return asOfJoin.looksForward()
                     ? ForwardAsOfOperator.of(context, asOfJoin, next)
                     : AsOfJoinOperator.of(context, asOfJoin, next);
+        } else if (spec instanceof ChangeTableSpec table) {
+            return new ChangeTable(context, table, next);
         } else if (spec instanceof DeduplicateSpec deduplicate) {
             return Deduplicator.of(context, deduplicate, next);
         } else if (spec instanceof FillSpec fill) {

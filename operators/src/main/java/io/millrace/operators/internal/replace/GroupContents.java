@@ -79,6 +79,8 @@ final class GroupContents implements Persistent {
                 .map(aggregate -> Column.of(spec.output().field(aggregate.name())))
                 .toArray(Column[]::new);
         this.followsOrder = spec.front() == ReplacingSpec.Front.LAST_ROW
+                || (spec.front() == ReplacingSpec.Front.CHANGE
+                        && !grouping.keys().isEmpty())
                 || grouping.aggregates().stream()
                         .anyMatch(aggregate -> aggregate.computation().followsOrder());
         this.scratch = store.allocate(Math.max(tree.stateBytes(), folded.sizeBytes()));

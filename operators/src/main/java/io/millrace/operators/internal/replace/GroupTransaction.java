@@ -86,6 +86,9 @@ final class GroupTransaction {
     /** Emits the results and commits. Groups that only lost rows come first. */
     void finish() {
         if (writeResults()) {
+            for (int i = 0; i < holders.size() && !byExpiry; i++) {
+                results.sendRows(entries, oldChains.getLong(i), newChains.getLong(i), timeNs);
+            }
             send(false);
             send(true);
             results.sendEnd(timeNs);

@@ -6,7 +6,14 @@ import java.util.List;
 
 /** A step that keeps separate state for each key, and so can be partitioned. */
 public sealed interface KeyedSpec extends StatefulSpec
-        permits GroupingSpec, FillSpec, AnalyticSpec, DeduplicateSpec, ProcessSpec, JoinSpec, ReorderSpec {
+        permits ChangeTableSpec,
+                GroupingSpec,
+                FillSpec,
+                AnalyticSpec,
+                DeduplicateSpec,
+                ProcessSpec,
+                JoinSpec,
+                ReorderSpec {
     /** The key selector of each stream that it reads. */
     List<KeySelector> keyings();
 

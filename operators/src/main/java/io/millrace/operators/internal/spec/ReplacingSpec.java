@@ -26,7 +26,12 @@ public record ReplacingSpec(
         /** The row that joined the group or, if none did, that left it. */
         CAUSE,
         /** The last to come of the group's current rows or, if it has none, the one that left. */
-        LAST_ROW
+        LAST_ROW,
+        /**
+         * With keys, as {@link #LAST_ROW}. With none, each row that comes or goes. In place of aggregates, a last field says whether that
+         * is an insert, an update or a delete.
+         */
+        CHANGE
     }
 
     public static int portBefore(int origin) {
@@ -44,7 +49,7 @@ public record ReplacingSpec(
 
     @Override
     public String definition() {
-        return "result" + Signatures.grouping(grouping, ttlNs) + " over "
+        return (front == Front.CHANGE ? "changes" : "result") + Signatures.grouping(grouping, ttlNs) + " over "
                 + origins.stream().map(ReplacingSpec::definitionOf).collect(Collectors.joining(" and "));
     }
 

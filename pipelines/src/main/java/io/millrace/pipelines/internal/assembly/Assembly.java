@@ -87,7 +87,12 @@ public final class Assembly {
         graph = rows.graph();
         return add(
                 new Blueprint.Line(Blueprint.Op.TABLE, name, "", List.of()),
-                new Relation(rows, List.of(), Relation.Kind.LOADED_TABLE, QueryOptions.NONE, Set.of()));
+                new Relation(
+                        rows,
+                        List.of(),
+                        rows.node().has(Node.Trait.CHANGES) ? Relation.Kind.TABLE : Relation.Kind.LOADED_TABLE,
+                        QueryOptions.NONE,
+                        Set.of()));
     }
 
     /** Adds a query, with a part for each of its reads in order. Only one that all results pass through may end the job at its LIMIT. */

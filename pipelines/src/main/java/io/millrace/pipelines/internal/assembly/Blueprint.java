@@ -2,6 +2,7 @@ package io.millrace.pipelines.internal.assembly;
 
 import io.millrace.engine.Adapter;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Sink;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.tooling.PipelineDescription;
@@ -81,7 +82,7 @@ public final class Blueprint {
                                     name, Adapter.ofRows(inputs.apply(name)).source(List.of()));
                         case QUERY, LAST_QUERY -> assembly.query(name, script(text), from, op == Op.LAST_QUERY);
                         case VIEW -> assembly.view(name, from.get(0), MaterializedView.Spec.ofText(text));
-                        case SINK -> assembly.sink(name, from.get(0), row -> {});
+                        case SINK -> assembly.sink(name, from.get(0), standIn(recorded, name));
                     });
         }
         return assembly.finish();
@@ -109,5 +110,13 @@ public final class Blueprint {
 
     private static CheckedScript script(String sql) {
         return new CheckedScript(sql, BuiltIns.FUNCTIONS);
+    }
+
+    private static Sink standIn(PipelineDescription recorded, String name) {
+        return recorded.sinks().stream()
+                .filter(sink -> sink.name().equals(name))
+                .findFirst()
+                .map(PipelineDescription.Port::standIn)
+                .orElse(row -> {});
     }
 }

@@ -193,5 +193,10 @@ public class SourceHead implements DatedSource, StoredSource {
         public boolean isTable() {
             return job.isTable();
         }
+
+        @Override
+        public void loaded() {
+            job.loaded();
+        }
     }
 }

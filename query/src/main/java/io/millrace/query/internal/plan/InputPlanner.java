@@ -72,7 +72,9 @@ public final class InputPlanner {
                 given != null ? given : add(Objects.requireNonNull(pipeline), name, script, read, feed, isTable));
         Relation.Kind kind = !isTable
                 ? Relation.Kind.STREAM
-                : feed.source() == null ? Relation.Kind.TABLE : Relation.Kind.LOADED_TABLE;
+                : feed.source() == null || stream.node().has(Node.Trait.CHANGES)
+                        ? Relation.Kind.TABLE
+                        : Relation.Kind.LOADED_TABLE;
         return new Relation(stream, timesOf(stream.node()), kind, read.own(), Set.of());
     }
 

@@ -1,11 +1,13 @@
 package io.millrace.query.internal.plan;
 
 import io.millrace.engine.internal.fluent.CompiledProcess;
+import io.millrace.engine.internal.fluent.GraphChanges;
 import io.millrace.engine.internal.fluent.GraphJoins;
 import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
 import io.millrace.engine.internal.table.UniqueKeyCheck;
 import io.millrace.operators.RowCombiner;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.query.internal.bind.FieldScope;
 import io.millrace.query.internal.bind.Operand;
@@ -83,8 +85,12 @@ final class JoinPlanner {
         introduceRightSide();
         boolean looksUp = mode == Select.Mode.LOOKUP || (mode == Select.Mode.PLAIN && joined.isTable());
         JoinClause clause = new JoinClause(sides);
-        JoinCondition on =
-                looksUp ? clause.ofLookup(isLoaded()) : mode == Select.Mode.ASOF ? clause.ofAsOf() : clause.ofStreams();
+        // Each current row of a table's changes counts, as a loaded table's does.
+        ChangeFields.Form changes =
+                mode == Select.Mode.PLAIN ? GraphChanges.formOf(right.stream()).orElse(null) : null;
+        JoinCondition on = looksUp
+                ? clause.ofLookup(isLoaded() || changes != null)
+                : mode == Select.Mode.ASOF ? clause.ofAsOf() : clause.ofStreams();
         Span written = clause.span();
         Term rest = on.rest.isEmpty() ? null : left.terms().all(on.rest, written);
         List<FieldScope.Found> columns = both.everyField();
@@ -108,7 +114,11 @@ final class JoinPlanner {
         if (isLoaded()) {
             UniqueKeyCheck.require(rightKeys.stream().node(), rightKeys.keys(), rightName(), "write LOOKUP JOIN");
         }
-        if (isLoaded() && (on.rightKeys.isEmpty() || (rest != null && rest.uses(Term.Source.RIGHT_INPUT)))) {
+        boolean testsEachRow = on.rightKeys.isEmpty() || (rest != null && rest.uses(Term.Source.RIGHT_INPUT));
+        boolean needsOneRow = changes == ChangeFields.Form.TABLE
+                || (changes != null && testsEachRow)
+                || (mode == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_RESULTS);
+        if (isLoaded() && testsEachRow) {
             rightKeys = unique(rightKeys);
         }
         LongField count = null;
@@ -121,7 +131,7 @@ final class JoinPlanner {
         }
         TermLayout layout = left.layout().with(right.layout());
         GraphJoins.Compiled step = looksUp
-                ? lookup(leftKeys, rightKeys, count)
+                ? lookup(leftKeys, rightKeys, count, needsOneRow)
                 : mode == Select.Mode.ASOF
                         ? new TimedJoins(sides).asOf(on, leftKeys, rightKeys)
                         : new TimedJoins(sides).pairs(on, leftKeys, rightKeys, rest, layout);
@@ -177,12 +187,13 @@ final class JoinPlanner {
     }
 
     /** @param count null unless the table is of current results */
-    private GraphJoins.Compiled lookup(GraphKeyedStream leftKeys, GraphKeyedStream table, @Nullable LongField count) {
+    private GraphJoins.Compiled lookup(
+            GraphKeyedStream leftKeys, GraphKeyedStream table, @Nullable LongField count, boolean needsOneRow) {
         GraphJoins.Lookup lookup = leftKeys.lookupJoin(table);
         if (count == null) {
             return lookup;
         }
-        if (mode == Select.Mode.PLAIN && joined.kind() == Relation.Kind.LOADED_RESULTS) {
+        if (needsOneRow) {
             guard = new SingleMatchCheck(
                     rightName(),
                     table.keys().stream().map(table.schema()::field).toList(),

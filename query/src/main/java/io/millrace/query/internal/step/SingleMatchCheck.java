@@ -25,7 +25,7 @@ public record SingleMatchCheck(String table, List<Field> keys, LongField count) 
                 if (right.getOr(count, 0) > 1) {
                     throw new BadRowException("the table " + table + " has " + right.get(count) + " rows"
                             + (keys.isEmpty() ? "" : " for " + RowText.shorten(RowText.of(right, keys), MAX_KEY_CHARS))
-                            + ", and a lookup would match only one: join on all that it is grouped by, or write LOOKUP JOIN"
+                            + ", and a lookup would match only one: join on all that tells its rows apart, or write LOOKUP JOIN"
                             + " to take each key's last row");
                 }
                 combiner.combine(left, right, out);

@@ -61,5 +61,8 @@ final class Tombstones {
         public boolean isTable() {
             return true;
         }
+
+        @Override
+        public void loaded() {}
     }
 }

@@ -31,6 +31,10 @@ final class MetadataDecoder {
         bytes = ByteBuffer.wrap(content);
     }
 
+    boolean hasMore() {
+        return bytes.hasRemaining();
+    }
+
     long number() {
         return bytes.getLong();
     }

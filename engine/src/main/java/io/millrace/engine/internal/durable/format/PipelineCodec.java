@@ -56,7 +56,7 @@ public final class PipelineCodec {
             List<String> upstream =
                     node.upstream().stream().map(PipelineCodec::nameOf).toList();
             if (node instanceof SinkNode sink && sink.takesResults()) {
-                sinks.add(new Port(node.name(), upstream.get(0), node.schema()));
+                sinks.add(new Port(node.name(), upstream.get(0), node.schema(), sink.changeKey()));
             } else if (node instanceof UnionNode || (node instanceof OperatorNode && !passesThrough(node))) {
                 steps.add(new Step(node.name(), upstream, definitionOf(node), signatureOf(node), node.schema()));
             }
@@ -88,7 +88,15 @@ public final class PipelineCodec {
                 in.list(() -> new Input(in.text(), in.schema(), in.text(), in.text(), in.text())),
                 in.list(() -> new Step(in.text(), in.list(in::text), in.text(), in.text(), in.schema())),
                 in.list(port),
-                in.list(port));
+                withKeys(in.list(port), in));
+    }
+
+    private static List<Port> withKeys(List<Port> sinks, MetadataDecoder in) {
+        return in.hasMore()
+                ? sinks.stream()
+                        .map(sink -> new Port(sink.name(), sink.upstream(), sink.schema(), in.list(in::text)))
+                        .toList()
+                : sinks;
     }
 
     static void write(PipelineDescription pipeline, MetadataEncoder out) {
@@ -115,6 +123,10 @@ public final class PipelineCodec {
                                 .schema(step.schema()))
                 .list(pipeline.callers(), port)
                 .list(pipeline.sinks(), port);
+        // Left out where there are none, so that other pipelines keep their fingerprints.
+        if (pipeline.sinks().stream().anyMatch(sink -> !sink.changeKey().isEmpty())) {
+            pipeline.sinks().forEach(sink -> out.list(sink.changeKey(), out::text));
+        }
     }
 
     /** See {@link PipelineDescription#fingerprint}. */

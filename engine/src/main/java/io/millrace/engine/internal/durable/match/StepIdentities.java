@@ -12,6 +12,7 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.SavedGrouping;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
@@ -102,7 +103,10 @@ final class StepIdentities {
 
     static boolean isOfTable(Node node) {
         return !node.roots().isEmpty()
-                && node.roots().stream().allMatch(root -> root instanceof InputNode input && input.loadsFirst());
+                && node.roots().stream()
+                        .allMatch(root -> root instanceof InputNode input
+                                && input.loadsFirst()
+                                && ChangeFields.of(input.schema()).isEmpty());
     }
 
     static @Nullable OperatorSpec specOf(Node node) {
