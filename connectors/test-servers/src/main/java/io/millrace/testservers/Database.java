@@ -30,6 +30,9 @@ public final class Database implements AutoCloseable {
     /** PostgreSQL won't run as root. */
     private static final boolean IS_ROOT = System.getProperty("user.name").equals("root");
 
+    /** So that its changes can be captured, by many tests at once. */
+    private static final String CAPTURE = " -c wal_level=logical -c max_replication_slots=64 -c max_wal_senders=32";
+
     private final Path programs = findPrograms().orElseThrow(() -> new IOException(MISSING));
     private final Path folder = Files.createTempDirectory("millrace-database");
     private final int port;
@@ -62,6 +65,10 @@ public final class Database implements AutoCloseable {
     /** With no user or password. */
     public String url() {
         return "jdbc:postgresql://127.0.0.1:" + port + "/postgres";
+    }
+
+    public int port() {
+        return port;
     }
 
     public Connection connect() throws SQLException {
@@ -104,7 +111,7 @@ public final class Database implements AutoCloseable {
 
     public void restart() throws IOException, InterruptedException {
         kill();
-        run("pg_ctl", "start", "-w", "-l", "server.log", "-o", "-h 127.0.0.1 -k '' -p " + port);
+        run("pg_ctl", "start", "-w", "-l", "server.log", "-o", "-h 127.0.0.1 -k '' -p " + port + CAPTURE);
         running = true;
     }
 
