@@ -1,7 +1,6 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
-import io.millrace.operators.internal.descriptor.ChangeLimits;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -14,6 +13,15 @@ public interface OperatorContext {
 
     /** The highest {@link #revision}, which has to fit a ring entry's 24-bit channel. */
     int MAX_REVISION = (1 << 24) - 1;
+
+    /**
+     * The later steps that would give a wrong result for some of a table's changes, each as a message names it.
+     *
+     * @param againstUpdates one that would count a row and its update; null if there is none
+     * @param againstDeletes one that would keep a deleted row; null if there is none
+     */
+    record ChangeLimits(
+            @Nullable String againstUpdates, @Nullable String againstDeletes) {}
 
     /** The operator's off-heap memory, which the job frees. */
     StateStore store();
@@ -52,7 +60,7 @@ public interface OperatorContext {
 
     /** Which changes the steps after a table of changes can't take. */
     default ChangeLimits changeLimits() {
-        return ChangeLimits.NONE;
+        return new ChangeLimits(null, null);
     }
 
     /** The function to call in place of one that may be a user's. Only a test job gives another, which checks its use of rows. */

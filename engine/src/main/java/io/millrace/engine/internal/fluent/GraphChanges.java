@@ -59,14 +59,14 @@ public final class GraphChanges {
                 .min(Comparator.naturalOrder());
     }
 
-    /** The rows that a sink is to get. Running results need no kind where nothing can be deleted, since an emptied group's result shows that. */
+    /** The rows that a sink is to get. One with no key is told what each row changes, unless an aggregate's results show that by themselves. */
     static GraphStream forSink(GraphStream stream, String name, Sink sink) {
         ResultLineage lineage = new ResultLineage(stream.node());
         if (!stream.node().has(Node.Trait.CHANGES) || !lineage.canReplace()) {
             return stream;
         }
         List<String> key = sink.key(stream.schema());
-        if (key.isEmpty() && !lineage.hasTableRows()) {
+        if (key.isEmpty() && lineage.showsEmptyGroups()) {
             return stream;
         }
         String[] fields = Graph.checked(

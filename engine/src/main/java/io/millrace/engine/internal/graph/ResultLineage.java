@@ -1,13 +1,13 @@
 package io.millrace.engine.internal.graph;
 
-import io.millrace.operators.internal.descriptor.ChangeLimits;
+import io.millrace.operators.internal.OperatorContext.ChangeLimits;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
-import io.millrace.operators.internal.spec.ChangeTableSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
@@ -65,10 +65,16 @@ public final class ResultLineage {
         return hasResults && obstacle == null;
     }
 
-    /** Whether some of the rows come of a table's changes, with no aggregate between. */
-    public boolean hasTableRows() {
+    /** Whether the rows are all of an aggregate's results, so that one with a count of 0 shows each group that empties. */
+    public boolean showsEmptyGroups() {
         return origins.keySet().stream()
-                .anyMatch(node -> specOf(node) instanceof ChangeTableSpec && node.has(Node.Trait.CHANGES));
+                        .allMatch(node -> specOf(node) instanceof GroupingSpec spec
+                                && !spec.grouping().aggregates().isEmpty())
+                && between.stream()
+                        .allMatch(node -> node instanceof OperatorNode step
+                                && (step.work() instanceof StepWork.Exchange
+                                        || (step.work() instanceof StepWork.Stateless work
+                                                && work.spec() instanceof MapSpec)));
     }
 
     /** The steps after a table of changes that would count a row and its update, or keep a deleted row. */

@@ -4,8 +4,8 @@ import static io.millrace.state.internal.StateStore.NONE;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.OperatorContext.ChangeLimits;
 import io.millrace.operators.internal.descriptor.ChangeFields;
-import io.millrace.operators.internal.descriptor.ChangeLimits;
 import io.millrace.operators.internal.descriptor.GroupChanges;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.logical.KeyedValues;
