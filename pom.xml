@@ -56,6 +56,7 @@
     <avro.version>1.12.2</avro.version>
     <checkstyle.version>12.3.1</checkstyle.version>
     <chronicle-queue.version>2026.4</chronicle-queue.version>
+    <debezium.version>3.7.1.Final</debezium.version>
     <disruptor.version>4.0.0</disruptor.version>
     <duckdb.version>2.0.0.1</duckdb.version>
     <errorprone.version>2.42.0</errorprone.version>
@@ -160,6 +161,43 @@
       <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <!-- Debezium, for tests and benchmarks alone. Its parts of Kafka have to be of the clients' version. -->
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-embedded</artifactId>
+        <version>${debezium.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.apache.kafka</groupId>
+            <artifactId>connect-file</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>io.debezium</groupId>
+        <artifactId>debezium-connector-postgres</artifactId>
+        <version>${debezium.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-api</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-runtime</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-json</artifactId>
+        <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>connect-transforms</artifactId>
         <version>${kafka.version}</version>
       </dependency>
       <dependency>

@@ -62,6 +62,16 @@
           <artifactId>millrace-test-servers</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-embedded</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connector-postgres</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>
