@@ -6,12 +6,14 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * What a pipeline needs of a source. Immutable.
  *
  * @param name the source's name in the pipeline
  * @param paths what the pipeline reads: each is a field's name, and then the keys that lead into that field
+ * @param mayRead see {@link #reads}
  * @param timeField the field that holds each row's time, with dots before any keys
  * @param timeHasUnit whether that field may be a number of units since 1970
  * @param zone the zone of times that name none
@@ -26,6 +28,7 @@ import java.util.function.Consumer;
 public record SourceRequest(
         String name,
         List<List<String>> paths,
+        Predicate<String> mayRead,
         Optional<String> timeField,
         boolean timeHasUnit,
         ZoneId zone,
@@ -36,8 +39,13 @@ public record SourceRequest(
         boolean stopsAtEnd,
         int maxRowBytes,
         Consumer<Diagnostic> warnings) {
-    /** The names of the fields that the pipeline reads. */
+    /** The names of the fields that the pipeline surely reads. It may read more, as by a star. */
     public List<String> fields() {
         return paths.stream().map(path -> path.get(0)).distinct().toList();
+    }
+
+    /** Whether the pipeline may read a field, by name or by passing it on to a sink; true when in doubt. A later version of the pipeline may read more. */
+    public boolean reads(String field) {
+        return mayRead.test(field);
     }
 }

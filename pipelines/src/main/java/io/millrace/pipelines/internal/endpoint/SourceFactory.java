@@ -100,6 +100,7 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         return new SourceRequest(
                 opening.id(),
                 opening.paths(),
+                opening.read()::contains,
                 opening.timePath().map(path -> String.join(".", path)),
                 opening.timeHasUnit(),
                 opening.zone(),

@@ -2,6 +2,7 @@ package io.millrace.pipelines.internal.flow;
 
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
@@ -16,12 +17,14 @@ public interface FlowEndpoints {
      * A source, and what the flow reads of it.
      *
      * @param paths each a field's name, and then the keys that lead into it
+     * @param read all that the flow may read, where the paths have only what it surely names
      * @param declared the types that the flow itself gives some fields
      */
     record Opening(
             String id,
             NodeSettings settings,
             List<List<String>> paths,
+            FieldsInUse read,
             Optional<List<String>> timePath,
             boolean timeHasUnit,
             ZoneId zone,
@@ -29,7 +32,7 @@ public interface FlowEndpoints {
             boolean isTable,
             Consumer<Diagnostic> warnings) {
         public Opening with(NodeSettings others) {
-            return new Opening(id, others, paths, timePath, timeHasUnit, zone, declared, isTable, warnings);
+            return new Opening(id, others, paths, read, timePath, timeHasUnit, zone, declared, isTable, warnings);
         }
     }
 

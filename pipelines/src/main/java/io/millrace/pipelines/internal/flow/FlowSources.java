@@ -12,6 +12,7 @@ import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.ComputedTime;
+import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
@@ -80,6 +81,8 @@ final class FlowSources {
                                 .filter(path -> settings.hasMessages() || !path.equals(List.of(FieldNames.KEY)))
                                 .distinct()
                                 .toList(),
+                        requirements.read.and(
+                                FieldsInUse.of(read.timePath().stream().map(path -> String.join(".", path)))),
                         read.timePath(),
                         read.timeHasUnit(),
                         read.zone(),

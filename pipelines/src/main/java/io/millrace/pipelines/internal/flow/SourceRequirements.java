@@ -1,6 +1,9 @@
 package io.millrace.pipelines.internal.flow;
 
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.script.CheckedScript;
+import io.millrace.query.internal.script.FieldDemand;
+import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
@@ -22,6 +25,9 @@ final class SourceRequirements {
     private static final Set<List<String>> ENVELOPE = Set.of(List.of(FieldNames.KEY), List.of(FieldNames.TIMESTAMP));
 
     final Set<List<String>> paths = new LinkedHashSet<>();
+
+    /** All that later nodes may read, where the paths have only what they surely name. */
+    FieldsInUse read = FieldsInUse.NONE;
 
     /** The options of time that a later query gives, which only a source can carry out. */
     final Map<String, SourcedText> time = new TreeMap<>();
@@ -67,6 +73,7 @@ final class SourceRequirements {
             FlowNode node = flow.nodes().get(i);
             SourceRequirements own = all.computeIfAbsent(node.name(), unused -> new SourceRequirements());
             own.isStream |= flow.isLeaf(node);
+            own.read = flow.isLeaf(node) ? FieldsInUse.ALL : own.read;
             try {
                 own.passBack(
                         node,
@@ -120,9 +127,15 @@ final class SourceRequirements {
         boolean groups = counts || node.kind() == FlowNode.Kind.WINDOW || node.kind() == FlowNode.Kind.AGGREGATE;
         InputDeclaration read =
                 node.sql().script().wanting(counts ? Set.of() : paths).reads().get(0);
+        boolean usesWholeRows = node.kind() == FlowNode.Kind.INSPECTOR
+                || node.kind() == FlowNode.Kind.SINK
+                || (node.kind() == FlowNode.Kind.VIEW && !counts)
+                || (node.kind() == FlowNode.Kind.FILTER && settings.has("text"));
+        FieldsInUse fields = usesWholeRows ? FieldsInUse.ALL : readBy(node, 0, counts ? FieldsInUse.NONE : this.read);
         boolean countsInWindow = counts && settings.flag("enableWindowing");
         for (SourceRequirements input : inputs) {
             input.paths.addAll(read.paths());
+            input.read = input.read.and(fields);
             input.take(this, !groups);
             input.timedBy = node.kind() == FlowNode.Kind.FILTER ? input.timedBy.or(() -> timedBy) : input.timedBy;
             input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
@@ -137,6 +150,12 @@ final class SourceRequirements {
         List<InputDeclaration> reads = node.sql().script().reads();
         left.paths.addAll(reads.get(0).paths());
         right.paths.addAll(reads.get(1).paths());
+        FieldsInUse passed =
+                node.settings().strings("nests").stream().map(read::under).reduce(read.beforeJoin(), FieldsInUse::and);
+        left.read = left.read.and(passed).and(readBy(node, 0, FieldsInUse.ALL));
+        right.read = right.read
+                .and(node.settings().has("values") ? FieldsInUse.NONE : passed)
+                .and(readBy(node, 1, FieldsInUse.ALL));
         left.take(this, true);
         left.isStream = true;
         right.isStream |= !join.looksUp();
@@ -153,6 +172,7 @@ final class SourceRequirements {
             int index = inputOf(node, read, sql, reads.size());
             unread.remove(index);
             SourceRequirements input = inputs.get(index);
+            input.read = input.read.and(readBy(node, reads.indexOf(read), this.read));
             input.unnested = read.onlyUnnested();
             input.unqualified.addAll(read.unqualified());
             input.paths.addAll(read.paths());
@@ -173,6 +193,12 @@ final class SourceRequirements {
                     "the query doesn't read " + Span.quote(node.inputs().get(index))
                             + ", which leads here: name it after FROM or JOIN, or remove the edge");
         }
+    }
+
+    /** What a node's query may read of one of its inputs. */
+    private static FieldsInUse readBy(FlowNode node, int index, FieldsInUse ofResults) {
+        CheckedScript script = node.sql().script();
+        return new FieldDemand(script, ofResults).of(script.reads().get(index));
     }
 
     private Map<String, SourcedText> merged(Map<String, SourcedText> own) {

@@ -17,6 +17,8 @@ import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.query.internal.plan.ScriptPlanner;
+import io.millrace.query.internal.script.FieldDemand;
+import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
@@ -74,8 +76,9 @@ public final class PlainQueryCompiler {
         }
         boolean goesOn = ends.goesOnWith(List.of(sql.value().strip()));
         Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
+        FieldDemand demand = new FieldDemand(sql.script(), FieldsInUse.ALL);
         for (InputDeclaration read : sql.script().reads()) {
-            InputBinding input = host.input(opening(read), flow);
+            InputBinding input = host.input(opening(read, demand.of(read)), flow);
             Stream.ofNullable(input.source()).forEach(opened::add);
             if (goesOn && input.source() instanceof DatedSource dated) {
                 dated.hideTimeColumn();
@@ -98,7 +101,7 @@ public final class PlainQueryCompiler {
         return graph;
     }
 
-    private Opening opening(InputDeclaration read) {
+    private Opening opening(InputDeclaration read, FieldsInUse fields) {
         NodeSettings settings = flow.node(read.name()).orElseThrow().settings();
         boolean isTable = settings.flag("table");
         Optional<List<String>> timePath = read.timePath().filter(path -> !isTable);
@@ -109,6 +112,7 @@ public final class PlainQueryCompiler {
                 settings.withAll(FileConnector.UNNESTED.name(), read.onlyUnnested())
                         .withAll(FileConnector.MAY_READ.name(), List.copyOf(read.unqualified())),
                 paths,
+                fields,
                 timePath,
                 read.timeHasUnit(),
                 read.zone(),

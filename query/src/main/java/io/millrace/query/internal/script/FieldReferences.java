@@ -44,7 +44,11 @@ public final class FieldReferences {
     /** The name in an {@code unnest} that comes before any join. */
     private final List<String> firstUnnested;
 
+    /** Every name as it is written, whatever it turns out to stand for. */
+    private final Set<List<String>> names = new LinkedHashSet<>();
+
     private boolean hasStar;
+    private boolean hasStarInCall;
     private boolean hasAggregates;
     private boolean hasAnalytics;
 
@@ -133,6 +137,15 @@ public final class FieldReferences {
         return unqualified;
     }
 
+    /** All that it names which could be a field of this source. A star in the select list is not counted. */
+    FieldsInUse mayName(Select.Source source) {
+        FieldsInUse named = FieldsInUse.of(
+                Stream.concat(names.stream(), pathsOf(source).stream()).map(parts -> String.join(".", parts)));
+        return hasStarInCall
+                ? FieldsInUse.ALL
+                : source.qualifiers().stream().map(named::under).reduce(named, FieldsInUse::and);
+    }
+
     /** Whether only one place names the field, so that it can be dropped after that. */
     public boolean namesOnce(String field) {
         return !hasStar && uses.getOrDefault(field, 0) == 1;
@@ -207,6 +220,7 @@ public final class FieldReferences {
         }
         for (Identifier name : join.using()) {
             uses.merge(name.text(), 1, Integer::sum);
+            names.add(List.of(name.text()));
             pathsOf(join.source()).add(List.of(name.text()));
             if (join.source().equals(sources.get(1))) {
                 pathsOf(sources.get(0)).add(List.of(name.text()));
@@ -218,11 +232,16 @@ public final class FieldReferences {
         hasStar |= expression instanceof Expr.Star;
         if (expression instanceof Expr.Name name) {
             name.parts().forEach(part -> uses.merge(part.text(), 1, Integer::sum));
-            note(name.parts().stream().map(Identifier::text).toList(), seesAliases);
+            List<String> parts = name.parts().stream().map(Identifier::text).toList();
+            names.add(parts);
+            note(parts, seesAliases);
         } else if (expression instanceof Expr.Call call) {
             Over over = call.modifiers().over();
             boolean aggregates = functions.find(call).group() == FunctionDefinition.Group.AGGREGATE && over == null;
             hasAggregates |= aggregates;
+            // The star of count(*) stands for no field.
+            hasStarInCall |= functions.find(call).group() != FunctionDefinition.Group.AGGREGATE
+                    && call.children().stream().anyMatch(Expr.Star.class::isInstance);
             hasAnalytics |= over != null || functions.find(call).group() == FunctionDefinition.Group.ANALYTIC;
             call.children().stream()
                     .filter(child -> !(aggregates && child instanceof Expr.Star))

@@ -232,6 +232,7 @@ public final class Preview {
                                     : opening.settings().with("format", List.of()))
                             .with("encoding", List.of()),
                     opening.paths(),
+                    opening.read(),
                     opening.timePath(),
                     opening.timeHasUnit(),
                     opening.zone(),
