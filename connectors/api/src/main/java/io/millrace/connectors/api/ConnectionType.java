@@ -77,9 +77,14 @@ public interface ConnectionType {
 
     /**
      * The settings that hold the address of a further server, such as a schema registry, each with its flag. They also count for addresses that
-     * are no connection's, and a saved secret has to be given again when one changes.
+     * are no connection's.
      */
     default Map<String, CommandFlag> addressSettings() {
         return Map.of();
+    }
+
+    /** Whether a setting holds an address that secrets go to. A saved secret has to be given again when one changes. */
+    default boolean isAddress(String setting) {
+        return addressSettings().containsKey(setting);
     }
 }

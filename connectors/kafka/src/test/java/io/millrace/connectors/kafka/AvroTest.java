@@ -1,5 +1,7 @@
 package io.millrace.connectors.kafka;
 
+import static io.millrace.connectors.kafka.AvroWire.message;
+import static io.millrace.connectors.kafka.AvroWire.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,20 +12,12 @@ import io.millrace.testservers.Broker;
 import io.millrace.testservers.RegistryStandIn;
 import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.apache.avro.Schema;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.generic.GenericDatumWriter;
-import org.apache.avro.io.DecoderFactory;
-import org.apache.avro.io.Encoder;
-import org.apache.avro.io.EncoderFactory;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -282,22 +276,5 @@ class AvroTest {
         topics.send(Arrays.stream(values)
                 .map(value -> new ProducerRecord<byte[], byte[]>(topic, value))
                 .toList());
-    }
-
-    private static String record(String... fields) {
-        return ("{'type':'record','name':'Payment','fields':[" + String.join(",", fields) + "]}").replace('\'', '"');
-    }
-
-    private static byte[] message(int id, String schemaText, String json) throws IOException {
-        Schema schema = new Schema.Parser().parse(schemaText);
-        Object value = new GenericDatumReader<>(schema)
-                .read(null, DecoderFactory.get().jsonDecoder(schema, json.replace('\'', '"')));
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        bytes.write(ByteBuffer.allocate(5).putInt(1, id).array());
-        // This one gives each block its size, as some producers do.
-        Encoder encoder = EncoderFactory.get().blockingBinaryEncoder(bytes, null);
-        new GenericDatumWriter<>(schema).write(value, encoder);
-        encoder.flush();
-        return bytes.toByteArray();
     }
 }

@@ -40,7 +40,11 @@ final class Reader implements AutoCloseable {
     }
 
     static Reader toEnd(KafkaInput input) throws Exception {
-        Reader reader = new Reader(input.stopAtEnd(), JobOptions.staged());
+        return toItsEnd(input.stopAtEnd().open());
+    }
+
+    static Reader toItsEnd(Source source) throws Exception {
+        Reader reader = new Reader(source, JobOptions.staged());
         reader.job.awaitEnd();
         return reader;
     }

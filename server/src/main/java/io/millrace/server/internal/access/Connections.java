@@ -101,7 +101,8 @@ public final class Connections {
                 if (!old.containsSettings(secret)
                         || !old.getAddress().equals(connection.getAddress())
                         || !ConnectionKinds.kindOf(old).equals(ConnectionKinds.kindOf(given))
-                        || !type.addressSettings().keySet().stream()
+                        || !type.allowedSettings().stream()
+                                .filter(type::isAddress)
                                 .allMatch(setting -> old.getSettingsOrDefault(setting, "")
                                         .equals(connection.getSettingsOrDefault(setting, "")))) {
                     throw new UsageException("a stored secret goes only to the address that it was given for: enter "

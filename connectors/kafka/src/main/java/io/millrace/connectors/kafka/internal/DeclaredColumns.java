@@ -10,6 +10,7 @@ import io.millrace.row.internal.RowBytes;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,14 +18,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param known stands in place of what would be inferred: a whole schema that a user gave, or a journal's
  * @param read the declared types, the names that a query uses, and how text is read
+ * @param isRead whether the pipeline may read the field of a name
  */
-public record DeclaredColumns(@Nullable Schema known, ReadSettings read) {
+public record DeclaredColumns(@Nullable Schema known, ReadSettings read, Predicate<String> isRead) {
     public static DeclaredColumns inferred(TopicAddress topic, List<String> alsoRead) {
-        return new DeclaredColumns(null, settings(topic, List.of(), alsoRead));
+        return new DeclaredColumns(null, settings(topic, List.of(), alsoRead), name -> true);
     }
 
     public static DeclaredColumns exact(TopicAddress topic, Schema schema) {
-        return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()));
+        return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()), name -> true);
     }
 
     /** Whether a user named all the fields, and so knows that others are left out. */

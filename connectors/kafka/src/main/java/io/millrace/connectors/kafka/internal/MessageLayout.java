@@ -6,6 +6,7 @@ import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.kafka.internal.avro.SchemaId;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The format of a topic's values, and the schema of its rows. {@code avro} is there for that format alone. */
@@ -128,9 +130,12 @@ record MessageLayout(
         Registry registry = new Registry(topic.settings());
         String subject = topic.name() + "-value";
         Optional<org.apache.avro.Schema> schema = registry.latest(subject);
-        if (schema.isEmpty() && required) {
+        if (schema.isPresent()) {
+            return new AvroFields(schema.get(), registry.under(subject));
+        }
+        if (required) {
             // Subjects may be named for records, and then only a message tells.
-            schema = sample.first(registry::ofMessage, false);
+            schema = sample.first(new AvroSchemas(registry), false);
             if (schema.isEmpty()) {
                 throw new IOException(registry + " has no subject '" + subject + "', nor the schema of a message in "
                         + topic + ": register it there, or name another registry");
@@ -163,6 +168,18 @@ record MessageLayout(
     /** A query's {@code a.b} may be one key. */
     private static boolean isPartOfAFlatKey(String name, Map<String, FieldType> types) {
         return types.keySet().stream().anyMatch(key -> key.startsWith(name + "."));
+    }
+
+    private record AvroSchemas(Registry registry) implements MessageSampler.Reader<org.apache.avro.Schema> {
+        @Override
+        public byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
+            return SchemaId.framedValue(message);
+        }
+
+        @Override
+        public Optional<org.apache.avro.Schema> read(byte[] value) throws IOException {
+            return registry.ofMessage(value);
+        }
     }
 
     private record JsonTypes(TopicAddress topic, ReadSettings read, boolean unwraps)

@@ -7,6 +7,7 @@ import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.AvroMessages;
 import io.millrace.connectors.kafka.internal.avro.Registry;
+import io.millrace.connectors.kafka.internal.avro.SchemaId;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
@@ -50,7 +51,8 @@ final class MessageReader {
                 : null;
         this.avro = avroFields == null
                 ? null
-                : new AvroMessages(avroFields, valueFields, read.maxRowBytes(), takesAfterImages);
+                : new AvroMessages(
+                        avroFields, valueFields, layout.columns().isRead(), read.maxRowBytes(), takesAfterImages);
         schema.fields()
                 .forEach(field -> Envelope.named(field.name()).ifPresent(part -> parts.add(new Part(part, field))));
     }
@@ -61,7 +63,7 @@ final class MessageReader {
 
     /** A message with no value leaves the value's fields NULL. */
     void read(ConsumerRecord<byte[], byte[]> message, RowWriter row) throws IOException {
-        byte[] value = message.value();
+        byte[] value = valueOf(message);
         try {
             if (value != null) {
                 readValue(value, row);
@@ -77,7 +79,7 @@ final class MessageReader {
 
     /** Whether it is a tombstone, or a change event that has no row. */
     boolean isDelete(ConsumerRecord<byte[], byte[]> message) throws IOException {
-        byte[] value = message.value();
+        byte[] value = valueOf(message);
         return value == null || (takesAfterImages && (avro != null ? avro.isEmpty(value) : JsonEvents.isEmpty(value)));
     }
 
@@ -95,6 +97,10 @@ final class MessageReader {
         if (json != null) {
             json.reportSkipped();
         }
+    }
+
+    private byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
+        return avro == null ? message.value() : SchemaId.framedValue(message);
     }
 
     private static String textOf(byte[] value) {

@@ -35,6 +35,10 @@ final class MessageSampler {
     interface Reader<T> {
         Optional<T> read(byte[] value) throws IOException;
 
+        default byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
+            return message.value();
+        }
+
         /** Whether a value stands for no value, and so is passed over as a tombstone is. */
         default boolean isEmpty(byte[] value) {
             return false;
@@ -115,7 +119,7 @@ final class MessageSampler {
             consumer.seek(partition, from.getOrDefault(end.getKey(), 0L));
             for (int polls = 1; consumer.position(partition) < end.getValue() && unreadable < MAX_UNREADABLE; polls++) {
                 for (ConsumerRecord<byte[], byte[]> message : consumer.poll(POLL)) {
-                    Optional<T> found = read(message.value(), reader);
+                    Optional<T> found = read(reader.valueOf(message), reader);
                     if (found.isPresent()) {
                         return found;
                     }

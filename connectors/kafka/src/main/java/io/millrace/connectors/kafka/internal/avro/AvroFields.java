@@ -11,9 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.avro.LogicalType;
-import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 
 /** The fields that a topic's Avro schema gives its rows. */
@@ -21,31 +20,6 @@ public record AvroFields(Schema schema, Registry registry) {
     /** A value that is no record is the one field {@code value}. */
     static List<Schema.Field> fieldsOf(Schema schema) {
         return schema.getType() == Schema.Type.RECORD ? schema.getFields() : List.of(new Schema.Field("value", schema));
-    }
-
-    static FieldType typeOf(Schema schema) {
-        LogicalType logical = schema.getLogicalType();
-        if (logical instanceof LogicalTypes.Decimal decimal) {
-            return decimal.getPrecision() > FieldType.MAX_PRECISION
-                    ? FieldType.JSON
-                    : FieldType.decimal(decimal.getPrecision(), decimal.getScale());
-        }
-        return switch (schema.getType()) {
-            case BOOLEAN -> FieldType.BOOLEAN;
-            case INT, LONG -> AvroValues.timeUnitOf(schema) == null ? FieldType.BIGINT : FieldType.TIMESTAMP;
-            case FLOAT, DOUBLE -> FieldType.DOUBLE;
-            case STRING, ENUM -> FieldType.STRING;
-            case BYTES, FIXED -> FieldType.BYTES;
-            case UNION -> {
-                List<FieldType> types = schema.getTypes().stream()
-                        .filter(branch -> branch.getType() != Schema.Type.NULL)
-                        .map(AvroFields::typeOf)
-                        .distinct()
-                        .toList();
-                yield types.size() == 1 ? types.get(0) : FieldType.JSON;
-            }
-            case RECORD, ARRAY, MAP, NULL -> FieldType.JSON;
-        };
     }
 
     /** The fields of the {@code after} record of Debezium's events. */
@@ -59,7 +33,7 @@ public record AvroFields(Schema schema, Registry registry) {
 
     public Map<String, FieldType> types() {
         Map<String, FieldType> types = new LinkedHashMap<>();
-        fieldsOf(schema).forEach(field -> types.put(field.name(), typeOf(field.schema())));
+        fieldsOf(schema).forEach(field -> types.put(field.name(), AvroTypes.typeOf(field.schema())));
         return types;
     }
 
@@ -71,9 +45,8 @@ public record AvroFields(Schema schema, Registry registry) {
                     "the Avro schema " + schema.getFullName() + " has no field " + FileMessages.quote(field.name())
                             + ". " + FileMessages.hint(field.name(), types().keySet(), "fields"));
         }
-        FieldType type = own.map(each -> typeOf(each.schema())).orElse(field.type());
-        FieldType.Kind wanted = field.type().kind();
-        if (wanted != type.kind() && wanted != FieldType.Kind.JSON && !KindRules.areNumbers(wanted, type.kind())) {
+        FieldType type = own.map(each -> AvroTypes.typeOf(each.schema())).orElse(field.type());
+        if (!canFill(type.kind(), field.type().kind())) {
             throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
                     + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
         }
@@ -116,5 +89,19 @@ public record AvroFields(Schema schema, Registry registry) {
                         .filter(field -> field.aliases().contains(name))
                         .findFirst())
                 .or(() -> alike);
+    }
+
+    /** Text and bytes stand for each other, as in Avro's promotions. Text also holds the times and decimals that their own types can't, and either can be read as what underlies it. */
+    private static boolean canFill(FieldType.Kind own, FieldType.Kind wanted) {
+        return switch (wanted) {
+            case JSON -> true;
+            case STRING ->
+                Set.of(wanted, FieldType.Kind.BYTES, FieldType.Kind.TIMESTAMP, FieldType.Kind.DECIMAL)
+                        .contains(own);
+            case BYTES ->
+                Set.of(wanted, FieldType.Kind.STRING, FieldType.Kind.DECIMAL).contains(own);
+            case BIGINT -> own == FieldType.Kind.TIMESTAMP || KindRules.areNumbers(wanted, own);
+            default -> own == wanted || KindRules.areNumbers(wanted, own);
+        };
     }
 }

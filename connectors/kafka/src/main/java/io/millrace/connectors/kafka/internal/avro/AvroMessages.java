@@ -1,11 +1,7 @@
 package io.millrace.connectors.kafka.internal.avro;
 
-import io.millrace.connectors.files.internal.text.FileMessages;
-import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
-import io.millrace.row.FieldType;
-import io.millrace.row.JsonField;
 import io.millrace.row.RowWriter;
 import java.io.EOFException;
 import java.io.IOException;
@@ -17,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +21,14 @@ import org.jspecify.annotations.Nullable;
 /** Fills rows from Avro values, each written under the schema that it names. Fields match as Avro resolves them. One thread owns it. */
 public final class AvroMessages {
     private final AvroFields latest;
-    private final List<Field> fields;
+    private final List<AvroCell> cells;
     private final AvroValues values;
     private final boolean takesAfterImages;
-    private final Map<Integer, Plan> plans = new HashMap<>();
+    private final Map<SchemaId, Plan> plans = new HashMap<>();
 
     /** How the messages of one schema are read, or why they can't be. */
     private record Plan(
+            Schema schema,
             List<Step> steps,
             List<Constant> absent,
             @Nullable AvroEvent event,
@@ -38,51 +36,62 @@ public final class AvroMessages {
 
     /** A written field, and the row's that it fills, if any. */
     private record Step(
-            Schema schema, Schema wanted, @Nullable Field field) {}
+            Schema schema, Schema wanted, @Nullable AvroCell cell) {}
 
-    private record Constant(Field field, @Nullable Object value) {}
+    private record Constant(AvroCell cell, @Nullable Object value) {}
 
-    public AvroMessages(AvroFields latest, List<Field> fields, int maxRowBytes, boolean takesAfterImages) {
+    public AvroMessages(
+            AvroFields latest,
+            List<Field> fields,
+            Predicate<String> isRead,
+            int maxRowBytes,
+            boolean takesAfterImages) {
         this.takesAfterImages = takesAfterImages;
         this.latest = latest;
-        this.fields = fields;
+        this.cells = fields.stream()
+                .map(field -> new AvroCell(field, isRead.test(field.name())))
+                .toList();
         this.values = new AvroValues(maxRowBytes);
     }
 
     /** Throws {@link BadRowException} with what is wrong, and leaves it to the caller to say where. */
     public void read(byte[] value, RowWriter row) throws IOException {
-        if (!Registry.isWireFormat(value)) {
+        SchemaId id = SchemaId.of(value);
+        if (id == null) {
             throw new BadRowException(
-                    "the value is not in the Confluent wire format, which starts with a zero byte and a schema's id: for JSON, give format=json in the address");
+                    "the value is not in the Confluent wire format, which has a schema's id at its start or in a header: for JSON, give format=json in the address");
         }
-        int id = Registry.idOf(value);
         Plan plan = planFor(id);
         if (plan.problem != null) {
             throw new BadRowException(plan.problem);
         }
         boolean hasRow;
         try {
-            values.start(value, Registry.HEADER_BYTES);
+            values.start(value, id, plan.schema);
             hasRow = follow(plan, row);
             if (!values.isAtEnd()) {
                 throw new IOException("more bytes follow the last field");
             }
         } catch (IOException | AvroRuntimeException e) {
-            throw new BadRowException("the value doesn't fit its Avro schema of id " + id + ": "
+            throw new BadRowException("the value doesn't fit its Avro schema of " + id + ": "
                     + (e instanceof EOFException
                             ? "it ends too soon"
                             : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()));
         }
         if (hasRow) {
-            plan.absent.forEach(constant -> row.setValue(constant.field, constant.value));
+            plan.absent.forEach(constant -> constant.cell.set(constant.value, values, row));
         }
     }
 
     /** Whether it is an event that has no row. */
     public boolean isEmpty(byte[] value) throws IOException {
+        SchemaId id = SchemaId.of(value);
+        if (id == null) {
+            return false;
+        }
         AvroEvent event;
         try {
-            event = Registry.isWireFormat(value) ? planFor(Registry.idOf(value)).event : null;
+            event = planFor(id).event;
         } catch (BadRowException unknownSchema) {
             return false;
         }
@@ -90,7 +99,7 @@ public final class AvroMessages {
             return false;
         }
         try {
-            values.start(value, Registry.HEADER_BYTES);
+            values.start(value, id.lengthBytes());
             passOver(event.leading());
             return values.branchOf(event.after()).getType() == Schema.Type.NULL;
         } catch (IOException | AvroRuntimeException | BadRowException unreadable) {
@@ -116,9 +125,10 @@ public final class AvroMessages {
 
     private void fill(List<Step> steps, RowWriter row) throws IOException {
         for (Step step : steps) {
-            Object read = read(values, step);
-            if (step.field != null) {
-                set(step.field, read, row);
+            if (step.cell == null) {
+                values.read(step.schema, step.wanted);
+            } else {
+                step.cell.set(step.cell.read(values, step.schema, step.wanted), values, row);
             }
         }
     }
@@ -129,46 +139,29 @@ public final class AvroMessages {
         }
     }
 
-    private static @Nullable Object read(AvroValues from, Step step) throws IOException {
-        return step.field instanceof JsonField
-                ? from.readJson(step.schema, step.wanted)
-                : from.read(step.schema, step.wanted);
-    }
-
-    private static void set(Field field, @Nullable Object value, RowWriter row) {
-        try {
-            row.setValue(field, value);
-        } catch (BadRowException unfit) {
-            throw new BadRowException(
-                    FileMessages.badRow(
-                            unfit.getMessage() + ". The field can also stay as it is",
-                            FileRemedies.declaring("read it with", field.name(), FieldType.JSON)),
-                    "");
-        }
-    }
-
     /** An id that the registry lacks is asked for anew each time, since it may only be on its way there. */
-    private Plan planFor(int id) throws IOException {
+    private Plan planFor(SchemaId id) throws IOException {
         Plan plan = plans.get(id);
         if (plan == null) {
             Schema written = latest.registry().byId(id);
             try {
                 plan = plan(id, written);
             } catch (BadRowException unusable) {
-                plan = new Plan(List.of(), List.of(), null, String.valueOf(unusable.getMessage()));
+                plan = new Plan(written, List.of(), List.of(), null, String.valueOf(unusable.getMessage()));
             }
             plans.put(id, plan);
         }
         return plan;
     }
 
-    private Plan plan(int id, Schema schema) throws IOException {
+    private Plan plan(SchemaId id, Schema schema) throws IOException {
         AvroEvent event = takesAfterImages ? AvroEvent.of(schema) : null;
         List<Schema.Field> written = AvroFields.fieldsOf(event == null ? schema : event.row());
         Map<String, Step> steps = new LinkedHashMap<>();
         written.forEach(each -> steps.put(each.name(), new Step(each.schema(), each.schema(), null)));
         List<Constant> absent = new ArrayList<>();
-        for (Field field : fields) {
+        for (AvroCell cell : cells) {
+            Field field = cell.field();
             Optional<Schema.Field> own = latest.find(field.name());
             Optional<Schema.Field> source = SchemaResolution.sourceOf(
                     own.map(Schema.Field::name).orElse(field.name()),
@@ -177,22 +170,22 @@ public final class AvroMessages {
             if (source.isPresent()) {
                 steps.put(
                         source.get().name(),
-                        new Step(source.get().schema(), own.orElse(source.get()).schema(), field));
+                        new Step(source.get().schema(), own.orElse(source.get()).schema(), cell));
             } else if (own.isPresent()) {
-                absent.add(new Constant(field, defaultOf(own.get(), field, id)));
+                absent.add(new Constant(cell, defaultOf(own.get(), cell, id)));
             }
         }
-        return new Plan(List.copyOf(steps.values()), absent, event, null);
+        return new Plan(schema, List.copyOf(steps.values()), absent, event, null);
     }
 
-    private @Nullable Object defaultOf(Schema.Field own, Field field, int id) throws IOException {
+    private @Nullable Object defaultOf(Schema.Field own, AvroCell cell, SchemaId id) throws IOException {
         if (!own.hasDefaultValue() && own.schema().isNullable()) {
             return null;
         }
         try {
-            return read(values.ofDefault(own), new Step(own.schema(), own.schema(), field));
+            return cell.read(values.ofDefault(own), own.schema(), own.schema());
         } catch (AvroRuntimeException noDefault) {
-            throw new BadRowException("the value's Avro schema of id " + id + " has no field '" + own.name() + "', and "
+            throw new BadRowException("the value's Avro schema of " + id + " has no field '" + own.name() + "', and "
                     + latest.schema().getFullName() + " gives it no default: register a schema that does");
         }
     }

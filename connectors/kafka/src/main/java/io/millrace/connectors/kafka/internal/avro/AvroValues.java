@@ -5,6 +5,7 @@ import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.row.BadRowException;
+import io.millrace.row.FieldType;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -22,8 +24,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
-import org.apache.avro.LogicalType;
-import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -43,6 +43,7 @@ final class AvroValues {
     private final CharsetDecoder utf8 = StandardCharsets.UTF_8.newDecoder();
     private final StringBuilder json = new StringBuilder();
     private final IdentityHashMap<Schema, IdentityHashMap<Schema, Members>> members = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, Optional<AvroTypes.Decimal>> decimals = new IdentityHashMap<>();
     private final int maxChars;
     private BinaryDecoder in = DecoderFactory.get().binaryDecoder(new byte[0], null);
     private int messageBytes;
@@ -54,21 +55,22 @@ final class AvroValues {
         this.maxChars = maxChars;
     }
 
-    /** Null unless the schema is that of a date or a point in time. */
-    static @Nullable ChronoUnit timeUnitOf(Schema schema) {
-        LogicalType logical = schema.getLogicalType();
-        return switch (logical == null ? "" : logical.getName()) {
-            case "date" -> ChronoUnit.DAYS;
-            case "timestamp-millis", "local-timestamp-millis" -> ChronoUnit.MILLIS;
-            case "timestamp-micros", "local-timestamp-micros" -> ChronoUnit.MICROS;
-            case "timestamp-nanos", "local-timestamp-nanos" -> ChronoUnit.NANOS;
-            default -> null;
-        };
-    }
-
     void start(byte[] message, int offset) {
         in = DecoderFactory.get().binaryDecoder(message, offset, message.length - offset, in);
         messageBytes = message.length;
+    }
+
+    /** Starts on a message's value. Where its whole schema is {@code bytes}, Confluent's serializer writes them without the length that Avro has. */
+    void start(byte[] value, SchemaId id, Schema schema) throws IOException {
+        if (schema.getType() != Schema.Type.BYTES) {
+            start(value, id.lengthBytes());
+            return;
+        }
+        ByteArrayOutputStream avro = new ByteArrayOutputStream();
+        EncoderFactory.get()
+                .directBinaryEncoder(avro, null)
+                .writeBytes(value, id.lengthBytes(), value.length - id.lengthBytes());
+        start(avro.toByteArray(), 0);
     }
 
     boolean isAtEnd() throws IOException {
@@ -85,16 +87,27 @@ final class AvroValues {
         return switch (schema.getType()) {
             case NULL -> null;
             case BOOLEAN -> in.readBoolean();
-            case INT -> number(meaning(schema, wanted), in.readInt());
-            case LONG -> number(meaning(schema, wanted), in.readLong());
+            case INT -> number(SchemaResolution.meaningOf(schema, wanted), in.readInt());
+            case LONG -> number(SchemaResolution.meaningOf(schema, wanted), in.readLong());
             case FLOAT -> (double) in.readFloat();
             case DOUBLE -> in.readDouble();
             case STRING -> string();
             case ENUM -> pick(schema.getEnumSymbols());
-            case BYTES -> binary(meaning(schema, wanted), bytes(in.readLong()));
-            case FIXED -> binary(meaning(schema, wanted), bytes(schema.getFixedSize()));
+            case BYTES -> binary(SchemaResolution.meaningOf(schema, wanted), bytes(in.readLong()));
+            case FIXED -> binary(SchemaResolution.meaningOf(schema, wanted), bytes(schema.getFixedSize()));
             case UNION -> read(pick(schema.getTypes()), wanted);
             case RECORD, ARRAY, MAP -> readJson(schema, wanted);
+        };
+    }
+
+    /** The same, but a time is its number for a BIGINT, and a decimal its bytes for BYTES. The written schema is no union. */
+    @Nullable
+    Object readAs(FieldType.Kind kind, Schema schema, Schema wanted) throws IOException {
+        return switch (schema.getType()) {
+            case INT, LONG -> kind == FieldType.Kind.BIGINT ? (Object) in.readLong() : read(schema, wanted);
+            case BYTES -> kind == FieldType.Kind.BYTES ? bytes(in.readLong()) : read(schema, wanted);
+            case FIXED -> kind == FieldType.Kind.BYTES ? bytes(schema.getFixedSize()) : read(schema, wanted);
+            default -> read(schema, wanted);
         };
     }
 
@@ -107,6 +120,10 @@ final class AvroValues {
         json.setLength(0);
         append(schema, wanted, 0);
         return json.toString();
+    }
+
+    String textOf(byte[] bytes) throws CharacterCodingException {
+        return utf8.decode(ByteBuffer.wrap(bytes)).toString();
     }
 
     /** A reader of a field's default, by way of its bytes, so that it is converted as a written value would be. */
@@ -135,7 +152,7 @@ final class AvroValues {
             case UNION -> append(pick(schema.getTypes()), wanted, depth);
             case RECORD -> appendRecord(schema, SchemaResolution.branchFor(schema, wanted), depth);
             case ARRAY, MAP -> appendItems(schema, SchemaResolution.branchFor(schema, wanted), depth);
-            default -> appendScalar(read(schema, wanted));
+            default -> appendScalar(promoted(read(schema, wanted), SchemaResolution.branchFor(schema, wanted)));
         }
     }
 
@@ -173,10 +190,14 @@ final class AvroValues {
         return new Members(targets, defaults.toString());
     }
 
-    /** Avro resolves by the underlying type, so a reader may add a logical type or drop one. Of two, the writer's has the unit. */
-    private static Schema meaning(Schema schema, Schema wanted) {
-        Schema own = SchemaResolution.branchFor(schema, wanted);
-        return schema.getLogicalType() != null && own.getLogicalType() != null ? schema : own;
+    /** Bytes as the text that the reader's schema makes them, or the other way. Text never becomes a decimal's digits. */
+    private @Nullable Object promoted(@Nullable Object value, Schema wanted) throws CharacterCodingException {
+        if (value instanceof byte[] bytes && wanted.getType() == Schema.Type.STRING) {
+            return textOf(bytes);
+        }
+        return value instanceof String text && wanted.getType() == Schema.Type.BYTES && !AvroTypes.hasMeaning(wanted)
+                ? text.getBytes(StandardCharsets.UTF_8)
+                : value;
     }
 
     /** Items come in blocks. One with a negative count has its size in bytes too. */
@@ -219,22 +240,25 @@ final class AvroValues {
     }
 
     private static Object number(Schema schema, long value) {
-        ChronoUnit unit = timeUnitOf(schema);
+        ChronoUnit unit = AvroTypes.timeUnitOf(schema);
         return unit == null ? (Object) value : Instant.EPOCH.plus(value, unit);
     }
 
-    private static Object binary(Schema schema, byte[] bytes) throws IOException {
-        if (!(schema.getLogicalType() instanceof LogicalTypes.Decimal decimal)) {
+    private Object binary(Schema schema, byte[] bytes) throws IOException {
+        AvroTypes.Decimal decimal = decimals.computeIfAbsent(
+                        schema, own -> Optional.ofNullable(AvroTypes.decimalOf(own)))
+                .orElse(null);
+        if (decimal == null) {
             return bytes;
         }
         if (bytes.length == 0 || bytes.length > MAX_DECIMAL_BYTES) {
             throw new IOException("a decimal has " + bytes.length + " bytes");
         }
-        return new BigDecimal(new BigInteger(bytes), decimal.getScale());
+        return new BigDecimal(new BigInteger(bytes), decimal.scale());
     }
 
     private String string() throws IOException {
-        return utf8.decode(ByteBuffer.wrap(bytes(in.readLong()))).toString();
+        return textOf(bytes(in.readLong()));
     }
 
     private byte[] bytes(long length) throws IOException {

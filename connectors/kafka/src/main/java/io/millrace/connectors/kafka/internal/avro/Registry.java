@@ -7,67 +7,84 @@ import io.millrace.engine.ClientSettings;
 import io.millrace.row.BadRowException;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** The Avro schemas in a Schema Registry, by its REST API. One thread at a time owns it. */
 public final class Registry {
     public static final String URL = "schema.registry.url";
-
-    /** A zero byte, and a schema's id. */
-    static final int HEADER_BYTES = 5;
+    public static final String ISSUER_URL = "bearer.auth.issuer.endpoint.url";
 
     private static final int MAX_REFERENCES = 1000;
+
+    /** How a subject's name starts outside the default context. */
+    private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
 
     private final RegistryClient client;
     private final ObjectMapper json = new ObjectMapper();
 
+    /** Null unless the ids that it looks up are known to be this subject's. */
+    private final @Nullable String subject;
+
     public Registry(ClientSettings settings) throws IOException {
-        client = new RegistryClient(settings);
+        this(new RegistryClient(settings), null);
+    }
+
+    private Registry(RegistryClient client, @Nullable String subject) {
+        this.client = client;
+        this.subject = subject;
     }
 
     /** Whether a setting is for the registry, and so none of Kafka's clients'. */
     public static boolean isItsSetting(String name) {
-        return name.startsWith("schema.registry.") || name.startsWith("basic.auth.") || name.startsWith("bearer.auth.");
+        return RegistrySettings.includes(name);
     }
 
     public static boolean isWireFormat(byte[] value) {
-        return value.length >= HEADER_BYTES && value[0] == 0;
+        return SchemaId.of(value) != null;
     }
 
-    static int idOf(byte[] value) {
-        return ByteBuffer.wrap(value).getInt(1);
+    /** The same registry, for the ids of one subject. Each context numbers its schemas anew, and only the subject tells which is meant. */
+    public Registry under(String name) {
+        return new Registry(client, name);
     }
 
     /** Empty where there is no such subject. */
-    public Optional<Schema> latest(String subject) throws IOException {
+    public Optional<Schema> latest(String name) throws IOException {
         try {
-            return find(pathOf(subject, "latest"));
+            return find(pathOf(name, "latest"));
         } catch (BadRowException unusable) {
-            throw new IOException("can't use the subject '" + subject + "': " + unusable.getMessage(), unusable);
+            throw new IOException("can't use the subject '" + name + "': " + unusable.getMessage(), unusable);
         }
     }
 
     /** Empty unless the value names an Avro schema that is there. */
     public Optional<Schema> ofMessage(byte[] value) throws IOException {
+        SchemaId id = SchemaId.of(value);
         try {
-            return isWireFormat(value) ? Optional.of(byId(idOf(value))) : Optional.empty();
+            return id == null ? Optional.empty() : Optional.of(byId(id));
         } catch (BadRowException unusable) {
             return Optional.empty();
         }
     }
 
     /** Throws {@link BadRowException} unless there is an Avro schema of this id. */
-    Schema byId(int id) throws IOException {
-        return find("/schemas/ids/" + id)
+    Schema byId(SchemaId id) throws IOException {
+        String path = id.guid() == null ? "/schemas/ids/" + id.id() : "/schemas/guids/" + id.guid();
+        Optional<Schema> found =
+                id.guid() == null && subject != null ? find(path + "?subject=" + encode(subject)) : Optional.empty();
+        // Confluent's registry goes on to other subjects by itself, and others don't.
+        return (found.isPresent() ? found : find(path))
                 .orElseThrow(() -> new BadRowException(
-                        this + " has no schema of id " + id + ": is it the registry that the producer uses?"));
+                        this + " has no schema of " + id + ": is it the registry that the producer uses?"));
     }
 
     @Override
@@ -82,6 +99,7 @@ public final class Registry {
                     ? Optional.empty()
                     : Optional.of(parse(
                             answer.get(),
+                            "",
                             new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false),
                             new HashSet<>()));
         } catch (AvroRuntimeException e) {
@@ -89,25 +107,29 @@ public final class Registry {
         }
     }
 
-    /** The schemas that it refers to go through the parser first, each once. */
-    private Schema parse(JsonNode answer, Schema.Parser parser, Set<String> seen) throws IOException {
+    /** The schemas that it refers to go through the parser first, each once. They are in its own context, and may have been soft-deleted since. */
+    private Schema parse(JsonNode answer, String outerContext, Schema.Parser parser, Set<String> seen)
+            throws IOException {
         String type = answer.path("schemaType").asText("AVRO");
         if (!type.equals("AVRO")) {
             throw new BadRowException("its schema in " + this + " is " + type
                     + ", and only AVRO is read: take the bytes with format=raw in the address");
         }
+        String context = contextOf(answer.path("subject").asText(), outerContext);
         for (JsonNode reference : answer.path("references")) {
+            String name = reference.path("subject").asText();
             String path = pathOf(
-                    reference.path("subject").asText(),
+                    CONTEXT.matcher(name).lookingAt() ? name : context + name,
                     reference.path("version").asText());
             if (seen.size() == MAX_REFERENCES) {
                 throw new BadRowException("its schema refers to over " + MAX_REFERENCES + " others: merge some");
             }
             if (seen.add(path)) {
                 parse(
-                        get(path)
+                        get(path + "?deleted=true")
                                 .orElseThrow(() -> new BadRowException("its schema refers to " + path + ", which "
                                         + this + " lacks: register it again")),
+                        contextOf(name, context),
                         parser,
                         seen);
             }
@@ -122,6 +144,11 @@ public final class Registry {
         } catch (JsonProcessingException e) {
             throw new IOException(this + " answered " + path + " with no JSON: check its address", e);
         }
+    }
+
+    private static String contextOf(String subject, String otherwise) {
+        Matcher context = CONTEXT.matcher(subject);
+        return context.lookingAt() ? context.group() : otherwise;
     }
 
     private static String pathOf(String subject, String version) {

@@ -20,7 +20,7 @@ final class SchemaResolution {
                         .findFirst());
     }
 
-    /** The reader's schema, or its branch, that is of the written one's type: best of its name too. Failing that, the written one. */
+    /** The reader's schema, or its branch, that is of the written one's type: best of its name too, and else one that it is promoted to. Failing that, the written one. */
     static Schema branchFor(Schema written, Schema wanted) {
         if (!wanted.isUnion()) {
             return isAlike(written, wanted) ? wanted : written;
@@ -39,8 +39,24 @@ final class SchemaResolution {
         return alike == 1 ? found : written;
     }
 
+    /**
+     * The schema that says what a written value means. Avro resolves by the underlying type, so a reader may add a logical type or drop one. Of
+     * two, the writer's has the unit; and a decimal's digits are no text's bytes.
+     */
+    static Schema meaningOf(Schema written, Schema wanted) {
+        Schema own = branchFor(written, wanted);
+        return own.getType() == Schema.Type.STRING || (AvroTypes.hasMeaning(own) && AvroTypes.hasMeaning(written))
+                ? written
+                : own;
+    }
+
     private static boolean isAlike(Schema written, Schema wanted) {
         return written.getType() == wanted.getType()
-                || (written.getType() == Schema.Type.INT && wanted.getType() == Schema.Type.LONG);
+                || switch (written.getType()) {
+                    case INT -> wanted.getType() == Schema.Type.LONG;
+                    case BYTES -> wanted.getType() == Schema.Type.STRING;
+                    case STRING -> wanted.getType() == Schema.Type.BYTES;
+                    default -> false;
+                };
     }
 }

@@ -81,7 +81,14 @@ final class KafkaConnections implements ConnectionType {
                                 "schema.registry.url",
                                 "basic.auth.credentials.source",
                                 "basic.auth.user.info",
+                                "bearer.auth.credentials.source",
                                 "bearer.auth.token",
+                                Registry.ISSUER_URL,
+                                "bearer.auth.client.id",
+                                "bearer.auth.client.secret",
+                                "bearer.auth.scope",
+                                "bearer.auth.logical.cluster",
+                                "bearer.auth.identity.pool.id",
                                 "batch.size",
                                 "client.dns.lookup",
                                 "client.id",
@@ -123,5 +130,10 @@ final class KafkaConnections implements ConnectionType {
     public Map<String, CommandFlag> addressSettings() {
         return Map.of(
                 Registry.URL, new CommandFlag("--schema-registry", "URL", "Where the schemas of Avro messages are."));
+    }
+
+    @Override
+    public boolean isAddress(String setting) {
+        return setting.equals(Registry.URL) || setting.equals(Registry.ISSUER_URL);
     }
 }

@@ -112,7 +112,7 @@ public final class KafkaConnector implements ConnectorFactory {
         return TopicSource.of(
                 address.topic(endpoint.client()),
                 endpoint.get(FORMAT).map(reading::withFormat).orElse(reading),
-                new DeclaredColumns(request.recorded().orElse(null), read));
+                new DeclaredColumns(request.recorded().orElse(null), read, request::reads));
     }
 
     @Override
