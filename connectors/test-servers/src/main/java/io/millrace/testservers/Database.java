@@ -38,7 +38,7 @@ public final class Database implements AutoCloseable {
     private final int port;
     private boolean running;
 
-    private Database() throws IOException, InterruptedException {
+    private Database(int primaryPort) throws IOException, InterruptedException {
         try (ServerSocket socket = Servers.freePort()) {
             port = socket.getLocalPort();
         }
@@ -50,7 +50,22 @@ public final class Database implements AutoCloseable {
                         path.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("nobody"));
             }
         }
-        run("initdb", "-U", USER, "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync");
+        if (primaryPort == 0) {
+            run(
+                    "initdb",
+                    "-U",
+                    USER,
+                    "--pwfile=password",
+                    "-A",
+                    "scram-sha-256",
+                    "-E",
+                    "UTF8",
+                    "--no-locale",
+                    "--no-sync");
+        } else {
+            String primary = "host=127.0.0.1 port=" + primaryPort + " user=" + USER + " password=" + PASSWORD;
+            run("pg_basebackup", "-d", primary, "--write-recovery-conf", "--checkpoint=fast", "--no-sync");
+        }
         restart();
     }
 
@@ -59,7 +74,12 @@ public final class Database implements AutoCloseable {
     }
 
     public static Database start() throws IOException, InterruptedException {
-        return new Database();
+        return new Database(0);
+    }
+
+    /** Starts a further server that follows this one, until {@code SELECT pg_promote()}. */
+    public Database startStandby() throws IOException, InterruptedException {
+        return new Database(port);
     }
 
     /** With no user or password. */
@@ -127,7 +147,8 @@ public final class Database implements AutoCloseable {
 
     private void run(String program, String... arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(IS_ROOT ? List.of("runuser", "-u", "nobody", "--") : List.of());
-        command.addAll(List.of(programs.resolve(program).toString(), "-D", "data"));
+        command.addAll(List.of(
+                programs.resolve("pg_ctl").toRealPath().resolveSibling(program).toString(), "-D", "data"));
         command.addAll(List.of(arguments));
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())

@@ -9,8 +9,9 @@ import java.util.function.UnaryOperator;
  * @param name in camel case, as a pipeline file has it or would have it
  * @param method the Java method that sets it, after its class
  * @param arguments gives that method's arguments for a value
+ * @param input the source that it is meant for, where a front end has to name that with the value; else empty
  */
-public record Setting(Scope scope, String name, String method, UnaryOperator<String> arguments) {
+public record Setting(Scope scope, String name, String method, UnaryOperator<String> arguments, String input) {
     /** What a setting applies to. */
     public enum Scope {
         /** One source. */
@@ -30,6 +31,16 @@ public record Setting(Scope scope, String name, String method, UnaryOperator<Str
     /** A setting whose value is written the same in Java as in a pipeline file. */
     public Setting(Scope scope, String name, String method) {
         this(scope, name, method, value -> value);
+    }
+
+    /** A setting that names no input. */
+    public Setting(Scope scope, String name, String method, UnaryOperator<String> arguments) {
+        this(scope, name, method, arguments, "");
+    }
+
+    /** The same setting of one source, by its name in the pipeline. */
+    public Setting ofInput(String source) {
+        return new Setting(scope, name, method, arguments, source);
     }
 
     /** A remedy that names this setting alone: a switch, or one whose value the user has to choose. */

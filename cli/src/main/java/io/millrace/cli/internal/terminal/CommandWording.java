@@ -19,7 +19,8 @@ public enum CommandWording implements Wording {
         if (value.isEmpty()) {
             return Optional.of(flag);
         }
+        String typed = setting.input().isEmpty() ? value : setting.input() + "=" + value;
         return Optional.of(flag + " "
-                + (NEEDS_NO_QUOTES.matcher(value).matches() ? value : "'" + value.replace("'", "'\\''") + "'"));
+                + (NEEDS_NO_QUOTES.matcher(typed).matches() ? typed : "'" + typed.replace("'", "'\\''") + "'"));
     }
 }

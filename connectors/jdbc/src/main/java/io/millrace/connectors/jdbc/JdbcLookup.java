@@ -46,6 +46,6 @@ public final class JdbcLookup {
      * @throws IOException if the database can't be reached or refuses the query; the message is fit to show to a user
      */
     public Source open() throws IOException {
-        return QuerySource.of(database, query, declared);
+        return QuerySource.of(database, query, declared, "", field -> true);
     }
 }

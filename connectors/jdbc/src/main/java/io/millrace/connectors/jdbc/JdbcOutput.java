@@ -33,7 +33,7 @@ public final class JdbcOutput {
         return new JdbcOutput(database.with(settings), table, key);
     }
 
-    /** Upserts: a row replaces the one that has its values in these fields. */
+    /** Upserts: a row replaces the one that has its values in these fields. A delete in a table's changes removes it. */
     public JdbcOutput key(String... fields) {
         return new JdbcOutput(database, table, List.of(fields));
     }

@@ -3,6 +3,8 @@ package io.millrace.connectors.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.millrace.connectors.jdbc.internal.JdbcDatabase;
+import io.millrace.connectors.jdbc.internal.QuerySource;
 import io.millrace.engine.Source;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
@@ -12,6 +14,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JdbcLookupTest extends WithDatabase {
     @Test
@@ -50,6 +54,38 @@ class JdbcLookupTest extends WithDatabase {
                 .containsExactly("[2, 0.6666666666666666]", "[3, 1.0]");
         assertThatThrownBy(thirds.schema(Schema.builder().string("di").build())::open)
                 .hasMessageContaining("no column 'di'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "date '9999-12-31'", "date 'infinity'", "date '0001-02-29 BC'", "date '5874897-12-31'",
+                        "timestamp '-infinity'",
+                "timestamp '294276-12-31'", "timestamptz 'infinity'", "timestamptz '0044-03-15 12:00Z BC'",
+                        "numeric 'NaN'", "1e30"
+            })
+    void aValueBeyondItsFieldFailsOnlyAPipelineThatReadsIt(String value) throws Exception {
+        String query = "SELECT 1 AS id, " + value + " AS far";
+        String text = database.lines(query).get(0).substring("1|".length());
+        JdbcDatabase server = JdbcDatabase.at(database.url()).with(LOGIN);
+        Source unread = QuerySource.of(server, query, List.of(), "cards", "id"::equals);
+        assertThat(read(unread)).containsExactly("[1, null]");
+        assertThat(unread.describe(unread.position())).startsWith("row 1 of");
+        assertThat(QuerySource.of(server, query, List.of(), "cards", "id"::equals)
+                        .resumeAfter(unread.position()))
+                .isTrue();
+
+        try (Source whole = QuerySource.of(server, query, List.of(), "cards", field -> true)) {
+            assertThatThrownBy(() -> whole.resumeAfter(unread.position()))
+                    .hasMessageContaining("from when nothing read 'far'");
+            assertThatThrownBy(() -> read(whole))
+                    .isInstanceOf(BadRowException.class)
+                    .hasMessageContainingAll("field 'far'", "can't hold " + text, "JdbcLookup.schema(far STRING)");
+        }
+        assertThat(read(lookup(query)
+                        .schema(Schema.builder().string("far").build())
+                        .open()))
+                .containsExactly("[1, " + text + "]");
     }
 
     @Test

@@ -165,7 +165,7 @@ class JdbcOutputTest extends WithDatabase {
                 "k text PRIMARY KEY, price bigint | is int8, which can't hold a DECIMAL(18, 4)",
                 "k text PRIMARY KEY, price numeric, who text NOT NULL | its column 'who' needs a value",
                 "k text PRIMARY KEY, price numeric GENERATED ALWAYS AS (1) STORED | is generated",
-                "k text PRIMARY KEY, price cents | is cents(9, 2), which can't hold a DECIMAL(18, 4)",
+                "k text PRIMARY KEY, price cents | is cents, a domain over numeric(9, 2), which can't hold a DECIMAL(18, 4)",
                 "k text, price numeric, UNIQUE (k, price) | no primary key or unique index on just (k)"
             })
     void aTableThatDoesNotFitIsRefusedAtTheStart(String columns, String reason) throws Exception {

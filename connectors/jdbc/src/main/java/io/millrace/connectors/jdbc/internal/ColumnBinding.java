@@ -4,6 +4,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Row;
+import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
 import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.convert.TimestampText;
@@ -21,12 +22,22 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A field, and the column that its values are bound for. A database rounds what doesn't fit, so that is refused here. The connection's thread owns it. */
-record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, TimestampText times) {
+record ColumnBinding(
+        Field field,
+        TargetColumn target,
+        boolean isKey,
+        boolean isPostgres,
+        JdbcColumn.Family family,
+        TimestampText times) {
     /** PostgreSQL keeps no finer time, and would round into the next second, and so into the next window. */
     private static final ChronoUnit FINEST = ChronoUnit.MICROS;
 
-    ColumnBinding(Field field, JdbcColumn column) {
-        this(field, column, column.family(), new TimestampText());
+    ColumnBinding(Field field, TargetColumn target, boolean isKey, boolean isPostgres) {
+        this(field, target, isKey, isPostgres, target.column().family(), new TimestampText());
+    }
+
+    JdbcColumn column() {
+        return target.column();
     }
 
     /** What is wrong whatever the values are. */
@@ -36,18 +47,18 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
             case BOOLEAN -> family == JdbcColumn.Family.BOOLEAN;
             case BIGINT, DOUBLE -> isNumber();
             case DECIMAL ->
-                isNumber() && (type.isElastic() || family == JdbcColumn.Family.FLOAT || scale() >= type.scale());
+                isNumber()
+                        && (type.isElastic()
+                                || family == JdbcColumn.Family.FLOAT
+                                || Math.max(scale(), 0) >= type.scale());
             case TIMESTAMP -> isTime();
             case BYTES -> family == JdbcColumn.Family.BYTES;
             case STRING -> !isNumber() && family != JdbcColumn.Family.BOOLEAN && family != JdbcColumn.Family.BYTES;
             case JSON -> family == JdbcColumn.Family.JSON || family == JdbcColumn.Family.TEXT;
         };
-        return column.isGenerated()
-                ? Optional.of("its column '" + column.name() + "' is generated, and takes no value")
-                : fits
-                        ? Optional.empty()
-                        : Optional.of("its column '" + column.name() + "' is " + column.spelledType()
-                                + ", which can't hold a " + type);
+        return column().isGenerated()
+                ? Optional.of("its column '" + column().name() + "' is generated, and takes no value")
+                : fits ? Optional.empty() : Optional.of(described() + ", which can't hold a " + type);
     }
 
     /** The value as the driver is to get it. */
@@ -57,22 +68,21 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
         if (value instanceof Instant time) {
             return time(time);
         }
-        if (value instanceof String text && isTime()) {
-            // PostgreSQL would drop an offset, or the time of day, that the column has no room for.
-            long timeNs = times.parse(text);
-            if (timeNs == TimestampText.INVALID) {
-                throw new BadRowException("its column '" + column.name() + "' is " + column.spelledType() + ", and '"
-                        + RowText.shorten(text, 60)
-                        + "' is no time from 1678 to 2261 with its year first: convert it in the query");
-            }
-            return time(Instant.ofEpochSecond(0, timeNs));
+        if (value instanceof String text) {
+            return isTime() ? time(text) : text(text);
         }
         return value instanceof Number number ? number(number) : value;
     }
 
-    /** A value of {@link #valueOf} for a comparison. PostgreSQL uses no index to compare an integer column with a NUMERIC. */
+    /**
+     * A value of {@link #valueOf} for a comparison. PostgreSQL uses no index to compare an integer column with a NUMERIC, and finds no
+     * {@code real} equal to the DOUBLE 0.1.
+     */
     @Nullable
     Object comparable(@Nullable Object value) {
+        if (value instanceof Double real && column().jdbcType() == Types.REAL) {
+            return real.floatValue();
+        }
         return family == JdbcColumn.Family.INTEGER
                         && value instanceof BigDecimal whole
                         && whole.toBigInteger().bitLength() < Long.SIZE
@@ -82,20 +92,58 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
 
     /** Whether the row has a time that loses digits. */
     boolean cuts(Row row) {
-        return field instanceof TimestampField time
-                && !row.isNull(time)
-                && row.get(time) % FINEST.getDuration().toNanos() != 0;
+        if (!isTime() || row.isNull(field)) {
+            return false;
+        }
+        long timeNs = field instanceof TimestampField time ? row.get(time) : times.parse(row.get((StringField) field));
+        return timeNs != TimestampText.INVALID && timeNs % FINEST.getDuration().toNanos() != 0;
     }
 
     /** PostgreSQL reads text of no stated type as its column's type, be that JSON, a UUID or an enum. */
-    void bind(PreparedStatement statement, int index, @Nullable Object value, boolean isPostgres) throws SQLException {
+    void bind(PreparedStatement statement, int index, @Nullable Object value) throws SQLException {
         if (value == null) {
-            statement.setNull(index, isPostgres ? Types.OTHER : column.jdbcType());
+            statement.setNull(index, isPostgres ? Types.OTHER : column().jdbcType());
         } else if (isPostgres && value instanceof String) {
             statement.setObject(index, value, Types.OTHER);
         } else {
             statement.setObject(index, value);
         }
+    }
+
+    BadRowException unfit(Object value) {
+        return new BadRowException(described() + ", which can't hold "
+                + (value instanceof String text ? "'" + RowText.shorten(text, 60) + "'" : value) + " exactly"
+                + (isKey ? ", so two keys could become one" : "") + ": "
+                + (value instanceof String ? "convert" : "round") + " it in the query, or change the column's type");
+    }
+
+    /** A varchar(n) drops the spaces that it has no room for. A char(n) pads with spaces, and so can't tell keys apart by them. */
+    private String text(String text) {
+        if (family == JdbcColumn.Family.TEXT && text.endsWith(" ")) {
+            boolean isLost = column().jdbcType() == Types.CHAR
+                    ? isKey
+                    : column().size() > 0 && text.codePointCount(0, text.length()) > column().size();
+            if (isLost) {
+                throw unfit(text);
+            }
+        }
+        return text;
+    }
+
+    /** PostgreSQL would drop an offset, or the time of day, that the column has no room for. */
+    private Object time(String text) {
+        long timeNs = times.parse(text);
+        if (timeNs != TimestampText.INVALID) {
+            return time(Instant.ofEpochSecond(0, timeNs));
+        }
+        if (DistantTimes.isInfinite(text)) {
+            return text;
+        }
+        Instant distant = DistantTimes.parse(text)
+                .orElseThrow(() -> new BadRowException(described() + ", and '" + RowText.shorten(text, 60)
+                        + "' is no time with its year first: convert it in the query"));
+        Object checked = time(distant);
+        return isPostgres ? DistantTimes.format(distant) : checked;
     }
 
     private Object time(Instant time) {
@@ -105,45 +153,57 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
             }
             return LocalDate.ofInstant(time, ZoneOffset.UTC);
         }
+        if (isKey && !time.truncatedTo(FINEST).equals(time)) {
+            throw new BadRowException(
+                    "its key '" + target.name() + "' is " + time
+                            + ", and would be one with other keys of that microsecond: key by a number of nanoseconds, or cut the time to microseconds in the query");
+        }
         LocalDateTime local = LocalDateTime.ofInstant(time.truncatedTo(FINEST), ZoneOffset.UTC);
-        if (column.scale() < 6
-                && local.get(ChronoField.NANO_OF_SECOND) % (long) Math.pow(10, 9 - column.scale()) != 0) {
+        if (column().scale() < 6
+                && local.get(ChronoField.NANO_OF_SECOND) % (long) Math.pow(10, 9 - column().scale()) != 0) {
             throw unfit(time);
         }
         return family == JdbcColumn.Family.TIMESTAMP ? local : local.atOffset(ZoneOffset.UTC);
     }
 
-    /** A DOUBLE is inexact already, and nobody chose the places of a NUMBER, so a column with places may round their fractions. */
+    /** A DOUBLE is inexact already, and nobody chose the places of a NUMBER, so a column with places may round their fractions, but for a key's. */
     private Object number(Number value) {
-        if (value instanceof Double real) {
-            if (family == JdbcColumn.Family.FLOAT || (scale() > 0 && !Double.isFinite(real))) {
-                return real;
-            }
-            if (scale() <= 0 && (!Double.isFinite(real) || real != Math.rint(real))) {
-                throw unfit(value);
-            }
-            return scale() > 0 ? BigDecimal.valueOf(real) : new BigDecimal(real);
-        }
-        if (field.type().isElastic() && value instanceof BigDecimal exact && exact.scale() > 0) {
+        if (value instanceof Double real && !Double.isFinite(real)) {
             if (family != JdbcColumn.Family.FLOAT && scale() <= 0) {
                 throw unfit(value);
             }
-            return family == JdbcColumn.Family.FLOAT ? (Object) exact.doubleValue() : exact;
+            return real;
         }
-        if (family != JdbcColumn.Family.FLOAT) {
+        if ((value instanceof Long && family != JdbcColumn.Family.FLOAT && scale() >= 0)
+                || (value instanceof Double && family == JdbcColumn.Family.FLOAT && !isKey)) {
             return value;
         }
-        String held = column.jdbcType() == Types.REAL
-                ? Float.toString(value.floatValue())
-                : Double.toString(value.doubleValue());
-        if (new BigDecimal(held).compareTo(new BigDecimal(value.toString())) != 0) {
+        BigDecimal exact = value instanceof Double real && family != JdbcColumn.Family.FLOAT && scale() <= 0
+                ? new BigDecimal(real)
+                : value instanceof BigDecimal own ? own : new BigDecimal(value.toString());
+        boolean mayRound = !isKey && (value instanceof Double || (field.type().isElastic() && exact.scale() > 0));
+        if (family == JdbcColumn.Family.FLOAT) {
+            if (!mayRound && !fitsFloat(exact)) {
+                throw unfit(value);
+            }
+            return value.doubleValue();
+        }
+        if (!(mayRound && scale() > 0)
+                && exact.scale() > scale()
+                && exact.signum() != 0
+                && exact.stripTrailingZeros().scale() > scale()) {
             throw unfit(value);
         }
-        return value.doubleValue();
+        return exact;
+    }
+
+    private boolean fitsFloat(BigDecimal exact) {
+        Number held = column().jdbcType() == Types.REAL ? (Number) exact.floatValue() : (Number) exact.doubleValue();
+        return Double.isFinite(held.doubleValue()) && new BigDecimal(held.toString()).compareTo(exact) == 0;
     }
 
     private int scale() {
-        return family == JdbcColumn.Family.INTEGER ? 0 : column.isBounded() ? column.scale() : Integer.MAX_VALUE;
+        return family == JdbcColumn.Family.INTEGER ? 0 : column().isBounded() ? column().scale() : Integer.MAX_VALUE;
     }
 
     private boolean isNumber() {
@@ -158,8 +218,7 @@ record ColumnBinding(Field field, JdbcColumn column, JdbcColumn.Family family, T
                 || family == JdbcColumn.Family.ZONED_TIMESTAMP;
     }
 
-    private BadRowException unfit(Object value) {
-        return new BadRowException("its column '" + column.name() + "' is " + column.spelledType()
-                + ", which can't hold " + value + " exactly: round it in the query, or change the column's type");
+    private String described() {
+        return "its column '" + target.name() + "' is " + target.spelledType();
     }
 }

@@ -99,7 +99,9 @@ public final class JdbcConnector implements ConnectorFactory {
         return QuerySource.of(
                 databaseOf(endpoint),
                 query,
-                request.declared().map(Schema::fields).orElse(List.of()));
+                request.declared().map(Schema::fields).orElse(List.of()),
+                request.name(),
+                request::reads);
     }
 
     @Override

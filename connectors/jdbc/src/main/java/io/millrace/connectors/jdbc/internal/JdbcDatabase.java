@@ -37,20 +37,27 @@ public final class JdbcDatabase {
 
     private static final String POSTGRES = "jdbc:postgresql:";
 
-    /** The driver would wait for ever on a server that has vanished. The times are in seconds. */
+    private static final int SOCKET_TIMEOUT_SECONDS = 60;
+
+    /**
+     * The driver would wait for ever on a server that has vanished; the times are in seconds. And it would name statements on a session that a
+     * pooler then lends to another client.
+     */
     private static final Map<String, String> POSTGRES_DEFAULTS = Map.of(
             "loginTimeout", "20",
-            "socketTimeout", "60",
+            "socketTimeout", String.valueOf(SOCKET_TIMEOUT_SECONDS),
             "tcpKeepAlive", "true",
+            "prepareThreshold", "0",
             "reWriteBatchedInserts", "true",
             "ApplicationName", "millrace");
 
     /**
      * The SQLSTATEs that pass: a lost connection, a transaction to try again, too few resources, a server that is stopping, starting or a
-     * standby, a cancelled statement, and a lock that is not to be had. 08004 and 08P01 are refusals, and don't.
+     * standby, a cancelled statement, and a lock that is not to be had. 08004 is a refusal. 08P01 is PgBouncer's for all that it reports, such as a
+     * server that is down.
      */
     private static final Pattern PASSING =
-            Pattern.compile("08(?!004|P01)...|40...|53...|57014|57P0[1235]|25006|25P03|55P03");
+            Pattern.compile("08(?!004)...|40...|53...|57014|57P0[1235]|25006|25P03|55P03");
 
     /** Bad data, a broken constraint, a row too large for an index, and a trigger's own error. */
     private static final Pattern OF_A_ROW = Pattern.compile("2[23]...|44000|54000|P0001");
@@ -114,6 +121,13 @@ public final class JdbcDatabase {
         return new JdbcDatabase(url, ClientSettings.of(all));
     }
 
+    /** For what a standby can't do. Of several hosts, the driver would take the first that answers. */
+    public JdbcDatabase onPrimary() {
+        return isPostgres() && url.matches("(?s)jdbc:postgresql://[^/]*,.*")
+                ? with(ClientSettings.none().with("targetServerType", "primary"))
+                : this;
+    }
+
     /** Logs in, and gives the product's name and version within five seconds. A failure's message is fit to show to a user. */
     public String ping() throws IOException {
         return ping(Duration.ofSeconds(PING_SECONDS));
@@ -147,6 +161,12 @@ public final class JdbcDatabase {
     /** The driver's settings, including the parameters of the address. */
     public ClientSettings settings() {
         return settings;
+    }
+
+    /** How long PostgreSQL's driver waits for an answer, or the default if it has no limit. */
+    Duration socketTimeout() {
+        String seconds = settings.values().getOrDefault("socketTimeout", "");
+        return Duration.ofSeconds(seconds.matches("[1-9]\\d{0,5}") ? Long.parseLong(seconds) : SOCKET_TIMEOUT_SECONDS);
     }
 
     boolean isPostgres() {

@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A query's rows, for a lookup table. After an outage or a crash it gives them again from the first, since a result has no order to resume in. */
@@ -21,22 +23,38 @@ public final class QuerySource implements Source {
     private final JdbcDatabase database;
     private final String query;
     private final ResultFields fields;
+    private final String name;
+    private final LossyFields unread;
+    private final TransactionGuard transactions;
     private volatile @Nullable Connection connection;
     private @Nullable ResultSet rows;
-    private long position;
+    private long rowNumber;
 
-    private QuerySource(JdbcDatabase database, String query, ResultFields fields) {
+    private QuerySource(
+            JdbcDatabase database, String query, ResultFields fields, String name, Predicate<String> isRead) {
         this.database = database;
         this.query = query;
         this.fields = fields;
+        this.name = name;
+        this.unread = new LossyFields(name, fields.schema(), isRead);
+        this.transactions = TransactionGuard.ofReader(database);
     }
 
-    public static QuerySource of(JdbcDatabase database, String query, List<Field> declared) throws IOException {
+    /**
+     * Asks the database for the query's columns.
+     *
+     * @param name the table's in the pipeline, for messages
+     * @param isRead whether the pipeline may read a field
+     */
+    public static QuerySource of(
+            JdbcDatabase database, String query, List<Field> declared, String name, Predicate<String> isRead)
+            throws IOException {
         Connection connection = null;
         try {
             connection = database.connect();
-            return new QuerySource(
-                    database, query, ResultFields.of(prepare(connection, query).getMetaData(), declared));
+            ResultSetMetaData columns = prepare(connection, TransactionGuard.ofReader(database), query)
+                    .getMetaData();
+            return new QuerySource(database, query, ResultFields.of(columns, declared), name, isRead);
         } catch (SQLException e) {
             throw database.failure("run the table's query", e);
         } finally {
@@ -50,7 +68,8 @@ public final class QuerySource implements Source {
     }
 
     @Override
-    public boolean resumeAfter(long journaled) {
+    public boolean resumeAfter(long journaled) throws IOException {
+        unread.resumeAfter(journaled);
         return true;
     }
 
@@ -60,18 +79,18 @@ public final class QuerySource implements Source {
             if (rows == null) {
                 Connection open = database.connect();
                 connection = open;
-                rows = prepare(open, query).executeQuery();
-                position = 0;
+                rows = prepare(open, transactions, query).executeQuery();
+                rowNumber = 0;
             }
             if (!rows.next()) {
                 close();
                 return false;
             }
-            position++;
-            fields.read(rows, row);
+            rowNumber++;
+            read(rows, row);
             return true;
         } catch (BadRowException unfit) {
-            throw new BadRowException(describe(position) + ": " + unfit.getMessage(), unfit.rowText());
+            throw new BadRowException(unfit.diagnostic().prefixed(describe(rowNumber) + ": "), unfit.rowText());
         } catch (SQLException e) {
             rows = null;
             close();
@@ -85,12 +104,12 @@ public final class QuerySource implements Source {
 
     @Override
     public long position() {
-        return position;
+        return unread.positionOf(rowNumber);
     }
 
     @Override
     public String describe(long at) {
-        return "row " + at + " of the query in " + database;
+        return "row " + LossyFields.rowOf(at) + " of the query in " + database;
     }
 
     @Override
@@ -99,8 +118,25 @@ public final class QuerySource implements Source {
         connection = null;
     }
 
-    private static PreparedStatement prepare(Connection connection, String query) throws SQLException {
+    private void read(ResultSet current, RowWriter row) throws SQLException {
+        List<Field> unfit;
+        try {
+            unfit = fields.read(current, row);
+        } catch (BadRowException tooLarge) {
+            throw new BadRowException(
+                    tooLarge.getMessage() + "; or leave the column out of the table's query", fields.textOf(current));
+        }
+        for (Field field : unfit) {
+            if (!unread.excuse(field)) {
+                throw fields.refusal(current, field, name);
+            }
+        }
+    }
+
+    private static PreparedStatement prepare(Connection connection, TransactionGuard transactions, String query)
+            throws SQLException {
         connection.setReadOnly(true);
+        transactions.connected(connection);
         PreparedStatement statement = connection.prepareStatement(query);
         statement.setFetchSize(FETCH_ROWS);
         return statement;

@@ -5,14 +5,19 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.row.diagnostic.Setting;
 import io.millrace.row.internal.KindRules;
 import io.millrace.row.internal.NameMatcher;
+import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -29,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcColumn> columns) {
     /** For a NUMERIC with no scale of its own, such as a quotient. */
     private static final FieldType ANY_NUMBER = FieldType.decimal(FieldType.MAX_PRECISION, 18);
+
+    private static final Setting SCHEMA = new Setting(Setting.Scope.SOURCE, "schema", "JdbcLookup.schema");
 
     static ResultFields of(@Nullable ResultSetMetaData meta, List<Field> declared) throws SQLException, IOException {
         if (meta == null || meta.getColumnCount() == 0) {
@@ -69,19 +76,65 @@ record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcCo
                 schema.build(), columns.stream().map(JdbcColumn::family).toList(), columns);
     }
 
-    void read(ResultSet rows, RowWriter row) throws SQLException {
-        try {
-            for (Field field : schema.fields()) {
+    /**
+     * Fills a row, and leaves NULL for each value that its field can't hold.
+     *
+     * @return those fields
+     */
+    List<Field> read(ResultSet rows, RowWriter row) throws SQLException {
+        List<Field> unfit = new ArrayList<>(0);
+        for (Field field : schema.fields()) {
+            try {
                 row.setValue(field, value(rows, field));
+            } catch (BadRowException | DateTimeException | SQLException e) {
+                // The driver itself fails on some times, such as a leap day BC.
+                if (!isLimited(field) || (e instanceof SQLException own && !JdbcDatabase.isOfARow(own))) {
+                    throw e;
+                }
+                unfit.add(field);
             }
-        } catch (BadRowException unfit) {
-            StringJoiner text = new StringJoiner(", ");
-            for (int i = 1; i <= columns.size(); i++) {
-                text.add(rows.getString(i));
-            }
-            throw new BadRowException(
-                    unfit.getMessage() + "; or leave the column out of the table's query", text.toString());
         }
+        return unfit;
+    }
+
+    /** Whether its column may hold what the field can't, such as the year 9999 or a NaN. */
+    static boolean isLimited(Field field) {
+        return switch (field.type().kind()) {
+            case TIMESTAMP, DECIMAL, BIGINT, DOUBLE -> true;
+            default -> false;
+        };
+    }
+
+    /** The bad row that such a value makes, in the table of that name in the pipeline. */
+    BadRowException refusal(ResultSet rows, Field field, String table) throws SQLException {
+        boolean isTime = field.type().equals(FieldType.TIMESTAMP);
+        String name = field.name().matches("[A-Za-z_]\\w*")
+                ? field.name()
+                : "`" + field.name().replace("`", "``") + "`";
+        List<Remedy> remedies = new ArrayList<>();
+        if (!isTime
+                && !field.type().equals(FieldType.DOUBLE)
+                && families.get(field.index()) != JdbcColumn.Family.INTEGER) {
+            remedies.add(SCHEMA.ofInput(table).advise("take the nearest number with", name + " DOUBLE"));
+        }
+        remedies.add(SCHEMA.ofInput(table).advise("read it as text with", name + " STRING"));
+        remedies.add(Remedy.of("convert it in the table's query"));
+        return new BadRowException(
+                Diagnostic.of(
+                        Diagnostic.Code.BAD_ROW,
+                        "field '" + field.name() + "' is " + field.type() + " and can't hold "
+                                + RowText.shorten(rows.getString(field.index() + 1), 60)
+                                + (isTime ? ", which is outside the years 1678 to 2261" : ""),
+                        remedies.toArray(Remedy[]::new)),
+                textOf(rows));
+    }
+
+    String textOf(ResultSet rows) throws SQLException {
+        StringJoiner text = new StringJoiner(", ");
+        for (int i = 1; i <= columns.size(); i++) {
+            text.add(rows.getString(i));
+        }
+        return text.toString();
     }
 
     private @Nullable Object value(ResultSet rows, Field field) throws SQLException {

@@ -17,12 +17,12 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Writes rows to a table, and their position in the same transaction. */
+/** Writes rows or a table's changes to a table, and their position in the same transaction. */
 public final class TableDestination implements Destination {
     /** What PostgreSQL says to the loser where two make one table at once, as jobs that start together do. */
     private static final Set<String> MADE_MEANWHILE = Set.of("23505", "42P07", "42710");
 
-    /** Two different keys may be one to the database, as where a column rounds them. */
+    /** Two different keys may be one to the database, as where a column ignores letter case. Halving then writes them in turn. */
     private static final String ROW_CHANGED_TWICE = "21000";
 
     private static final String NOT_PERMITTED = "42501";
@@ -32,6 +32,7 @@ public final class TableDestination implements Destination {
     private final TableName table;
     private final List<String> key;
     private final boolean updatesOnly;
+    private final TransactionGuard transactions;
     private final AtomicLong unmatchedRows = new AtomicLong();
     private long warnedRows;
     private @Nullable Connection connection;
@@ -42,9 +43,10 @@ public final class TableDestination implements Destination {
         this(database, table, key, false);
     }
 
-    /** With {@code updatesOnly}, it changes the rows that the key finds, and inserts none. */
+    /** With {@code updatesOnly}, it changes or deletes the rows that the key finds, and inserts none. */
     public TableDestination(JdbcDatabase database, TableName table, List<String> key, boolean updatesOnly) {
-        this.database = database;
+        this.database = database.onPrimary();
+        this.transactions = TransactionGuard.ofWriter(database);
         this.table = table;
         this.key = key;
         this.updatesOnly = updatesOnly;
@@ -53,6 +55,11 @@ public final class TableDestination implements Destination {
     /** The rows that had nothing to update, since this start. Any thread may ask. */
     public long unmatchedRows() {
         return unmatchedRows.get();
+    }
+
+    @Override
+    public List<String> key(Schema schema) {
+        return key;
     }
 
     @Override
@@ -85,11 +92,13 @@ public final class TableDestination implements Destination {
     @Override
     public void write(Iterable<Row> rows, @Nullable String position) throws IOException {
         try {
+            Connection open = Objects.requireNonNull(connection);
+            transactions.begin(open);
             if (position != null) {
                 Objects.requireNonNull(stored).moveTo(position);
             }
             long unmatched = Objects.requireNonNull(writes).execute(rows);
-            Objects.requireNonNull(connection).commit();
+            transactions.commit(open);
             if (unmatchedRows.addAndGet(unmatched) >= WARNING_FACTOR * warnedRows) {
                 warnOfUnmatched();
             }
@@ -106,6 +115,7 @@ public final class TableDestination implements Destination {
     @Override
     public void mark(Set<String> marks) throws IOException {
         try {
+            transactions.begin(Objects.requireNonNull(connection));
             Objects.requireNonNull(stored).mark(marks);
         } catch (SQLException e) {
             throw database.failure("write the table " + table, e);
@@ -119,6 +129,7 @@ public final class TableDestination implements Destination {
             return Optional.empty();
         }
         try (Connection open = database.connect()) {
+            transactions.connected(open);
             Catalog catalog = new Catalog(open);
             Optional<TableName> found = catalog.find(catalog.placed(table, database.isPostgres()));
             return found.isPresent()
@@ -142,11 +153,12 @@ public final class TableDestination implements Destination {
             throws SQLException, IOException {
         Connection open = database.connect();
         connection = open;
+        transactions.connected(open);
         TargetTable prepared = TargetTable.prepare(open, database.isPostgres(), table, schema, keyFields, updatesOnly);
         writes = new WriteStatement(open, database.isPostgres(), prepared);
         stored = writer == null ? null : new StoredPosition(open, prepared, writer);
         String position = stored == null ? null : stored.read();
-        open.commit();
+        transactions.commit(open);
         return position;
     }
 

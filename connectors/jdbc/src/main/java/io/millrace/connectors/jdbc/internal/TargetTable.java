@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -37,21 +39,30 @@ record TargetTable(
             JdbcDatabase.execute(connection, definition(catalog, isPostgres, placed, schema, key));
         }
         TableName name = found.orElse(placed);
-        List<JdbcColumn> columns = catalog.columnsOf(name);
+        PostgresCatalog postgres = new PostgresCatalog(connection, catalog.quoted(name));
+        List<JdbcColumn> told = catalog.columnsOf(name);
+        List<TargetColumn> columns = isPostgres
+                ? postgres.resolve(told)
+                : told.stream().map(TargetColumn::of).toList();
         List<String> problems = new ArrayList<>();
-        List<ColumnBinding> bindings = bind(schema, columns, updatesOnly, problems);
-        List<ColumnBinding> keyed = bindings.stream()
-                .filter(binding -> key.contains(binding.field()))
-                .toList();
-        Set<String> keyNames =
-                keyed.stream().map(binding -> binding.column().name()).collect(Collectors.toSet());
-        if (problems.isEmpty()
-                && !updatesOnly
-                && found.isPresent()
-                && !key.isEmpty()
-                && !hasKey(catalog, name, keyNames)) {
-            problems.add("it has no primary key or unique index on just ("
-                    + key.stream().map(Field::name).collect(Collectors.joining(", ")) + "), which an upsert needs");
+        List<ColumnBinding> bindings = new ArrayList<>();
+        columnsOf(schema, columns, updatesOnly, problems).forEach((field, column) -> {
+            ColumnBinding binding = new ColumnBinding(field, column, key.contains(field), isPostgres);
+            binding.mismatch().ifPresent(problems::add);
+            bindings.add(binding);
+        });
+        List<ColumnBinding> keyed =
+                bindings.stream().filter(ColumnBinding::isKey).toList();
+        if (problems.isEmpty() && !updatesOnly && found.isPresent() && !key.isEmpty()) {
+            Set<String> names =
+                    keyed.stream().map(binding -> binding.column().name()).collect(Collectors.toSet());
+            String lacking = "it has no primary key or unique index on just ("
+                    + key.stream().map(Field::name).collect(Collectors.joining(", ")) + "), which an upsert needs";
+            if (isPostgres) {
+                postgres.obstacleToUpsert(names, lacking).ifPresent(problems::add);
+            } else if (!catalog.keysOf(name).contains(names)) {
+                problems.add(lacking);
+            }
         }
         if (!problems.isEmpty()) {
             throw new IOException("the table " + name + " doesn't fit the rows: " + String.join("; ", problems)
@@ -60,40 +71,30 @@ record TargetTable(
         return new TargetTable(name, bindings, keyed, found.isEmpty(), updatesOnly);
     }
 
-    /** PostgreSQL's driver gives the names in an index as SQL would write them. */
-    private static boolean hasKey(Catalog catalog, TableName table, Set<String> names) throws SQLException {
-        return catalog.keysOf(table).stream()
-                .anyMatch(index -> index.size() == names.size()
-                        && names.stream()
-                                .allMatch(name -> index.contains(name) || index.contains(name.replace("\"", "\"\""))));
-    }
-
-    private static List<ColumnBinding> bind(
-            Schema schema, List<JdbcColumn> columns, boolean updatesOnly, List<String> problems) {
-        List<ColumnBinding> bindings = new ArrayList<>();
-        List<JdbcColumn> free = new ArrayList<>(columns);
+    private static Map<Field, TargetColumn> columnsOf(
+            Schema schema, List<TargetColumn> columns, boolean updatesOnly, List<String> problems) {
+        Map<Field, TargetColumn> found = new LinkedHashMap<>();
+        List<TargetColumn> free = new ArrayList<>(columns);
         for (Field field : schema.fields()) {
-            Optional<JdbcColumn> column = NameMatcher.find(field.name(), columns, JdbcColumn::name)
+            Optional<TargetColumn> column = NameMatcher.find(field.name(), columns, TargetColumn::name)
                     .filter(each -> each.name().equals(field.name()) || !hasExactly(schema, each.name()))
                     .filter(free::remove);
             if (column.isPresent()) {
-                ColumnBinding binding = new ColumnBinding(field, column.get());
-                binding.mismatch().ifPresent(problems::add);
-                bindings.add(binding);
+                found.put(field, column.get());
             } else {
                 problems.add("it has no column '" + field.name() + "'"
                         + Suggestions.closest(
                                         field.name(),
-                                        columns.stream().map(JdbcColumn::name).toList())
+                                        columns.stream().map(TargetColumn::name).toList())
                                 .map(close -> " (but '" + close + "')")
                                 .orElse(""));
             }
         }
         free.stream()
-                .filter(column -> column.isRequired() && !updatesOnly)
+                .filter(column -> column.column().isRequired() && !updatesOnly)
                 .forEach(column ->
                         problems.add("its column '" + column.name() + "' needs a value, and no field gives one"));
-        return bindings;
+        return found;
     }
 
     private static boolean hasExactly(Schema schema, String name) {

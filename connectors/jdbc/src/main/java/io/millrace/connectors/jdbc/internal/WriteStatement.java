@@ -1,43 +1,42 @@
 package io.millrace.connectors.jdbc.internal;
 
-import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** The batched statement that puts rows into a table, or changes those that it has. The connection's thread owns it, and closing that closes it. */
+/** The statements that put rows into a table, change them and delete them. The connection's thread owns it, and closing that closes it. */
 final class WriteStatement {
+    /** The most statements and parameters for one text. PostgreSQL's driver takes 65,535 parameters. */
+    private static final int SCRIPT_STATEMENTS = 256;
+
+    private static final int SCRIPT_PARAMETERS = 30_000;
+
+    private final Connection connection;
     private final TargetTable table;
     private final boolean isPostgres;
+    private final RowChanges changes;
     private final List<ColumnBinding> parameters;
-    private final PreparedStatement statement;
-    private boolean warnedOfTimes;
-
-    /** The values of a key's last row, and how many rows it had. */
-    private record Change(List<@Nullable Object> values, int rows) {}
+    private final String writeSql;
+    private final String deleteSql;
 
     WriteStatement(Connection connection, boolean isPostgres, TargetTable table) throws SQLException {
+        this.connection = connection;
         this.table = table;
         this.isPostgres = isPostgres;
+        this.changes = new RowChanges(connection, table);
         Catalog catalog = new Catalog(connection);
         boolean updates = table.updatesOnly();
         this.parameters = updates
                 ? Stream.concat(besideKey().stream(), table.key().stream()).toList()
                 : table.bindings();
-        this.statement = connection.prepareStatement(
-                updates ? update(catalog, "?") : insert(catalog, "VALUES (" + repeated("?") + ")"));
+        this.writeSql = updates ? update(catalog, "?") : insert(catalog, "VALUES (" + repeated("?") + ")");
+        this.deleteSql = "DELETE FROM " + catalog.quoted(table.name()) + whereKey(catalog, "?");
         if (isPostgres) {
             // This runs nothing, and finds what no list of columns shows, such as a missing right.
             JdbcDatabase.execute(
@@ -51,57 +50,66 @@ final class WriteStatement {
 
     /** It commits nothing, and gives the number of rows that an update found nothing for. */
     long execute(Iterable<Row> rows) throws SQLException {
-        List<Change> changes = changesOf(rows);
-        for (Change change : changes) {
-            for (int i = 0; i < parameters.size(); i++) {
-                ColumnBinding binding = parameters.get(i);
-                Object value = change.values.get(binding.field().index());
-                binding.bind(statement, i + 1, table.updatesOnly() ? binding.comparable(value) : value, isPostgres);
+        List<RowChange> all = changes.of(rows);
+        int scriptSize = Math.max(1, Math.min(SCRIPT_STATEMENTS, SCRIPT_PARAMETERS / parameters.size()));
+        long unmatched = 0;
+        for (int from = 0; from < all.size(); ) {
+            int to = from + 1;
+            while (to < all.size() && all.get(to).isDelete() == all.get(from).isDelete()) {
+                to++;
             }
-            statement.addBatch();
+            // A batch has one statement, so each short run of deletes or of other rows would cost a round trip.
+            boolean isScript = isPostgres && to < all.size() && to - from < scriptSize;
+            List<RowChange> part = all.subList(from, isScript ? Math.min(from + scriptSize, all.size()) : to);
+            int[] counts = isScript ? runScript(part) : runBatch(part);
+            for (int i = 0; table.updatesOnly() && i < counts.length; i++) {
+                unmatched +=
+                        counts[i] == 0 && !part.get(i).isDelete() ? part.get(i).rows() : 0;
+            }
+            from += part.size();
         }
-        int[] counts = statement.executeBatch();
-        return table.updatesOnly()
-                ? IntStream.range(0, counts.length)
-                        .mapToLong(i -> counts[i] == 0 ? changes.get(i).rows : 0)
-                        .sum()
-                : 0;
+        return unmatched;
     }
 
-    /** Of a key's rows only the last, since one statement may not change a row twice. */
-    private List<Change> changesOf(Iterable<Row> rows) {
-        Map<Object, Change> byKey = new LinkedHashMap<>();
-        for (Row row : rows) {
-            List<@Nullable Object> values = new ArrayList<>();
-            for (ColumnBinding binding : table.bindings()) {
-                values.add(binding.valueOf(row));
-                if (!warnedOfTimes && binding.cuts(row)) {
-                    warnedOfTimes = true;
-                    JdbcDatabase.LOG.log(
-                            System.Logger.Level.WARNING,
-                            "the times in '" + binding.column().name() + "' of " + table.name()
-                                    + " are cut to microseconds: to keep nanoseconds, write them as numbers");
-                }
+    private int[] runBatch(List<RowChange> alike) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sqlOf(alike.get(0)))) {
+            for (RowChange change : alike) {
+                bind(statement, 1, change);
+                statement.addBatch();
             }
-            byKey.merge(
-                    table.key().isEmpty() ? byKey.size() : keyOf(values),
-                    new Change(values, 1),
-                    (earlier, later) -> new Change(later.values, earlier.rows + 1));
+            return statement.executeBatch();
         }
-        return List.copyOf(byKey.values());
     }
 
-    private List<Object> keyOf(List<@Nullable Object> values) {
-        List<Object> key = new ArrayList<>();
-        for (ColumnBinding binding : table.key()) {
-            Object value = values.get(binding.field().index());
-            if (value == null) {
-                throw new BadRowException("its key '" + binding.column().name()
-                        + "' is NULL, which matches no row: filter such rows out, or use coalesce()");
+    private int[] runScript(List<RowChange> mixed) throws SQLException {
+        try (PreparedStatement script =
+                connection.prepareStatement(mixed.stream().map(this::sqlOf).collect(Collectors.joining(";")))) {
+            int index = 1;
+            for (RowChange change : mixed) {
+                index = bind(script, index, change);
             }
-            key.add(value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value);
+            script.execute();
+            int[] counts = new int[mixed.size()];
+            for (int i = 0; i < counts.length; i++) {
+                counts[i] = script.getUpdateCount();
+                script.getMoreResults();
+            }
+            return counts;
         }
-        return key;
+    }
+
+    private String sqlOf(RowChange change) {
+        return change.isDelete() ? deleteSql : writeSql;
+    }
+
+    /** Gives the index of the next parameter. */
+    private int bind(PreparedStatement statement, int first, RowChange change) throws SQLException {
+        int index = first;
+        for (ColumnBinding binding : change.isDelete() ? table.key() : parameters) {
+            Object value = change.valueOf(binding);
+            binding.bind(statement, index++, binding.isKey() ? binding.comparable(value) : value);
+        }
+        return index;
     }
 
     private String repeated(String value) {
@@ -109,15 +117,23 @@ final class WriteStatement {
     }
 
     private List<ColumnBinding> besideKey() {
-        return table.bindings().stream()
-                .filter(binding -> !table.key().contains(binding))
-                .toList();
+        return table.bindings().stream().filter(binding -> !binding.isKey()).toList();
     }
 
     private String update(Catalog catalog, String value) {
-        UnaryOperator<String> equation = name -> name + " = " + value;
-        return "UPDATE " + catalog.quoted(table.name()) + " SET " + each(names(catalog, besideKey()), equation, ", ")
-                + " WHERE " + each(names(catalog, table.key()), equation, " AND ");
+        return "UPDATE " + catalog.quoted(table.name()) + " SET "
+                + each(names(catalog, besideKey()), name -> name + " = " + value, ", ") + whereKey(catalog, value);
+    }
+
+    /** PostgreSQL has no equality for a domain over an enum, but for the enum. The index still serves. */
+    private String whereKey(Catalog catalog, String value) {
+        return table.key().stream()
+                .map(binding -> {
+                    String name = catalog.quoted(binding.column().name());
+                    String base = binding.target().domainBase();
+                    return (base == null ? name : "CAST(" + name + " AS " + base + ")") + " = " + value;
+                })
+                .collect(Collectors.joining(" AND ", " WHERE ", ""));
     }
 
     private String insert(Catalog catalog, String values) {
