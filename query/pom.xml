@@ -36,6 +36,12 @@
       <groupId>com.google.re2j</groupId>
       <artifactId>re2j</artifactId>
     </dependency>
+    <dependency>
+      <!-- Only geoip needs it. -->
+      <groupId>com.maxmind.db</groupId>
+      <artifactId>maxmind-db</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

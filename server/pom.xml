@@ -42,6 +42,11 @@
       <artifactId>millrace-console</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.maxmind.db</groupId>
+      <artifactId>maxmind-db</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>com.linecorp.armeria</groupId>
       <artifactId>armeria-grpc</artifactId>
       <version>${armeria.version}</version>

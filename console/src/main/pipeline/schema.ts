@@ -38,10 +38,10 @@ export const FILE: Schema = json;
 /** The definition that a schema refers to, or else that schema. */
 export const resolve = (schema: Schema): Schema => definitions[schema.$ref?.split("/").at(-1) ?? ""] ?? schema;
 
-const { description, onError, deadLetter, late } = json.properties;
+const { description, onError, deadLetter, late, geoip } = json.properties;
 
 /** The settings of a whole pipeline, but for its name. */
-export const PIPELINE: Schema = { properties: { description, onError, deadLetter, late } };
+export const PIPELINE: Schema = { properties: { description, onError, deadLetter, late, geoip } };
 
 export const isSource = (kind: string) => /source$/i.test(kind);
 

@@ -12,7 +12,9 @@ const JOIN = [
 ];
 
 test("the palette has Millrace's kinds, and not TypeStream's", () => {
-  expect(PALETTE.join(" ")).toBe("source filter project window aggregate join sql materializedView inspector sink");
+  expect(PALETTE.join(" ")).toBe(
+    "source filter project window aggregate join sql geoIp materializedView inspector sink",
+  );
 });
 
 test("a file comes back whole, with its places and the settings that no form shows", () => {
@@ -66,7 +68,7 @@ test.each([
 });
 
 test.each([
-  [{ nodes: [{ id: "g", geoIp: {} }] }, 'Node "g" has geoIp'],
+  [{ nodes: [{ id: "g", tika: {} }] }, 'Node "g" has tika'],
   [{ nodes: [{ id: "g", source: {}, sink: {} }] }, 'Node "g" has source and sink'],
   [{ nodes: [...JOIN, JOIN[0]] }, 'Two nodes have the id "a"'],
   [{ nodes: JOIN, edges: [{ from: "a", to: "x" }] }, 'names "x", which is no node'],

@@ -5,6 +5,7 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.InputDeclaration;
@@ -12,6 +13,7 @@ import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -140,6 +142,14 @@ public final class Query {
     /** A copy with a {@link RowStream#rateLimit} after each input that is not a table. */
     public Query rateLimit(double rowsPerSecond) {
         return new Query(script, tuning.withRate(rowsPerSecond));
+    }
+
+    /**
+     * A copy whose {@code geoip} looks each value up in the first of these MaxMind files that has it. They are read as the query is first added to a pipeline,
+     * and a journal keeps copies. It needs {@code com.maxmind.db:maxmind-db} on the class path.
+     */
+    public Query geoIp(Path... files) {
+        return new Query(script, tuning.withGeoIp(GeoIpFiles.of(List.of(files))));
     }
 
     /** The query's text. */

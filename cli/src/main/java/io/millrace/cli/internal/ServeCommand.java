@@ -1,6 +1,7 @@
 package io.millrace.cli.internal;
 
 import io.millrace.cli.internal.options.ClusterFlags;
+import io.millrace.cli.internal.options.GeoIpFlags;
 import io.millrace.cli.internal.options.RetentionFlags;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
@@ -14,6 +15,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -67,6 +69,9 @@ final class ServeCommand implements Callable<Integer> {
 
     @Mixin
     private final ClusterFlags clusters = new ClusterFlags();
+
+    @Mixin
+    private final GeoIpFlags geoIp = new GeoIpFlags();
 
     @Mixin
     private final RetentionFlags keeping = new RetentionFlags();
@@ -123,6 +128,11 @@ final class ServeCommand implements Callable<Integer> {
             throw new UsageException("--listen can't be '" + listen
                     + "': give an address of this machine, such as 0.0.0.0, and the port in --port");
         }
+        for (Path file : geoIp.paths()) {
+            if (!Files.isRegularFile(file)) {
+                throw new UsageException("--geoip names " + file + ", which is no file: name a .mmdb file");
+            }
+        }
         keeping.in(data); // Refuses a bad value now, and not at the first job.
         Path here = Path.of("").toAbsolutePath();
         return new ServerSettings(
@@ -135,6 +145,7 @@ final class ServeCommand implements Callable<Integer> {
                 here,
                 allowed.isEmpty() ? List.of(here) : allowed,
                 clusters.servers(),
+                geoIp.paths(),
                 JobOptions.staged().stateLimitBytes(OptionValues.bytes("--state-limit", stateLimit)),
                 ServerSettings.directMemoryOfJvm(),
                 keeping::in,

@@ -133,6 +133,9 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(packagesOf("cli"), packagesOf("server"))
                 .and()
                 .doNotHaveSimpleName("RegistryClient")
+                .and()
+                // It hands addresses to the reader of the file, as bytes.
+                .haveNameNotMatching(".*\\.MaxMindFile\\$Walk")
                 .should(GeneralCodingRules.ACCESS_STANDARD_STREAMS)
                 .orShould()
                 .callMethod(System.class, "exit", int.class)

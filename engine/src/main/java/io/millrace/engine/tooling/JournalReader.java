@@ -2,6 +2,7 @@ package io.millrace.engine.tooling;
 
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Replay;
+import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.replay.JournalInspector;
 import io.millrace.engine.internal.job.Journals;
 import io.millrace.row.Row;
@@ -127,6 +128,11 @@ public interface JournalReader {
 
     /** The pipelines whose outputs stand, in the order of their entries. */
     List<PipelineDescription> pipelines() throws IOException;
+
+    /** The journal's copies of the files that one of its pipelines looked values up in. */
+    default List<ReferenceFile> filesOf(PipelineDescription recorded) {
+        return ReferenceCopies.of(path(), recorded);
+    }
 
     /** The row that failed the last run, as {@code JobFailedException.rowAtFault} gave it. */
     OptionalLong rowAtFault() throws IOException;

@@ -15,6 +15,7 @@ import java.util.Optional;
  * @param inputs by their channels
  * @param callers the steps that call out, by their channels
  * @param sinks those that take results, by their channels
+ * @param files the SHA-256 of each {@link ReferenceFile}
  */
 public record PipelineDescription(
         String name,
@@ -25,7 +26,8 @@ public record PipelineDescription(
         List<Input> inputs,
         List<Step> steps,
         List<Port> callers,
-        List<Port> sinks) {
+        List<Port> sinks,
+        List<String> files) {
     /** An input. Its time's field and notation are empty where it has none. */
     public record Input(String name, Schema schema, String timeField, String timeNotation, String detail) {
         /** Whether it was a table that was read to its end before any other row. */

@@ -17,6 +17,9 @@ public interface PipelineGraph {
     /** Every step, each after those that it reads. */
     List<? extends PipelineStep> steps();
 
+    /** The files that its results depend on, beside its inputs. */
+    List<ReferenceFile> referenceFiles();
+
     /** Gives a step a sink that discards its rows, so that a pipeline which ends there can run. */
     void discardRowsOf(PipelineStep step);
 

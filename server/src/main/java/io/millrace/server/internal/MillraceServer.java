@@ -56,8 +56,8 @@ public final class MillraceServer implements Closeable {
             FileGuard files = FileGuard.of(settings.allowedFolders(), data.path());
             Connections connections = new Connections(data, settings.servers(), files);
             connections.damage().ifPresent(damage -> settings.log().accept("warning: " + damage));
-            PipelineChecker checker =
-                    new PipelineChecker(settings.workingFolder().toAbsolutePath(), connections::servers, files);
+            PipelineChecker checker = new PipelineChecker(
+                    settings.workingFolder().toAbsolutePath(), connections::servers, files, settings.geoIp());
             Scheduler scheduler = new Scheduler(new ServerContext(
                     data,
                     checker,

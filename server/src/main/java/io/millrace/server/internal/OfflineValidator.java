@@ -6,12 +6,13 @@ import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
 import io.millrace.server.internal.check.PipelineChecker;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Checks pipeline files with no server, against the files that this process can read. */
 public final class OfflineValidator {
     private OfflineValidator() {}
 
-    public static ValidateResponse validate(ValidateRequest request, NamedServers servers) {
-        return new PipelineChecker(Path.of(""), () -> servers, FileGuard.OPEN).validate(request);
+    public static ValidateResponse validate(ValidateRequest request, NamedServers servers, List<Path> geoIp) {
+        return new PipelineChecker(Path.of(""), () -> servers, FileGuard.OPEN, geoIp).validate(request);
     }
 }

@@ -120,7 +120,7 @@ class GraphTest extends ServerTest {
                 {'id':'f','filter':{'expression':'.card == \\'a\\' && .amont > 1'}},
                 {'id':'g','filter':{'expresion':'.amount > 1'}},
                 {'id':'cut','project':{'fields':['crad','amount','amount + tip AS both']}},
-                {'id':'geo','geoIp':{'ipField':'ip'}},
+                {'id':'geo','textExtractor':{'ipField':'ip'}},
                 {'id':'w','window':{'size':'1 eon','aggregates':['count(*)']}},
                 {'id':'out','sink':{'path':'out.csv'}}],
                 'edges':[{'from':'in','to':'f'},{'from':'f','to':'g'},{'from':'g','to':'cut'},{'from':'in','to':'w'},{'from':'w','to':'out'},
@@ -135,7 +135,7 @@ class GraphTest extends ServerTest {
                         "4:22 g expresion 'filter' has no setting 'expresion'",
                         "5:35 cut fields there is no field 'crad'",
                         "5:60 cut fields there is no field 'tip'",
-                        "6:14 geo  Millrace has no node of the kind 'geoIp'",
+                        "6:14 geo  Millrace has no node of the kind 'textExtractor'",
                         "7:29 w size " + validation.getProblems(5).getMessage().replaceFirst("[.:] .*", ""),
                         "10:10 f  the edges make a cycle, f -> g -> f",
                         "11:21 cut  the edge from 'cut' to 'otu' dangles, since there is no node 'otu'");

@@ -157,6 +157,7 @@ class IsolationTest extends ServerTest {
                 folder,
                 local.allowedFolders(),
                 local.servers(),
+                local.geoIp(),
                 local.jobs(),
                 32 << 20,
                 local.journal(),

@@ -228,6 +228,7 @@ class PortTest extends ServerTest {
                 local.workingFolder(),
                 local.allowedFolders(),
                 local.servers(),
+                local.geoIp(),
                 local.jobs(),
                 local.directMemoryBytes(),
                 local.journal(),

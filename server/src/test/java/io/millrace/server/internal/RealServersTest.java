@@ -216,6 +216,7 @@ class RealServersTest extends ServerTest {
                         local.workingFolder(),
                         local.allowedFolders(),
                         local.servers(),
+                        local.geoIp(),
                         local.jobs().closeTimeout(Duration.ofSeconds(2)),
                         local.directMemoryBytes(),
                         local.journal(),

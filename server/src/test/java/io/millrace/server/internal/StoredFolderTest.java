@@ -68,6 +68,7 @@ class StoredFolderTest {
                 folder,
                 local.allowedFolders(),
                 local.servers(),
+                local.geoIp(),
                 local.jobs(),
                 local.directMemoryBytes(),
                 journal -> JournalOptions.in(journal).keepCheckpoints(1).retainFor(Duration.ofNanos(1)),

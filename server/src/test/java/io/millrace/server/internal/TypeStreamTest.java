@@ -227,15 +227,7 @@ class TypeStreamTest extends ServerTest {
 
     @Test
     void everyOtherKindIsRefusedByNameAndASlipInAFilterIsNoSearch() {
-        for (String kind : List.of(
-                "postgresSource",
-                "geoIp",
-                "textExtractor",
-                "embeddingGenerator",
-                "openAiTransformer",
-                "elasticsearchSink",
-                "weaviateSink",
-                "qdrantSink")) {
+        for (String kind : List.of("textExtractor", "embeddingGenerator", "openAiTransformer", "qdrantSink")) {
             assertThat(served.errorsOf(chain("p", "n '" + kind + "':{}")))
                     .singleElement()
                     .asString()

@@ -302,7 +302,10 @@ public final class BenchCommand implements Callable<Integer> {
         private final Map<String, Source> sources;
 
         BenchHost(Map<String, Source> sources) {
-            super(terminal, new PathResolver(Path.of(""), NamedServers.NONE), TerminalHost.Setup.of(reading));
+            super(
+                    terminal,
+                    new PathResolver(Path.of(""), NamedServers.NONE),
+                    TerminalHost.Setup.of(reading, List.of()));
             this.sources = sources;
         }
 

@@ -46,9 +46,10 @@ final class PipelineOptions {
     private List<String> classpaths = new ArrayList<>();
 
     /** A query over a journal's inputs, with one sink. */
-    static Pipeline ofQuery(SqlQuery query, Collection<PipelineDescription.Input> recorded, String sink) {
+    static Pipeline ofQuery(
+            SqlQuery query, QueryTuning tuning, Collection<PipelineDescription.Input> recorded, String sink) {
         Pipeline pipeline = Pipeline.named("query");
-        query.addTo(pipeline, inputs(query, recorded)).to(sink, row -> {});
+        query.addTo(pipeline, tuning, inputs(query, recorded)).to(sink, row -> {});
         return pipeline;
     }
 
@@ -84,7 +85,7 @@ final class PipelineOptions {
         for (PipelineDescription recorded : spans) {
             if (RecordedFlows.isOne(recorded)) {
                 Pipeline pipeline = Pipeline.named(recorded.name());
-                RecordedFlows.rebuild(recorded, pipeline);
+                RecordedFlows.rebuild(journal, recorded, pipeline);
                 pipelines.add(pipeline);
                 continue;
             }
@@ -99,7 +100,7 @@ final class PipelineOptions {
                             == recorded.sinks().size()) {
                 Pipeline pipeline = Pipeline.named("query").version(recorded.label());
                 List<RowStream> results = query.addAllTo(
-                        pipeline, QueryTuning.PLAIN.continuing(recorded), inputs(query, recorded.inputs()));
+                        pipeline, QueryTuning.asRecorded(journal, recorded), inputs(query, recorded.inputs()));
                 IntStream.range(0, results.size())
                         .forEach(i -> results.get(i)
                                 .to(

@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.journal;
 
+import io.millrace.cli.internal.options.GeoIpFlags;
 import io.millrace.cli.internal.options.ResultOptions;
 import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.cli.internal.terminal.ExitCodes;
@@ -14,6 +15,8 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.QueryFiles;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.query.internal.geoip.GeoIpFiles;
+import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
@@ -88,6 +91,9 @@ public final class ReplayCommand implements Callable<Integer> {
     private boolean showsIds;
 
     @Mixin
+    private final GeoIpFlags geoIp = new GeoIpFlags();
+
+    @Mixin
     private final ResultOptions output = new ResultOptions();
 
     private @Nullable SqlQuery parsed;
@@ -146,9 +152,11 @@ public final class ReplayCommand implements Callable<Integer> {
                                     pipelines.recorded(journal))
                             : replay.backTest(other, printing.apply(""));
             Optional<Schema> heading = query != null
-                    ? Optional.of(
-                            sql().addTo(Pipeline.named("heading"), PipelineOptions.inputs(sql(), inputsOf(history)))
-                                    .schema())
+                    ? Optional.of(sql().addTo(
+                                    Pipeline.named("heading"),
+                                    tuning(history),
+                                    PipelineOptions.inputs(sql(), inputsOf(history)))
+                            .schema())
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(PipelineDescription.Port::schema)
@@ -163,6 +171,10 @@ public final class ReplayCommand implements Callable<Integer> {
     }
 
     private void checkUsage() {
+        if (query == null && !geoIp.paths().isEmpty()) {
+            throw new UsageException(
+                    "a replay reads the journal's copies of its MaxMind files: leave --geoip out, or back-test another file with --query");
+        }
         if (query != null && otherClass != null) {
             throw new UsageException("--query and --back-test each name the pipeline to try: give one of them");
         }
@@ -208,8 +220,17 @@ public final class ReplayCommand implements Callable<Integer> {
         }
         return PipelineOptions.ofQuery(
                 sql(),
+                tuning(history),
                 inputsOf(history),
                 onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().sinkName(sql().first()));
+    }
+
+    /** Unless it is given others, a back-test looks addresses up in the files of the last version. */
+    private QueryTuning tuning(List<PipelineDescription> history) {
+        return QueryTuning.PLAIN.withGeoIp(
+                geoIp.paths().isEmpty() && !history.isEmpty()
+                        ? GeoIpFiles.recorded(JournalReader.of(folder).filesOf(history.get(history.size() - 1)))
+                        : GeoIpFiles.of(geoIp.paths()));
     }
 
     private SqlQuery sql() {

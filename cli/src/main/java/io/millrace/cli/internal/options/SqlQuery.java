@@ -36,9 +36,9 @@ public record SqlQuery(SourcedText text) {
     }
 
     /** Adds its inputs and steps to a pipeline that a journal feeds. */
-    public RowStream addTo(Pipeline pipeline, Map<InputDeclaration, InputBinding> inputs) {
+    public RowStream addTo(Pipeline pipeline, QueryTuning tuning, Map<InputDeclaration, InputBinding> inputs) {
         return ParsedPipeline.placing(
-                () -> text.asSql(unused -> ScriptPlanner.plan(text.script(), QueryTuning.PLAIN, pipeline, inputs)));
+                () -> text.asSql(unused -> ScriptPlanner.plan(text.script(), tuning, pipeline, inputs)));
     }
 
     /** The same, for any number of outputs. It gives their streams in order. */

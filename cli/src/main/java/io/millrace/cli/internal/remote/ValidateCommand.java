@@ -1,6 +1,7 @@
 package io.millrace.cli.internal.remote;
 
 import io.millrace.cli.internal.options.ClusterFlags;
+import io.millrace.cli.internal.options.GeoIpFlags;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.server.internal.OfflineValidator;
@@ -23,6 +24,9 @@ final class ValidateCommand extends RemoteCommand {
 
     @Option(names = "--schemas", description = "Show each node's columns.")
     private boolean schemas;
+
+    @Mixin
+    private final GeoIpFlags geoIp = new GeoIpFlags();
 
     @Mixin
     private final ClusterFlags clusters = new ClusterFlags();
@@ -58,7 +62,7 @@ final class ValidateCommand extends RemoteCommand {
     private ValidateResponse here(ValidateRequest request) {
         terminal.say(
                 "millrace: no server or token is given, so the files are checked here, with paths from this folder");
-        return OfflineValidator.validate(request, clusters.servers());
+        return OfflineValidator.validate(request, clusters.servers(), geoIp.paths());
     }
 
     private void show(Validation file) throws IOException {

@@ -35,14 +35,19 @@ public final class PipeSession {
     private PathResolver places;
     private Variables variables = Variables.NONE;
 
-    public PipeSession(Terminal terminal, NamedServers servers) {
-        this(terminal, servers, TerminalHost.Setup.of(new ReadFlags()));
+    public PipeSession(Terminal terminal, NamedServers servers, List<Path> geoIp) {
+        this(terminal, servers, TerminalHost.Setup.of(new ReadFlags(), geoIp));
     }
 
     PipeSession(Terminal terminal, NamedServers servers, TerminalHost.Setup setup) {
         this.terminal = terminal;
         this.setup = setup;
         this.places = new PathResolver(Path.of(""), servers);
+    }
+
+    /** A new session with the same options, which prints nothing. */
+    public PipeSession silent() {
+        return new PipeSession(Terminal.silent(), places.servers(), setup);
     }
 
     public PathResolver places() {

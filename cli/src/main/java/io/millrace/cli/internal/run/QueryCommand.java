@@ -1,5 +1,6 @@
 package io.millrace.cli.internal.run;
 
+import io.millrace.cli.internal.options.GeoIpFlags;
 import io.millrace.cli.internal.options.InputOptions;
 import io.millrace.cli.internal.options.JobFlags;
 import io.millrace.cli.internal.options.OutputOptions;
@@ -11,6 +12,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.file.PipelineFileWording;
 import io.millrace.pipelines.internal.host.RecordedRun;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ abstract class QueryCommand implements Callable<Integer> {
 
     @Mixin
     final ServerFlags servers = new ServerFlags();
+
+    @Mixin
+    private final GeoIpFlags geoIp = new GeoIpFlags();
 
     @Mixin
     private final JobFlags threads = new JobFlags();
@@ -60,7 +65,8 @@ abstract class QueryCommand implements Callable<Integer> {
     final RunScript script(JobOptions options, boolean schemasWillDo) {
         QueryTuning tuning = UsageException.wording(
                 () -> (rowsPerSecond == null ? QueryTuning.PLAIN : QueryTuning.PLAIN.withRate(rowsPerSecond))
-                        .withPartitions(partitions));
+                        .withPartitions(partitions)
+                        .withGeoIp(GeoIpFiles.of(geoIp.paths())));
         TerminalHost.Setup setup = new TerminalHost.Setup(
                 reading,
                 output.results,

@@ -15,6 +15,7 @@ import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
 import io.millrace.pipelines.internal.host.RecordedRun;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.Schema;
@@ -44,11 +45,11 @@ public class TerminalHost implements PipelineHost {
             boolean isJournaled,
             RecordedRun recorded) {
         /** With no journal and no options for the results. */
-        public static Setup of(ReadFlags reading) {
+        public static Setup of(ReadFlags reading, List<Path> geoIp) {
             return new Setup(
                     reading,
                     new ResultOptions(),
-                    QueryTuning.PLAIN,
+                    QueryTuning.PLAIN.withGeoIp(GeoIpFiles.of(geoIp)),
                     List.of(),
                     false,
                     false,

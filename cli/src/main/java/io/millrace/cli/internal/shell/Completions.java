@@ -83,7 +83,7 @@ final class Completions {
                 .flatMap(this::flowOf)
                 .filter(Completions::canBeSampled)
                 .toList();
-        PipeSession own = new PipeSession(Terminal.silent(), session.places().servers());
+        PipeSession own = session.silent();
         return soon(() -> {
                     List<String> names = new ArrayList<>();
                     for (Flow flow : flows) {

@@ -11,6 +11,7 @@ import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.pipe.PipeSyntax;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -22,12 +23,12 @@ final class Shell {
     private final ShellCommands commands;
 
     /** What the command's options say. */
-    record Options(NamedServers servers, ControlFlags server, boolean showsStacks) {}
+    record Options(NamedServers servers, List<Path> geoIp, ControlFlags server, boolean showsStacks) {}
 
     Shell(Terminal terminal, Options options, Supplier<List<String>> history) {
-        session = new PipeSession(terminal, options.servers());
+        session = new PipeSession(terminal, options.servers(), options.geoIp());
         failures = new ShellFailures(terminal, options.showsStacks());
-        tasks = new ShellJobs(terminal, options.servers(), failures);
+        tasks = new ShellJobs(terminal, options, failures);
         commands = new ShellCommands(terminal, session, tasks, options.server(), history);
     }
 

@@ -1,6 +1,7 @@
 package io.millrace.cli.internal.shell;
 
 import io.millrace.cli.internal.options.ClusterFlags;
+import io.millrace.cli.internal.options.GeoIpFlags;
 import io.millrace.cli.internal.remote.ControlFlags;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
@@ -27,6 +28,9 @@ public final class ShellCommand implements Callable<Integer> {
     private final ClusterFlags clusters = new ClusterFlags();
 
     @Mixin
+    private final GeoIpFlags geoIp = new GeoIpFlags();
+
+    @Mixin
     private final ControlFlags server = new ControlFlags();
 
     private final BooleanSupplier showsStacks;
@@ -39,7 +43,8 @@ public final class ShellCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Shell.Options options = new Shell.Options(clusters.servers(), server, showsStacks.getAsBoolean());
+        Shell.Options options =
+                new Shell.Options(clusters.servers(), geoIp.paths(), server, showsStacks.getAsBoolean());
         if (!terminal.inIsTerminal()) {
             String script = script();
             Shell shell = new Shell(terminal, options, List::of);

@@ -8,7 +8,6 @@ import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.pipelines.internal.UsageException;
-import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import java.time.Duration;
@@ -30,7 +29,7 @@ final class ShellJobs {
     private static final int MAX_LISTED_ENDS = 100;
 
     private final Terminal terminal;
-    private final NamedServers servers;
+    private final Shell.Options options;
     private final ShellFailures failures;
     private final Map<Integer, Listed> background = new ConcurrentSkipListMap<>();
     private final Set<ShellJob> live = ConcurrentHashMap.newKeySet();
@@ -39,9 +38,9 @@ final class ShellJobs {
 
     private record Listed(ShellJob task, String statement) {}
 
-    ShellJobs(Terminal terminal, NamedServers servers, ShellFailures failures) {
+    ShellJobs(Terminal terminal, Shell.Options options, ShellFailures failures) {
         this.terminal = terminal;
-        this.servers = servers;
+        this.options = options;
         this.failures = failures;
     }
 
@@ -125,7 +124,8 @@ final class ShellJobs {
             throw new InterruptedException();
         }
         // The flow's paths are resolved already, so this session needs neither the working folder nor the variables.
-        PipeSession own = new PipeSession(terminal.writingTo(new WholeLines(terminal.out()), terminal.err()), servers);
+        PipeSession own = new PipeSession(
+                terminal.writingTo(new WholeLines(terminal.out()), terminal.err()), options.servers(), options.geoIp());
         ShellJob task = new ShellJob(own, flow, ended -> {
             report(ended, flow, label);
             live.remove(ended);

@@ -42,6 +42,7 @@ class ReachingTest {
                 local.workingFolder(),
                 local.allowedFolders(),
                 local.servers(),
+                local.geoIp(),
                 local.jobs(),
                 local.directMemoryBytes(),
                 local.journal(),

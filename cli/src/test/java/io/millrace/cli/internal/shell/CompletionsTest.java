@@ -20,7 +20,8 @@ class CompletionsTest {
 
     private final PipeSession session = new PipeSession(
             Terminal.silent(),
-            NamedServers.NONE.with("kafka", "local", new Endpoint("127.0.0.1:9092", ClientSettings.none())));
+            NamedServers.NONE.with("kafka", "local", new Endpoint("127.0.0.1:9092", ClientSettings.none())),
+            List.of());
 
     @BeforeEach
     void fillTheFolder(@TempDir Path folder) throws IOException {

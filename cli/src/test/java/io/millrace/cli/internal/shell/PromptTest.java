@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -81,8 +82,8 @@ class PromptTest {
         try (ExternalTerminal device =
                 new ExternalTerminal("test", "xterm", new PipedInputStream(keys), screen, StandardCharsets.UTF_8)) {
             device.setSize(Size.of(200, 50));
-            Prompt prompt =
-                    new Prompt(device, streams, new Shell.Options(NamedServers.NONE, new ControlFlags(), false));
+            Prompt prompt = new Prompt(
+                    device, streams, new Shell.Options(NamedServers.NONE, List.of(), new ControlFlags(), false));
             CompletableFuture<Void> ran = CompletableFuture.runAsync(prompt::run, work -> new Thread(work).start());
             type("", READY);
             type("cd " + home + "\r", READY);

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.durable.format.CheckpointStore;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
@@ -194,6 +195,8 @@ public final class JobJournal implements RestoringJournal {
                         .toList(),
                 List.of());
         PipelineVersion version = recovery.restore(runner);
+        ReferenceCopies.keep(
+                lock.folder().path(), runner.jobContext().plan().code().files());
         checkpointer = earlier.checkpointer;
         running = new Running(
                 runner.jobContext(),
@@ -375,6 +378,7 @@ public final class JobJournal implements RestoringJournal {
         warnOfGaps(job.jobContext, openings, moved.keySet());
         PipelineVersion version =
                 job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
+        ReferenceCopies.keep(lock.folder().path(), job.jobContext.plan().code().files());
         lastRun.begin(version);
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
             return recovery.history;

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
+import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.SequenceRanges;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.match.NewSteps;
@@ -360,7 +361,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
             throw JournalErrors.refusal(
                     "the job in " + path() + " did not stop cleanly, and its entries " + (checkpointSequence() + 1)
                             + " to " + lastSequence
-                            + " were processed by another version of the pipeline",
+                            + " were processed by another version of the pipeline" + otherFiles(),
                     Remedy.of("start that version once more and stop it"),
                     JobRemedies.RECOMPUTE_TAIL.advise("let this one compute their outputs again with"),
                     JobRemedies.REBUILD.advise("compute all state again with"));
@@ -407,6 +408,13 @@ public final class JournalUpgradePlan implements UpgradePlan {
 
     long checkpointSequence() {
         return checkpoint == null ? 0 : checkpoint.sequence();
+    }
+
+    private String otherFiles() {
+        return match.last().files().isEmpty()
+                        || match.last().files().equals(match.own().files())
+                ? ""
+                : ", whose files to look values up in are kept as " + ReferenceCopies.listed(path(), match.last());
     }
 
     private Path path() {

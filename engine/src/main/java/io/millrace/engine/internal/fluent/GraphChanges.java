@@ -13,6 +13,7 @@ import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
 import io.millrace.operators.internal.spec.ChangeTableSpec;
+import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -76,6 +77,14 @@ public final class GraphChanges {
                         .distinct()
                         .toArray(String[]::new));
         return stream.keyBy(fields).changes(name + "/changes", lineage);
+    }
+
+    /** Whether a step is one that a sink has before it, whose rows say what they change. */
+    public static boolean saysChanges(Node node) {
+        return node instanceof OperatorNode step
+                && step.work() instanceof StepWork.Keyed keyed
+                && keyed.spec() instanceof ReplacingSpec spec
+                && spec.front() == ReplacingSpec.Front.CHANGE;
     }
 
     /** A lookup in each key's last current row, so that a row which is deleted, or gets another key, no longer matches. */

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.ReferenceFile;
 import java.util.List;
 
 /**
@@ -10,7 +11,8 @@ import java.util.List;
  * @param queries the text of each query in it
  * @param functions the classes of the user's functions
  */
-public record CodeVersion(String label, List<String> queries, List<Class<?>> functions, Replanner replanner) {
+public record CodeVersion(
+        String label, List<String> queries, List<Class<?>> functions, List<ReferenceFile> files, Replanner replanner) {
     /** Plans a recorded pipeline again from its query. Format version 1 has no other record of what its steps mean. */
     @FunctionalInterface
     public interface Replanner {

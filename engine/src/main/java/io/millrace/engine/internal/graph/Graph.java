@@ -9,6 +9,7 @@ import io.millrace.engine.internal.time.TimeFormula;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.Row;
@@ -36,6 +37,7 @@ public final class Graph implements PipelineGraph {
     private final List<Node> nodes = new ArrayList<>();
     private final List<String> queries = new ArrayList<>();
     private final List<Class<?>> functions = new ArrayList<>();
+    private final List<ReferenceFile> files = new ArrayList<>();
     private String label = "";
     private @Nullable BadRowSpec badRows;
     private boolean sourcesTaken;
@@ -92,7 +94,19 @@ public final class Graph implements PipelineGraph {
     }
 
     public CodeVersion code() {
-        return new CodeVersion(label, List.copyOf(queries), List.copyOf(functions), replanner);
+        return new CodeVersion(label, List.copyOf(queries), List.copyOf(functions), referenceFiles(), replanner);
+    }
+
+    @Override
+    public List<ReferenceFile> referenceFiles() {
+        return List.copyOf(files);
+    }
+
+    /** Notes a file that results depend on. */
+    public void noteFile(ReferenceFile file) {
+        if (files.stream().noneMatch(known -> known.sha256().equals(file.sha256()))) {
+            files.add(file);
+        }
     }
 
     public void label(String newLabel) {
@@ -182,8 +196,8 @@ public final class Graph implements PipelineGraph {
 
     /** Adds several steps or, if that throws, none; and then takes back the last {@code begun} nodes too. */
     public <T> T addAll(int begun, Supplier<T> steps) {
-        List<List<?>> lists = List.of(nodes, queries, functions);
-        List<Integer> sizes = List.of(nodes.size() - begun, queries.size(), functions.size());
+        List<List<?>> lists = List.of(nodes, queries, functions, files);
+        List<Integer> sizes = List.of(nodes.size() - begun, queries.size(), functions.size(), files.size());
         try {
             return steps.get();
         } catch (RuntimeException e) {

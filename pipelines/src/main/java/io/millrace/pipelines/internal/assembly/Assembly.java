@@ -132,15 +132,25 @@ public final class Assembly {
                         Relation.Kind.STREAM,
                         rows.declared(),
                         Set.of()));
-        if (spec.windowNs() > 0) {
+        if (spec.windowNs() > 0 && !MaterializedView.followsChanges(rows.stream())) {
             lateRows.add(view.stream(), 0, from.schema().fields().size(), Span.whole(name));
         }
         return add(new Blueprint.Line(Blueprint.Op.VIEW, name, spec.toText(), List.of(from.line)), view);
     }
 
+    /** Gives the rows as the sink gets them, which for a table's changes say what each does. */
     public AssemblyNode sink(String name, AssemblyNode from, Sink sink) {
-        from.relation.stream().to(name, sink);
-        return add(new Blueprint.Line(Blueprint.Op.SINK, name, "", List.of(from.line)), from.relation);
+        GraphStream rows = from.relation.stream();
+        rows.to(name, sink);
+        Node taken = rows.graph().nodes().stream()
+                .filter(step -> step.name().equals(name))
+                .findFirst()
+                .orElseThrow()
+                .upstream()
+                .get(0);
+        return add(
+                new Blueprint.Line(Blueprint.Op.SINK, name, "", List.of(from.line)),
+                from.relation.with(new GraphStream(rows.graph(), taken)));
     }
 
     /** Gives the graph, once every part is there. */

@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal.assembly;
 
+import io.millrace.engine.internal.fluent.GraphChanges;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.query.internal.relation.Relation;
 import io.millrace.row.Schema;
@@ -20,6 +21,11 @@ public final class AssemblyNode {
 
     public Schema schema() {
         return relation.stream().schema();
+    }
+
+    /** Whether these are the inserts, updates and deletes that a sink gets of a table's changes. */
+    public boolean saysChanges() {
+        return GraphChanges.saysChanges(step());
     }
 
     /** The step that gives them. */

@@ -48,11 +48,11 @@ public final class Blueprint {
     }
 
     /** Adds the recorded parts to an empty pipeline, with inputs that nothing feeds and sinks that take their rows nowhere. */
-    public static Graph rebuild(PipelineDescription recorded, Pipeline pipeline) {
+    public static Graph rebuild(PipelineDescription recorded, QueryTuning tuning, Pipeline pipeline) {
         String blueprint = recorded.queries().get(0);
         Function<String, Schema> inputs =
                 input -> recorded.input(input).orElseThrow().schema();
-        Assembly assembly = new Assembly(pipeline, QueryTuning.PLAIN.continuing(recorded), true);
+        Assembly assembly = new Assembly(pipeline, tuning, true);
         List<AssemblyNode> parts = new ArrayList<>();
         for (SourcedJson line : SourcedJson.parse(SourcedText.whole(blueprint)).items()) {
             List<String> words =
@@ -92,7 +92,8 @@ public final class Blueprint {
     static List<Node> nodesOf(PipelineDescription recorded) {
         try {
             return recorded.queries().size() == 1 && is(recorded.queries().get(0))
-                    ? rebuild(recorded, Pipeline.named(recorded.name())).nodes()
+                    ? rebuild(recorded, QueryTuning.PLAIN.continuing(recorded), Pipeline.named(recorded.name()))
+                            .nodes()
                     : List.of();
         } catch (ValidationException refused) {
             return List.of();

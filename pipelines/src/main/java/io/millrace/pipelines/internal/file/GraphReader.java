@@ -67,7 +67,7 @@ final class GraphReader {
                 problems.add(id, "", fault);
             }
         }
-        return nodes;
+        return UnwrappedSources.settle(nodes, problems);
     }
 
     private void addNode(SourcedJson written) {
@@ -216,9 +216,9 @@ final class GraphReader {
 
     /** Fills in what a node takes from its sources. */
     private static FlowNode withDefaults(FlowNode node, List<FlowNode> earlier) {
-        List<FlowNode> sources = new Flow(
-                        "", Stream.concat(earlier.stream(), Stream.of(node)).toList(), NodeSettings.NONE)
-                .sourcesOf(node);
+        Flow flow =
+                new Flow("", Stream.concat(earlier.stream(), Stream.of(node)).toList(), NodeSettings.NONE);
+        List<FlowNode> sources = flow.sourcesOf(node);
         NodeSettings settings = node.settings();
         if (settings.has(TOPIC)) {
             SourcedText topic = settings.text(TOPIC).orElseThrow();
@@ -231,6 +231,16 @@ final class GraphReader {
                     .orElse("/dev/kafka/local/topics/");
             settings = NodeSettings.NONE.with(
                     "path", topic.value().startsWith("/dev/kafka/") ? topic : topic.with(cluster + topic));
+        } else if (settings.has(TypeStreamNodes.BY_RECORD_KEY)) {
+            // A view gives TypeStream's records a new key.
+            settings = settings.with(
+                    "key",
+                    flow.upTo(node).stream()
+                            .filter(before -> before.kind() == Kind.VIEW)
+                            .flatMap(view -> view.settings().text("groupByField").stream())
+                            .map(FieldNames::name)
+                            .reduce((first, later) -> later)
+                            .orElse(node.id().with(FieldNames.KEY)));
         } else if (node.kind() == Kind.JOIN && !settings.has("on")) {
             if (!sources.stream().allMatch(source -> source.settings().hasMessages())) {
                 throw new ValidationException(

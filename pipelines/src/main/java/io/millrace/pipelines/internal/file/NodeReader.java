@@ -14,12 +14,11 @@ import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Reads the settings of one node of a file's graph, and turns its expressions into SQL and TypeStream's kinds into Millrace's. */
+/** Reads the settings of one node of a file's graph, and turns its expressions into SQL. */
 final class NodeReader {
     private static final List<String> KINDS = PipelineSchema.JSON
             .get("$defs")
@@ -87,11 +86,17 @@ final class NodeReader {
         SourcedJson node = checked.orElseThrow();
         String kind =
                 JsonSchemaCheck.knownName(kinds.get(0).key().value(), KINDS).orElseThrow();
-        FlowNode read = translated(
-                node.get("id").orElseThrow().text(),
-                kind,
-                node.get(kind).map(PipelineFiles::settingsOf).orElse(NodeSettings.NONE));
-        return problems.errors() > errors ? standIn : Optional.of(read);
+        try {
+            FlowNode read = translated(
+                    node.get("id").orElseThrow().text(),
+                    kind,
+                    node.get(kind).map(PipelineFiles::settingsOf).orElse(NodeSettings.NONE));
+            TypeStreamNodes.warnOfDifferences(read, problems);
+            return problems.errors() > errors ? standIn : Optional.of(read);
+        } catch (ValidationException refused) {
+            problems.add(id, "", refused);
+            return standIn;
+        }
     }
 
     private FlowNode translated(SourcedText name, String kind, NodeSettings given) {
@@ -107,14 +112,15 @@ final class NodeReader {
                 given.with(
                         "query",
                         given.list("query").stream().findFirst().orElse(name).join("\n", given.list("query")));
-            case "kafkaSource" -> kafkaSource(given);
-            case "kafkaSink" -> NodeSettings.NONE.with(GraphReader.TOPIC, given.list("topicName"));
-            case "dbSink" -> dbSink(given);
-            default -> given;
+            case "geoIp" ->
+                ofTypeStream && !given.has("value")
+                        ? given.over(NodeSettings.NONE.with("otherwise", name.with("UNKNOWN")))
+                        : given;
+            default -> TypeStreamNodes.settingsOf(kind, given);
         };
         Kind own = switch (kind) {
-            case "kafkaSource" -> Kind.SOURCE;
-            case "kafkaSink", "dbSink" -> Kind.SINK;
+            case "kafkaSource", "postgresSource" -> Kind.SOURCE;
+            case "kafkaSink", "dbSink", "elasticsearchSink", "weaviateSink" -> Kind.SINK;
             default ->
                 Stream.of(Kind.values())
                         .filter(each -> each.label().equals(kind))
@@ -157,41 +163,6 @@ final class NodeReader {
         return PredicateParser.isPredicate(written.value())
                 ? PredicateParser.sql(written)
                 : FieldNames.expression(written);
-    }
-
-    private static NodeSettings kafkaSource(NodeSettings given) {
-        SourcedText written = given.text("topicPath").orElseThrow();
-        // TypeStream's manual also writes it from the cluster on.
-        SourcedText path =
-                written.value().matches("/[^/]+/topics/[^/]+") ? written.compose("/dev/kafka", written) : written;
-        return NodeSettings.NONE
-                .withFlag(FlowNode.SKIPS_DELETES, given.flag("unwrapCdc"))
-                .with(
-                        "path",
-                        given.flag("unwrapCdc")
-                                ? path.compose(path, path.value().contains("?") ? "&" : "?", "unwrap=debezium")
-                                : path)
-                .with(
-                        "format",
-                        given
-                                .text("encoding")
-                                .filter(name -> !name.value().equals("STRING"))
-                                .map(name -> name.with(name.value().toLowerCase(Locale.ROOT)))
-                                .stream()
-                                .toList());
-    }
-
-    private static NodeSettings dbSink(NodeSettings given) {
-        String mode = given.value("insertMode").orElse("insert");
-        List<SourcedText> key = given.list("primaryKeyFields").stream()
-                .flatMap(fields -> Stream.of(fields.value().split(",", -1)).map(field -> fields.with(field.strip())))
-                .filter(field -> field.length() > 0 && !mode.equals("insert"))
-                .toList();
-        return NodeSettings.NONE
-                .with("connection", given.list("connectionId"))
-                .with("table", given.list("tableName"))
-                .with("mode", mode)
-                .with("key", key);
     }
 
     private NodeSettings each(NodeSettings settings, String name, UnaryOperator<SourcedText> toSql) {

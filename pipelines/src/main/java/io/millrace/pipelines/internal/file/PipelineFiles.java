@@ -53,6 +53,12 @@ public final class PipelineFiles {
             settings = settings.with(
                     name, checked.get(name).map(SourcedJson::text).stream().toList());
         }
+        settings = settings.with(
+                Flow.GEOIP,
+                checked.get(Flow.GEOIP).stream()
+                        .flatMap(files -> files.asList().stream())
+                        .map(SourcedJson::text)
+                        .toList());
         String name = checked.get("name").map(value -> value.text().value()).orElse("");
         Optional<SourcedJson> query = checked.get("query");
         Optional<SourcedJson> graph = checked.get("graph");

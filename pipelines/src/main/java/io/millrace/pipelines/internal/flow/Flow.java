@@ -2,6 +2,8 @@ package io.millrace.pipelines.internal.flow;
 
 import io.millrace.pipelines.internal.assembly.Assembly;
 import io.millrace.pipelines.internal.document.SourcedJson;
+import io.millrace.query.internal.geoip.GeoIpFiles;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -36,7 +39,15 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
     /** The setting of a flow whose nodes have their ids from their author, and not from their places in a query. */
     public static final String IS_GRAPH = "isGraph";
 
-    private static final String LOAD = "load";
+    /** The setting that lists a flow's MaxMind files. */
+    public static final String GEOIP = GeoIpFiles.SETTING.name();
+
+    private static final String LOAD = "load of ";
+
+    /** The MaxMind files that it names. */
+    public List<Path> geoIpPaths(UnaryOperator<String> resolver) {
+        return settings.strings(GEOIP).stream().map(resolver).map(Path::of).toList();
+    }
 
     /** The ids of the sources that are read to their end first. */
     public Set<String> tables() {
@@ -48,15 +59,19 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    /** The same for a journal that has loaded its tables this often before, and takes them for new inputs. */
-    public Flow atLoad(int earlierLoads) {
-        return new Flow(
-                name, nodes, settings.with(LOAD, earlierLoads == 0 ? null : "/" + Assembly.LOAD_MARK + earlierLoads));
+    /** The same for a journal that has loaded its tables this often before, and takes them for new inputs, but for some that go on from an earlier load. */
+    public Flow atLoad(int earlierLoads, Map<String, Integer> ofKeptTables) {
+        NodeSettings loaded = settings;
+        for (String table : tables()) {
+            int load = ofKeptTables.getOrDefault(table, earlierLoads);
+            loaded = loaded.with(LOAD + table, load == 0 ? null : "/" + Assembly.LOAD_MARK + load);
+        }
+        return new Flow(name, nodes, loaded);
     }
 
     /** The name of a table's input in the graph. */
     public String inputOfTable(String id) {
-        return id + settings.value(LOAD).orElse("");
+        return id + settings.value(LOAD + id).orElse("");
     }
 
     public List<FlowNode> nodesOf(FlowNode.Kind kind) {

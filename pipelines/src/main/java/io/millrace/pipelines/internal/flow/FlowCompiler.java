@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal.flow;
 
+import io.millrace.engine.Changes;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.Node;
@@ -14,6 +15,7 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.LongField;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -159,17 +161,31 @@ public final class FlowCompiler {
             case SQL -> query(node, inputs);
             case JOIN -> join(node, inputs.get(0), inputs.get(1));
             case ENRICH ->
-                inputs.size() == 1 ? extend(node, inputs.get(0)) : enrich(node, inputs.get(0), inputs.get(1));
+                inputs.size() == 1
+                        ? extend(
+                                node,
+                                inputs.get(0),
+                                node.settings().strings("names"),
+                                node.settings().list("values"))
+                        : enrich(node, inputs.get(0), inputs.get(1));
             default -> ofOneStream(node, union(node, inputs));
         };
         if (node.kind() != FlowNode.Kind.SINK && flow.isLeaf(node)) {
-            sink(node.id().with(node.name() + "/end"), NodeSettings.NONE, rows);
+            NodeOutput end = sink(node.id().with(node.name() + "/end"), NodeSettings.NONE, rows);
+            // Whoever watches a last node is to see its deletes too.
+            rows = end.part().saysChanges() ? end : rows;
         }
         given.put(node.name(), rows);
     }
 
     private NodeOutput source(FlowNode node, NodeOutput read) {
-        return node.settings().has(FlowNode.SKIPS_DELETES) ? then(node, NodeSql.withAnyValue(node, read), read) : read;
+        if (!node.settings().has(FlowNode.SKIPS_DELETES) || read.part().step().has(Node.Trait.CHANGES)) {
+            return read;
+        }
+        // A journal from before there were changes has a row of NULLs for a delete.
+        boolean isLog = read.part().step().roots().stream()
+                .anyMatch(input -> Changes.of(input.schema()).isPresent());
+        return then(node, isLog ? NodeSql.withoutDeletes(node, read) : NodeSql.withAnyValue(node, read), read);
     }
 
     private NodeOutput ofOneStream(FlowNode node, NodeOutput input) throws IOException {
@@ -177,8 +193,9 @@ public final class FlowCompiler {
             case FILTER -> then(node, node.settings().has("text") ? NodeSql.search(node, input) : node.sql(), input);
             case PROJECT -> project(node, input);
             case WINDOW, AGGREGATE -> new NodeOutput(part(node, node.sql(), List.of(input)), Set.of(), List.of());
+            case GEOIP -> extend(node, input, List.of(NodeSql.geoIpField(node)), List.of(NodeSql.geoIp(node)));
             case VIEW -> view(node, input);
-            case SINK -> sink(node.id(), node.settings(), input);
+            case SINK -> sink(node.id(), node.settings(), withEpochMs(node, input));
             case HEAD -> then(node, node.sql(), input);
             default -> input;
         };
@@ -275,17 +292,14 @@ public final class FlowCompiler {
     }
 
     /** Each value goes in the place of the field of its name, or else at the end. */
-    private NodeOutput extend(FlowNode node, NodeOutput input) {
+    private NodeOutput extend(FlowNode node, NodeOutput input, List<String> names, List<SourcedText> values) {
         Map<String, SourcedText> items = new LinkedHashMap<>();
         input.part()
                 .schema()
                 .fields()
                 .forEach(field ->
                         items.put(field.name(), node.id().with(field.name()).asName()));
-        List<String> names = node.settings().strings("names");
-        IntStream.range(0, names.size())
-                .forEach(i ->
-                        items.put(names.get(i), node.settings().list("values").get(i)));
+        IntStream.range(0, names.size()).forEach(i -> items.put(names.get(i), values.get(i)));
         return then(node, NodeSql.select(node.id(), List.copyOf(items.values())), input)
                 .showing(names);
     }
@@ -319,6 +333,20 @@ public final class FlowCompiler {
         return new NodeOutput(assembly.view(node.name(), keyed, spec), Set.of(), List.of());
     }
 
+    /** A number is taken to be milliseconds already. */
+    private NodeOutput withEpochMs(FlowNode sink, NodeOutput input) {
+        Optional<SourcedText> field = sink.settings().text(FlowNode.AS_EPOCH_MS);
+        if (field.isEmpty() || input.part().schema().find(field.get().value()).orElse(null) instanceof LongField) {
+            return input;
+        }
+        SourcedText name = field.get().asName();
+        return extend(
+                sink,
+                input,
+                List.of(field.get().value()),
+                List.of(name.compose("epoch_ms(CAST(", name, " AS TIMESTAMP)) AS ", name)));
+    }
+
     private NodeOutput sink(SourcedText id, NodeSettings settings, NodeOutput input) throws IOException {
         boolean keepsKey =
                 settings.hasMessages() && !settings.has("key") && input.hidden().contains(FieldNames.KEY);
@@ -329,8 +357,8 @@ public final class FlowCompiler {
                 || settings.value("path").orElse("").matches("(?is).*\\.[ct]sv(\\.gz)?");
         SourcedText sql = NodeSql.select(id, shown.columns(id, !isFlat));
         AssemblyNode part = sql.asSql(unused -> assembly.query(id.value(), sql.script(), List.of(input.part()), false));
-        assembly.sink(id.value(), part, ends.sink(id.value(), keyed, part.schema()));
-        return new NodeOutput(part, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
+        AssemblyNode taken = assembly.sink(id.value(), part, ends.sink(id.value(), keyed, part.schema()));
+        return new NodeOutput(taken, keepsKey ? Set.of(FieldNames.KEY) : Set.of(), List.of());
     }
 
     private NodeOutput then(FlowNode node, SourcedText sql, NodeOutput input) {

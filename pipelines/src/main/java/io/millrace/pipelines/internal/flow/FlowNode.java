@@ -10,11 +10,14 @@ public final class FlowNode {
     /** The setting of a filter that has an error, and is kept for the sake of the nodes after it. */
     public static final String BROKEN = "broken";
 
-    /** The setting of a source of change events that passes on no delete, which would be a row of NULLs. */
+    /** The setting of a source of change events that passes on no row for a delete. */
     public static final String SKIPS_DELETES = "skipsDeletes";
 
     /** The setting of a join that looks rows up only because its right side is a table, and so has not asked for a key's last row. */
     public static final String UNIQUE_KEYS = "uniqueKeys";
+
+    /** The setting of a sink that names a field whose times it gets as milliseconds since 1970. */
+    public static final String AS_EPOCH_MS = "asEpochMs";
 
     /** What a node does. */
     public enum Kind {
@@ -25,6 +28,7 @@ public final class FlowNode {
         AGGREGATE("aggregate"),
         JOIN("join"),
         SQL("sql"),
+        GEOIP("geoIp"),
         VIEW("materializedView"),
         INSPECTOR("inspector"),
         SINK("sink"),

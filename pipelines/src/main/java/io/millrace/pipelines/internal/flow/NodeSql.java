@@ -1,6 +1,8 @@
 package io.millrace.pipelines.internal.flow;
 
+import io.millrace.engine.Changes;
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.geoip.RecordPaths;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.DecimalField;
 import io.millrace.row.DoubleField;
@@ -28,6 +30,7 @@ final class NodeSql {
             case FILTER -> settings.has("expression") ? where(node, node.required("expression")) : all(id, List.of());
             case PROJECT -> select(id, settings.list("fields"));
             case ENRICH -> node.inputs().size() == 2 ? new JoinSql(node).mentions() : all(id, settings.list("values"));
+            case GEOIP -> all(id, List.of(geoIp(node)));
             case JOIN -> new JoinSql(node).mentions();
             case WINDOW -> grouped(node, window(node));
             case AGGREGATE -> grouped(node, null);
@@ -35,7 +38,12 @@ final class NodeSql {
             case SQL -> node.required("query");
             case VIEW -> all(id, List.of(FieldNames.sql(node.required("groupByField"))));
             case SINK ->
-                all(id, settings.list("key").stream().map(SourcedText::asName).toList());
+                all(
+                        id,
+                        Stream.of("key", "vectorField", FlowNode.AS_EPOCH_MS)
+                                .flatMap(name -> settings.list(name).stream())
+                                .map(SourcedText::asName)
+                                .toList());
             case SOURCE, INSPECTOR -> all(id, List.of());
         };
     }
@@ -59,6 +67,16 @@ final class NodeSql {
         return where(node, text.join(" OR ", tests));
     }
 
+    /** Of a log of changes, the inserts and updates as plain rows. */
+    static SourcedText withoutDeletes(FlowNode node, NodeOutput log) {
+        SourcedText id = node.id();
+        List<SourcedText> items = log.part().schema().fields().stream()
+                .filter(field -> !field.name().equals(Changes.KIND))
+                .map(field -> id.with(field.name()).asName())
+                .toList();
+        return id.compose(select(id, items), " WHERE ", Changes.KIND, " <> 'delete'");
+    }
+
     static SourcedText withAnyValue(FlowNode node, NodeOutput rows) {
         SourcedText id = node.id();
         return where(
@@ -68,6 +86,29 @@ final class NodeSql {
                         rows.columns(id, false).stream()
                                 .map(field -> id.compose(field, " IS NOT NULL"))
                                 .toList()));
+    }
+
+    /** The entry of a select list that a geoIp node adds. */
+    static SourcedText geoIp(FlowNode node) {
+        SourcedText ip = node.required("ipField");
+        SourcedText value = node.settings().text("value").orElse(ip.with(RecordPaths.DEFAULT));
+        SourcedText call = value.compose("geoip(", FieldNames.sql(ip), ", ", value.asLiteral(), ")");
+        return ip.compose(
+                node.settings()
+                        .text("otherwise")
+                        .map(text -> text.compose("coalesce(CAST(", call, " AS STRING), ", text.asLiteral(), ")"))
+                        .orElse(call),
+                " AS ",
+                ip.with(geoIpField(node)).asName());
+    }
+
+    static String geoIpField(FlowNode node) {
+        return node.settings()
+                .value("outputField")
+                .orElse(node.settings()
+                        .value("value")
+                        .orElse(RecordPaths.DEFAULT)
+                        .replaceAll("[.\\[\\]]+", "_"));
     }
 
     /** WITH and those of the options that have a value, or nothing. */

@@ -12,6 +12,7 @@ import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
@@ -57,7 +58,7 @@ final class EmbeddedHost implements PipelineHost {
 
     @Override
     public QueryTuning tuning() {
-        return recorded.continuing(QueryTuning.PLAIN);
+        return recorded.continuing(QueryTuning.PLAIN.withGeoIp(GeoIpFiles.of(context.geoIp())));
     }
 
     @Override

@@ -13,14 +13,17 @@ import io.millrace.pipelines.internal.flow.FlowCompiler;
 import io.millrace.pipelines.internal.flow.FlowEndpoints;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Assembles one flow for one host: its steps, its sources and sinks, and what becomes of late and bad rows. One thread owns it. */
 public final class JobAssembler implements FlowEndpoints {
@@ -28,6 +31,7 @@ public final class JobAssembler implements FlowEndpoints {
     private final PipelineHost host;
     private final ProblemCollector problems;
     private final SinkFactory sinks;
+    private final GeoIpFiles geoIp;
     private final OutputClaims claims;
 
     JobAssembler(Flow flow, PipelineHost host, ProblemCollector problems) {
@@ -36,7 +40,12 @@ public final class JobAssembler implements FlowEndpoints {
         this.host = host;
         this.problems = problems;
         this.sinks = new SinkFactory(host.places(), host.guardsFormulas());
-        this.claims = new OutputClaims(flow, host.places(), host.filesInUse());
+        this.geoIp = geoIpFiles(flow, host, problems);
+        this.claims = new OutputClaims(
+                flow,
+                host.places(),
+                Stream.concat(host.filesInUse().stream(), geoIp.paths().stream())
+                        .toList());
     }
 
     /** Drops bad rows, and tells why for the first. */
@@ -50,7 +59,10 @@ public final class JobAssembler implements FlowEndpoints {
     }
 
     CompiledFlow assemble() {
-        QueryTuning tuning = sideOutput("late").map(host.tuning()::withLateRows).orElse(host.tuning());
+        QueryTuning tuning = sideOutput("late")
+                .map(host.tuning()::withLateRows)
+                .orElse(host.tuning())
+                .withGeoIp(geoIp);
         FailurePolicy policy =
                 sideOutput("deadLetter").map(FailurePolicy::deadLetter).orElseGet(this::policyWithoutDeadLetters);
         CompiledFlow compiled = flow.settings().flag(Flow.IS_PLAIN_QUERY)
@@ -85,6 +97,18 @@ public final class JobAssembler implements FlowEndpoints {
         }
         Sink sink = sinks.make(settings, schema);
         return host.writesSinks() ? sink : row -> {};
+    }
+
+    private static GeoIpFiles geoIpFiles(Flow flow, PipelineHost host, ProblemCollector problems) {
+        try {
+            return host.geoIpFiles(flow.geoIpPaths(host.places()::resolve));
+        } catch (IllegalArgumentException | IOException e) {
+            problems.add(
+                    "",
+                    Flow.GEOIP,
+                    new ValidationException(flow.settings().text(Flow.GEOIP).orElseThrow(), Diagnostic.of(e)));
+            return GeoIpFiles.NONE;
+        }
     }
 
     private FailurePolicy policyWithoutDeadLetters() {

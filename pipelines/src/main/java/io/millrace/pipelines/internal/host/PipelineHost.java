@@ -7,6 +7,7 @@ import io.millrace.pipelines.internal.endpoint.PathResolver;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.diagnostic.Wording;
@@ -53,6 +54,12 @@ public interface PipelineHost {
 
     default QueryTuning tuning() {
         return QueryTuning.PLAIN;
+    }
+
+    /** The MaxMind files of a pipeline that names these, or none. It refuses those that this host doesn't allow. */
+    default GeoIpFiles geoIpFiles(List<Path> named) throws IOException {
+        return GeoIpFiles.of(
+                tuning().geoIp().paths().isEmpty() ? named : tuning().geoIp().paths());
     }
 
     /** The files beside the sources' that no output may overwrite. */

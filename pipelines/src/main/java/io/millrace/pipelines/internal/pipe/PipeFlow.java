@@ -133,6 +133,8 @@ public final class PipeFlow {
                                 .get(0)),
                         last,
                         variables);
+            case "geoip" ->
+                geoIp(CommandArguments.of(stage, variables, List.of("-v|--value=", "--as=", "--otherwise=")));
             case "echo" -> echo(stage);
             case "enrich" -> new BlockCompiler(draft, variables, stage).enrich(after(command));
             case "each" -> each(stage);
@@ -206,6 +208,28 @@ public final class PipeFlow {
                     rows, "head takes a whole number of rows, and at most one path: write head -n 5");
         }
         return draft.add(arguments.command(), Kind.HEAD, NodeSettings.NONE.with("rows", rows), input(arguments, paths));
+    }
+
+    private FlowNode geoIp(CommandArguments arguments) {
+        Word field = arguments
+                .words(1, 1, "geoip .FIELD [--value VALUE] [--as NAME]")
+                .get(0);
+        for (String flag : arguments.flags().values().keySet()) {
+            if (arguments.flags().list(flag).size() > 1) {
+                throw new ValidationException(
+                        arguments.flags().list(flag).get(1),
+                        "geoip adds one field, so it takes --" + flag + " once: add another geoip after it");
+            }
+        }
+        NodeSettings settings = arguments
+                .flags()
+                .with("ipField", variables.text(field))
+                .with(
+                        "outputField",
+                        arguments.flags().list("as").stream()
+                                .map(FieldNames::name)
+                                .toList());
+        return draft.add(arguments.command(), Kind.GEOIP, settings, piped(arguments.command()));
     }
 
     private FlowNode join(CommandArguments arguments) {

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 /** Reads pipes. As in a shell, what a character means depends on where it stands, so this is no grammar for ANTLR. */
 public final class PipeParser {
     public static final List<String> COMMANDS =
-            List.of("cat", "cut", "each", "echo", "enrich", "grep", "head", "join", "let", "sql", "wc");
+            List.of("cat", "cut", "each", "echo", "enrich", "geoip", "grep", "head", "join", "let", "sql", "wc");
     public static final int MAX_CHARS = 1 << 20;
 
     private static final int MAX_STAGES = 100;

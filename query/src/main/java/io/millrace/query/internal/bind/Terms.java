@@ -1,5 +1,6 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,6 +51,7 @@ public final class Terms {
     private @Nullable List<Term> inputs;
     private final boolean hasDoubleExtremes;
     private Predicate<Span> countingCalls = call -> false;
+    private Supplier<GeoIpFiles> geoIpFiles = () -> GeoIpFiles.NONE;
 
     public Terms(ZoneId zone) {
         this(zone, false);
@@ -196,6 +199,15 @@ public final class Terms {
     /** Notes a user's function, whose class is part of the pipeline's version. */
     public void noteUsersCode(Object function) {
         usersCode.add(function);
+    }
+
+    /** The supplier is asked only by a call that reads the files, which makes them part of the pipeline's version. */
+    public void findGeoIpFilesBy(Supplier<GeoIpFiles> files) {
+        geoIpFiles = files;
+    }
+
+    public GeoIpFiles geoIpFiles() {
+        return geoIpFiles.get();
     }
 
     public Set<Object> usersCode() {

@@ -1,6 +1,7 @@
 package io.millrace.query.internal.function;
 
 import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.function.address.AddressFunctions;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,6 +14,7 @@ final class ScalarFunctions {
                         MathFunctions.all(),
                         TextFunctions.all(),
                         PatternFunctions.all(),
+                        AddressFunctions.all(),
                         ConversionFunctions.all(),
                         TimeFunctions.all(),
                         ConditionalFunctions.all(),

@@ -194,7 +194,7 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                 || spec instanceof SessionSpec
                 || (spec instanceof ProcessSpec process
                         && process.usesClock()
-                        && process.functions().get() instanceof MaterializedView)) {
+                        && MaterializedView.assignsWindows(process.functions().get()))) {
             return Optional.of("the window");
         }
         if (spec instanceof LookBackSpec frames && !frames.byLength(true).isEmpty()) {

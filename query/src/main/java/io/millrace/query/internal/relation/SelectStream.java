@@ -62,6 +62,10 @@ public final class SelectStream {
         this.terms = new Terms(options.zone(), planner.tuning().hasDoubleExtremes());
         terms.noteCountingCalls(
                 call -> planner.tuning().hasOrderCheckOf(GeneratedNames.detail(call.text()), call.brief()));
+        terms.findGeoIpFilesBy(() -> {
+            planner.tuning().geoIp().files().forEach(stream.graph()::noteFile);
+            return planner.tuning().geoIp();
+        });
         this.fields = fields;
         this.stream = stream;
         this.layout = TermLayout.of(stream.schema(), options.zone());

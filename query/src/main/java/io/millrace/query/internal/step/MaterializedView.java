@@ -2,6 +2,7 @@ package io.millrace.query.internal.step;
 
 import io.millrace.engine.internal.fluent.CompiledProcess;
 import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
@@ -79,8 +80,23 @@ public final class MaterializedView implements KeyedFunction {
         this.byArrival = byArrival;
     }
 
+    /** Whether a view of these rows takes one back that is updated or deleted. None is then late. */
+    public static boolean followsChanges(GraphStream rows) {
+        return rows.node().has(Node.Trait.CHANGES) && rows.replacesResults();
+    }
+
+    /** Whether a function is the one that puts a view's rows in windows. */
+    public static boolean assignsWindows(KeyedFunction function) {
+        return function instanceof MaterializedView || function instanceof ViewOfChanges.WindowOfRow;
+    }
+
     public static GraphStream after(GraphStream rows, Spec spec) {
         Schema output = spec.output(rows.schema());
+        String window = spec.windowNs == 0 ? "" : " in the newest " + Durations.spell(Duration.ofNanos(spec.windowNs));
+        String text = spec.counts ? "count" + window : "latest row";
+        if (followsChanges(rows)) {
+            return ViewOfChanges.after(rows, spec, output, text);
+        }
         List<State<ValueState>> states = Stream.of(STATE, "previous")
                 .limit(spec.windowNs > 0 ? 2 : 1)
                 .map(name -> State.value(name, output))
@@ -94,8 +110,7 @@ public final class MaterializedView implements KeyedFunction {
                 List.copyOf(states),
                 byArrival,
                 spec.counts);
-        String window = spec.windowNs == 0 ? "" : " in the newest " + Durations.spell(Duration.ofNanos(spec.windowNs));
-        GraphStream changes = rows.keyBy(spec.key).process(step, spec.counts ? "count" + window : "latest row");
+        GraphStream changes = rows.keyBy(spec.key).process(step, text);
         List<String> keys = spec.windowNs == 0 ? List.of(spec.key) : List.of(spec.key, Window.START);
         return spec.counts
                 ? changes.givingResults(new KeySelector(output, keys), StateTtl.FOREVER_NS)

@@ -20,6 +20,7 @@ import java.util.function.Function;
  * @param workingFolder where the relative paths of the pipelines that are applied start
  * @param allowedFolders the only ones in which pipelines reach files
  * @param servers the clusters and databases that the operator names, and the settings for any topic's address
+ * @param geoIp the MaxMind files of the pipelines that name none, wherever they lie
  * @param directMemoryBytes what the JVM lets all jobs and the port take together
  * @param journal sets each pipeline's journal up, in a given folder
  * @param log takes a line whenever a job changes its state, on any thread
@@ -32,6 +33,7 @@ public record ServerSettings(
         Path workingFolder,
         List<Path> allowedFolders,
         NamedServers servers,
+        List<Path> geoIp,
         JobOptions jobs,
         long directMemoryBytes,
         Function<Path, JournalOptions> journal,
@@ -49,6 +51,7 @@ public record ServerSettings(
                 workingFolder,
                 List.of(workingFolder),
                 NamedServers.NONE,
+                List.of(),
                 JobOptions.staged(),
                 directMemoryOfJvm(),
                 JournalOptions::in,

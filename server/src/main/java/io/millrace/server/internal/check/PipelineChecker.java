@@ -2,6 +2,7 @@ package io.millrace.server.internal.check;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.NamedServers;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
@@ -25,16 +26,31 @@ import java.util.function.Supplier;
  * Compiles pipeline files with what a server lets them reach. Any thread may use it.
  *
  * @param folder where relative paths start
+ * @param geoIp the MaxMind files of the pipelines that name none
  */
-public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileGuard files) {
+public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileGuard files, List<Path> geoIp) {
     private static final int MAX_FILES = 1000;
 
     public PipelineChecker in(Path other) {
-        return new PipelineChecker(other, servers, files);
+        return new PipelineChecker(other, servers, files, geoIp);
     }
 
     public PathResolver places() {
         return new PathResolver(folder, servers.get());
+    }
+
+    /** Whether a pipeline's MaxMind files have another content than these SHA-256s say. One that can't be read is no news. */
+    public boolean hasOtherGeoIpFiles(Flow flow, List<String> applied) {
+        try {
+            return !applied.isEmpty()
+                    && !applied.equals(
+                            host(SourceHistory.NONE).geoIpFiles(flow.geoIpPaths(places()::resolve)).files().stream()
+                                    .map(ReferenceFile::sha256)
+                                    .distinct()
+                                    .toList());
+        } catch (IOException | IllegalArgumentException unreadable) {
+            return false;
+        }
     }
 
     public ValidateResponse validate(ValidateRequest request) {
@@ -65,7 +81,7 @@ public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileG
     }
 
     public ServerHost host(SourceHistory past) {
-        return new ServerHost(places(), files, past);
+        return new ServerHost(this, past);
     }
 
     /** Compiles a file for its problems and its graph, and closes its sources again. One that is valid gets a further check before that. */

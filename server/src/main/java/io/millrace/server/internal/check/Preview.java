@@ -65,7 +65,10 @@ public final class Preview {
         Preview preview = new Preview(CheckedFile.read(request.getFile()));
         Flow flow = preview.file.flow().bounded();
         CompiledFlow compiled = preview.file.compile(
-                new Flow(flow.name(), flow.nodes(), NodeSettings.NONE),
+                new Flow(
+                        flow.name(),
+                        flow.nodes(),
+                        NodeSettings.NONE.with(Flow.GEOIP, flow.settings().list(Flow.GEOIP))),
                 new Sampled(checker, request.getSamplesMap(), preview.cut));
         try (Closeable sources = compiled.sources()) {
             if (compiled.graph().isPresent()) {
@@ -216,7 +219,7 @@ public final class Preview {
         private final PreviewCut cut;
 
         Sampled(PipelineChecker checker, Map<String, String> samples, PreviewCut cut) {
-            super(checker.places(), checker.files(), SourceHistory.NONE);
+            super(checker, SourceHistory.NONE);
             this.samples.putAll(samples);
             this.cut = cut;
         }

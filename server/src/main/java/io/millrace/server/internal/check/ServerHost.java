@@ -13,6 +13,7 @@ import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
+import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.Row;
 import io.millrace.row.diagnostic.Wording;
@@ -33,15 +34,17 @@ public class ServerHost implements PipelineHost {
     final SourceFactory sources;
 
     private final FileGuard files;
+    private final List<Path> operatorsGeoIp;
     private final SourceHistory past;
     private final Set<String> read = new TreeSet<>();
     private final Set<String> written = new TreeSet<>();
     private volatile String lastOpened = "";
     private @Nullable String unavailable;
 
-    ServerHost(PathResolver places, FileGuard files, SourceHistory past) {
-        this.sources = new SourceFactory(places, MAX_ROW_BYTES);
-        this.files = files;
+    ServerHost(PipelineChecker checker, SourceHistory past) {
+        this.sources = new SourceFactory(checker.places(), MAX_ROW_BYTES);
+        this.files = checker.files();
+        this.operatorsGeoIp = checker.geoIp();
         this.past = past;
     }
 
@@ -109,6 +112,17 @@ public class ServerHost implements PipelineHost {
     @Override
     public final QueryTuning tuning() {
         return past.recorded().map(QueryTuning.PLAIN::continuing).orElse(QueryTuning.PLAIN);
+    }
+
+    @Override
+    public final GeoIpFiles geoIpFiles(List<Path> named) throws IOException {
+        for (Path file : named) {
+            files.check(file);
+            read.add(PathResolver.real(file).toString());
+        }
+        return past.appliedFiles().isEmpty()
+                ? GeoIpFiles.of(named.isEmpty() ? operatorsGeoIp : named)
+                : GeoIpFiles.recorded(past.appliedFiles());
     }
 
     @Override

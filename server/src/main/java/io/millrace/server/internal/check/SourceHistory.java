@@ -1,10 +1,12 @@
 package io.millrace.server.internal.check;
 
 import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -50,6 +52,11 @@ public interface SourceHistory {
     /** Whether the pipeline has been applied as it is. */
     default boolean isApplied() {
         return false;
+    }
+
+    /** The journal's copies of the MaxMind files that the pipeline was applied with; none if it has yet to start with those. */
+    default List<ReferenceFile> appliedFiles() {
+        return List.of();
     }
 
     /** The file to read for a table's. */

@@ -112,7 +112,10 @@ record DeploymentPlanner(
                 old.flow(),
                 checker.in(Path.of(stored.getFolder())).places(),
                 scheduler.host.data().tablesOf(old.name, stored));
-        if (edited.isEmpty() && old.flow().canonical().equals(flow.canonical())) {
+        if (edited.isEmpty()
+                && !checker.in(Path.of(stored.getFolder()))
+                        .hasOtherGeoIpFiles(old.flow(), stored.getReferenceFilesList())
+                && old.flow().canonical().equals(flow.canonical())) {
             return Step.of(
                     change(old.name, Change.Action.NO_CHANGE, Change.State.KEPT),
                     stored.toBuilder().setFile(file.file()).build());
@@ -123,12 +126,15 @@ record DeploymentPlanner(
                 new PlacedFlow(flow, checker.places()),
                 ran.getStatedRenamesMap());
         boolean loadsOtherwise = !flow.tables().stream().allMatch(match::readsTheSame)
-                || !LookupTables.treatmentIn(old.flow()).equals(LookupTables.treatmentIn(flow));
+                || !LookupTables.isTreatedAlike(old.flow(), flow, table -> true);
         boolean reloads = loadsOtherwise || !edited.isEmpty();
         boolean keepsInputs = !reloads || (!loadsOtherwise && takesEditedTables(file, old, match));
         next.setLoad(stored.getLoad() + (keepsInputs ? 0 : 1))
                 .setEdits(keepsInputs ? stored.getEdits() + (reloads ? 1 : 0) : 0);
-        Flow loaded = flow.atLoad(next.getLoad());
+        for (String table : LookupTables.stayingCurrent(old.flow(), match)) {
+            next.putKeptLoads(table, stored.getKeptLoadsOrDefault(table, stored.getLoad()));
+        }
+        Flow loaded = flow.atLoad(next.getLoad(), next.getKeptLoadsMap());
         SourceHistory schemas = LookupTables.schemasOf(
                 stored.getWanted() == Wanted.FINISHED ? Optional.empty() : old.recorded(), loaded, match.renames());
         CompiledFlow compiled = probe(file, loaded, schemas.holding(match::readsTheSame), next);
@@ -138,7 +144,7 @@ record DeploymentPlanner(
         StoredPipeline base = next.setSuccession(ran.toBuilder().putAllRenames(match.renames()))
                 .build();
         Supplier<Step> planning = () ->
-                update(old, match, compiled, base, reloads && !flow.tables().isEmpty());
+                update(old, match, compiled, base, reloads && flow.tables().size() > base.getKeptLoadsCount());
         Step step = planning.get();
         return new Step(step.change, step.next, Optional.of(planning));
     }
@@ -154,7 +160,11 @@ record DeploymentPlanner(
                 .setRebuilds(outcome.state() == Change.State.REBUILT)
                 .addAllDropped(outcome.dropped());
         if (discards) {
-            next.setJournal(stored.getJournal() + 1).setLoad(0).setEdits(0).clearSuccession();
+            next.setJournal(stored.getJournal() + 1)
+                    .setLoad(0)
+                    .setEdits(0)
+                    .clearKeptLoads()
+                    .clearSuccession();
         } else {
             next.setJournal(stored.getJournal())
                     .getSuccessionBuilder()
@@ -178,6 +188,11 @@ record DeploymentPlanner(
         if (reloads && !discards) {
             notes.add("its tables are loaded anew");
         }
+        if (stored.getReferenceFilesCount() > 0
+                && base.getReferenceFilesCount() > 0
+                && !stored.getReferenceFilesList().equals(base.getReferenceFilesList())) {
+            notes.add("its MaxMind files have changed");
+        }
         if (staysStopped) {
             notes.add("it stays stopped");
         }
@@ -197,7 +212,7 @@ record DeploymentPlanner(
         if (recorded.isEmpty() || JournalReader.of(old.journal()).rowAtFault().isPresent()) {
             return false;
         }
-        Flow flow = file.flow().atLoad(old.stored().getLoad());
+        Flow flow = file.flow().atLoad(old.stored().getLoad(), old.stored().getKeptLoadsMap());
         Set<String> tables = flow.tables();
         SourceHistory schemas = LookupTables.schemasOf(recorded, flow, match.renames());
         CheckedFile trial = CheckedFile.read(file.file());
@@ -269,6 +284,7 @@ record DeploymentPlanner(
         CompiledFlow compiled = PipelineChecker.probe(
                 file, flow, ends, open -> LookupTables.readThrough(flow.tables(), badRowsFail, open, file));
         next.addAllWritten(ends.written()).addAllRead(ends.read());
+        compiled.pipeline().graph().referenceFiles().forEach(used -> next.addReferenceFiles(used.sha256()));
         return compiled;
     }
 }

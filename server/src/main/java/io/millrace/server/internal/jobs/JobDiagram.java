@@ -8,6 +8,7 @@ import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.FlowNode.Kind;
 import io.millrace.pipelines.internal.flow.NodeOutput;
 import io.millrace.pipelines.internal.flow.NodeSettings;
+import io.millrace.query.internal.geoip.RecordPaths;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.row.Field;
 import io.millrace.row.internal.RowText;
@@ -140,6 +141,9 @@ final class JobDiagram {
                 lastDetail(steps.stream()
                         .filter(step -> step.role() == PipelineStep.Role.KEYED_OPERATOR)
                         .toList());
+            case GEOIP ->
+                settings.value("value").orElse(RecordPaths.DEFAULT) + " of "
+                        + settings.value("ipField").orElse("");
             case SQL -> settings.value("query").orElse("");
             default -> lastDetail(steps);
         };

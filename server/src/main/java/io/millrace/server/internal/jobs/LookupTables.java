@@ -1,9 +1,11 @@
 package io.millrace.server.internal.jobs;
 
+import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.engine.Source;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.PipelineStep;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.journal.PrivateFiles;
 import io.millrace.pipelines.internal.Connectors;
@@ -34,6 +36,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -45,7 +48,11 @@ final class LookupTables {
 
     /** For a job: it copies each table's file at the first start of a load. */
     static SourceHistory pastOf(
-            Optional<PipelineDescription> recorded, Flow flow, Map<String, String> renames, Path copies) {
+            Optional<PipelineDescription> recorded,
+            Flow flow,
+            Map<String, String> renames,
+            Path copies,
+            List<ReferenceFile> appliedFiles) {
         SourceHistory schemas = schemasOf(recorded, flow, renames);
         return new SourceHistory() {
             @Override
@@ -56,6 +63,11 @@ final class LookupTables {
             @Override
             public Optional<PipelineDescription> recorded() {
                 return recorded;
+            }
+
+            @Override
+            public List<ReferenceFile> appliedFiles() {
+                return appliedFiles;
             }
 
             @Override
@@ -154,9 +166,23 @@ final class LookupTables {
         }
     }
 
-    /** Equal for flows whose tables are read, worked on and looked up alike. */
-    static String treatmentIn(Flow flow) {
-        Set<String> ofTables = new HashSet<>(flow.tables());
+    /** The tables that their servers keep current, and that the next version takes as they are, whatever other tables it loads anew. */
+    static List<String> stayingCurrent(Flow old, NodeMatch match) {
+        Flow next = match.next().flow();
+        return next.tables().stream()
+                .filter(id -> next.node(id).orElseThrow().settings().can(Ability.LIVE)
+                        && match.readsTheSame(id)
+                        && isTreatedAlike(old, next, id::equals))
+                .toList();
+    }
+
+    /** Whether some tables are read, worked on and looked up alike in two flows. */
+    static boolean isTreatedAlike(Flow one, Flow other, Predicate<String> tables) {
+        return treatmentIn(one, tables).equals(treatmentIn(other, tables));
+    }
+
+    private static String treatmentIn(Flow flow, Predicate<String> tables) {
+        Set<String> ofTables = flow.tables().stream().filter(tables).collect(Collectors.toCollection(HashSet::new));
         List<FlowNode> nodes = new ArrayList<>();
         for (FlowNode node : flow.nodes()) {
             if (ofTables.contains(node.name()) || node.inputs().stream().anyMatch(ofTables::contains)) {

@@ -4,6 +4,8 @@ import io.millrace.engine.JournalOptions;
 import io.millrace.engine.UnavailableException;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.OutputPlan;
+import io.millrace.engine.tooling.PipelineDescription;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.engine.tooling.UpgradePlan;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
@@ -22,6 +24,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -43,14 +46,21 @@ final class PreparedVersion {
         this.succession = owner.succession(stored).orElse(Succession.getDefaultInstance());
         this.journal = host.data().journalOf(owner.name, stored.getJournal());
         this.file = CheckedFile.read(stored.getFile());
-        this.flow = file.flow().atLoad(stored.getLoad());
+        this.flow = file.flow().atLoad(stored.getLoad(), stored.getKeptLoadsMap());
+        Optional<PipelineDescription> recorded = JournalReader.of(journal).lastPipeline();
+        // A MaxMind file that has been replaced changes nothing until it is applied.
+        List<ReferenceFile> appliedFiles = recorded.filter(last ->
+                        owner.succession(stored).isEmpty() || last.files().equals(stored.getReferenceFilesList()))
+                .map(JournalReader.of(journal)::filesOf)
+                .orElse(List.of());
         this.ends = host.checker()
                 .in(Path.of(stored.getFolder()))
                 .host(LookupTables.pastOf(
-                        JournalReader.of(journal).lastPipeline(),
+                        recorded,
                         flow,
                         succession.getRenamesMap(),
-                        host.data().tablesOf(owner.name, stored)));
+                        host.data().tablesOf(owner.name, stored),
+                        appliedFiles));
     }
 
     /** Opens its sources, which waits for a first row of each that the journal has no types of. */

@@ -151,7 +151,7 @@ record RunningUpdate(ManagedPipeline pipeline, ServerContext host, LiveJob live,
                 .forEach(source -> obstacles.add("the source " + Span.quote(source.name()) + " has other settings"));
         StoredPipeline present = pipeline.stored();
         if ((next.getLoad() != present.getLoad() || next.getEdits() != present.getEdits())
-                && !flow.tables().isEmpty()) {
+                && flow.tables().size() > next.getKeptLoadsCount()) {
             obstacles.add("its tables are loaded anew");
         }
         if (live.obstacles(host.clockNs().getAsLong()).stream()

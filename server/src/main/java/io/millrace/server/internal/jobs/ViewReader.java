@@ -197,7 +197,8 @@ final class ViewReader {
     /** One at a time, since each loads a step's whole state. */
     private synchronized List<KeyState> ofJournal(
             Path journal, PipelineDescription recorded, String step, Optional<Object> key, int limit) {
-        PipelineGraph graph = RecordedFlows.rebuild(recorded, Pipeline.named(recorded.name()));
+        PipelineGraph graph =
+                RecordedFlows.rebuild(JournalReader.of(journal), recorded, Pipeline.named(recorded.name()));
         return key.map(value -> List.of(JournalReader.of(journal).readState(graph, step, value)))
                 .orElseGet(() -> JournalReader.of(journal).readKeys(graph, step, limit));
     }

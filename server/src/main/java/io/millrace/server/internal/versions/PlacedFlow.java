@@ -36,7 +36,7 @@ public record PlacedFlow(Flow flow, PathResolver places) {
         NodeSettings settings = source.settings();
         List<String> parameters = Stream.of(settings.value("path").orElse("").split("[?&]", -1))
                 .skip(1)
-                .filter(parameter -> parameter.matches("(?i)(format|unwrap)=.*"))
+                .filter(parameter -> parameter.matches("(?i)(format|unwrap|changes)=.*"))
                 .sorted()
                 .toList();
         try {

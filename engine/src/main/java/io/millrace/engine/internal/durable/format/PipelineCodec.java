@@ -16,6 +16,7 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Input;
 import io.millrace.engine.tooling.PipelineDescription.Port;
 import io.millrace.engine.tooling.PipelineDescription.Step;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
@@ -74,7 +75,8 @@ public final class PipelineCodec {
                 plan.inputs().stream().map(PipelineCodec::inputOf).toList(),
                 steps,
                 callers,
-                sinks);
+                sinks,
+                code.files().stream().map(ReferenceFile::sha256).toList());
     }
 
     static PipelineDescription read(MetadataDecoder in) {
@@ -88,7 +90,8 @@ public final class PipelineCodec {
                 in.list(() -> new Input(in.text(), in.schema(), in.text(), in.text(), in.text())),
                 in.list(() -> new Step(in.text(), in.list(in::text), in.text(), in.text(), in.schema())),
                 in.list(port),
-                withKeys(in.list(port), in));
+                withKeys(in.list(port), in),
+                in.hasMore() ? in.list(in::text) : List.of());
     }
 
     private static List<Port> withKeys(List<Port> sinks, MetadataDecoder in) {
@@ -124,8 +127,13 @@ public final class PipelineCodec {
                 .list(pipeline.callers(), port)
                 .list(pipeline.sinks(), port);
         // Left out where there are none, so that other pipelines keep their fingerprints.
-        if (pipeline.sinks().stream().anyMatch(sink -> !sink.changeKey().isEmpty())) {
+        boolean hasFiles = !pipeline.files().isEmpty();
+        if (hasFiles
+                || pipeline.sinks().stream().anyMatch(sink -> !sink.changeKey().isEmpty())) {
             pipeline.sinks().forEach(sink -> out.list(sink.changeKey(), out::text));
+        }
+        if (hasFiles) {
+            out.list(pipeline.files(), out::text);
         }
     }
 
@@ -147,7 +155,8 @@ public final class PipelineCodec {
                                 .filter(step -> !step.definition().equals(ReorderSpec.DEFINITION))
                                 .toList(),
                         pipeline.callers(),
-                        pipeline.sinks()),
+                        pipeline.sinks(),
+                        pipeline.files()),
                 out);
         return hash(out.toBytes());
     }

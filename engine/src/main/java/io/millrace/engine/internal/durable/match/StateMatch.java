@@ -219,6 +219,7 @@ public final class StateMatch {
     public Set<String> doubtfulSteps() {
         boolean hasOtherCode = isSame
                 || !last().functions().equals(own().functions())
+                || !last().files().equals(own().files())
                 || !last().label().equals(own().label());
         return namesOf(now.statefulSteps().stream()
                 .filter(step -> hasOtherCode

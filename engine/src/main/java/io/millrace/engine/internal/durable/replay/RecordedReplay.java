@@ -4,6 +4,7 @@ import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
@@ -131,6 +132,13 @@ final class RecordedReplay implements Closeable {
                     JobRemedies.BACK_TEST.advise("get the corrected results with"),
                     Remedy.of("leave those sequences out of the range"),
                     Remedy.of("replay a copy from before the upgrade with that release"));
+        }
+        if (!recorded.files().isEmpty()
+                && plans.stream()
+                        .noneMatch(plan -> PipelineCodec.describe(plan).files().equals(recorded.files()))) {
+            throw JournalErrors.refusal(
+                    stretch + ", which looked values up in other files: give the pipeline the journal's copies, "
+                            + ReferenceCopies.listed(log.folder().path(), recorded) + ", or back-test it");
         }
         if (!isAlone || plans.size() != 1) {
             throw JournalErrors.refusal(stretch
