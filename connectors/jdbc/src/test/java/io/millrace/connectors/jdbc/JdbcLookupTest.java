@@ -95,9 +95,22 @@ class JdbcLookupTest extends WithDatabase {
         assertThatThrownBy(lookup("SELECT n, n FROM t")::open).hasMessageContaining("two columns named 'n'");
         assertThatThrownBy(lookup("DELETE FROM t")::open).hasMessageContaining("gives no rows");
         assertThatThrownBy(() -> read(lookup("DELETE FROM t RETURNING n").open()))
+                .isExactlyInstanceOf(IOException.class);
+        database.execute("CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM t RETURNING n'");
+        assertThatThrownBy(() -> read(lookup("SELECT wipe()").open()))
                 .isExactlyInstanceOf(IOException.class)
                 .hasMessageContaining("read-only");
         assertThat(database.lines("SELECT * FROM t")).containsExactly("1");
+    }
+
+    @Test
+    void aLoadComesInPartsAndNamesNoStatementThatAPoolerWouldKeep() throws Exception {
+        String query =
+                "-- all\nSELECT n, (SELECT count(*) FROM pg_prepared_statements), '{}'::jsonb ?? 'a' AS has FROM generate_series(1, 20000) n;";
+        assertThat(read(lookup(query).open()))
+                .hasSize(20_000)
+                .doesNotHaveDuplicates()
+                .endsWith("[20000, 0, false]");
     }
 
     @Test

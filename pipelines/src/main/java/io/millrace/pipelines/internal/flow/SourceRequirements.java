@@ -150,11 +150,9 @@ final class SourceRequirements {
         List<InputDeclaration> reads = node.sql().script().reads();
         left.paths.addAll(reads.get(0).paths());
         right.paths.addAll(reads.get(1).paths());
-        FieldsInUse passed =
-                node.settings().strings("nests").stream().map(read::under).reduce(read.beforeJoin(), FieldsInUse::and);
-        left.read = left.read.and(passed).and(readBy(node, 0, FieldsInUse.ALL));
+        left.read = left.read.and(passedBy(node, 0)).and(readBy(node, 0, FieldsInUse.ALL));
         right.read = right.read
-                .and(node.settings().has("values") ? FieldsInUse.NONE : passed)
+                .and(node.settings().has("values") ? FieldsInUse.NONE : passedBy(node, 1))
                 .and(readBy(node, 1, FieldsInUse.ALL));
         left.take(this, true);
         left.isStream = true;
@@ -193,6 +191,12 @@ final class SourceRequirements {
                     "the query doesn't read " + Span.quote(node.inputs().get(index))
                             + ", which leads here: name it after FROM or JOIN, or remove the edge");
         }
+    }
+
+    /** What later nodes may read of one side of this join, whose fields may have another name by then. */
+    private FieldsInUse passedBy(FlowNode join, int side) {
+        List<String> nests = join.settings().strings("nests");
+        return read.beforeJoin().and(nests.isEmpty() ? FieldsInUse.NONE : read.under(nests.get(side)));
     }
 
     /** What a node's query may read of one of its inputs. */

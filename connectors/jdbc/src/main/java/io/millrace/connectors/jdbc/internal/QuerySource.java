@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** A query's rows, for a lookup table. After an outage or a crash it gives them again from the first, since a result has no order to resume in. */
 public final class QuerySource implements Source {
     private static final int FETCH_ROWS = 10_000;
+    private static final String CURSOR = "millrace_rows";
+    private static final String FETCH = "FETCH " + FETCH_ROWS + " FROM " + CURSOR;
     private static final String READ_ONLY = "25006";
 
     private final JdbcDatabase database;
@@ -76,18 +78,13 @@ public final class QuerySource implements Source {
     @Override
     public boolean next(RowWriter row) throws IOException {
         try {
-            if (rows == null) {
-                Connection open = database.connect();
-                connection = open;
-                rows = prepare(open, transactions, query).executeQuery();
-                rowNumber = 0;
-            }
-            if (!rows.next()) {
+            ResultSet current = advance();
+            if (current == null) {
                 close();
                 return false;
             }
             rowNumber++;
-            read(rows, row);
+            read(current, row);
             return true;
         } catch (BadRowException unfit) {
             throw new BadRowException(unfit.diagnostic().prefixed(describe(rowNumber) + ": "), unfit.rowText());
@@ -118,6 +115,34 @@ public final class QuerySource implements Source {
         connection = null;
     }
 
+    /** The result, at its next row; null after the last. */
+    private @Nullable ResultSet advance() throws SQLException {
+        ResultSet current = rows == null ? begin() : rows;
+        if (database.isPostgres() && current.getRow() == FETCH_ROWS) {
+            current = current.getStatement().executeQuery(FETCH);
+        }
+        rows = current;
+        return current.next() ? current : null;
+    }
+
+    /** For its own cursor, PostgreSQL's driver would leave a named statement in a pooler's session, where the next reader's clashes with it. */
+    private ResultSet begin() throws SQLException {
+        Connection open = database.connect();
+        connection = open;
+        rowNumber = 0;
+        if (!database.isPostgres()) {
+            PreparedStatement select = prepare(open, transactions, query);
+            select.setFetchSize(FETCH_ROWS);
+            return select.executeQuery();
+        }
+        prepare(
+                        open,
+                        transactions,
+                        "SET LOCAL cursor_tuple_fraction = 1; DECLARE " + CURSOR + " NO SCROLL CURSOR FOR " + query)
+                .execute();
+        return open.createStatement().executeQuery(FETCH);
+    }
+
     private void read(ResultSet current, RowWriter row) throws SQLException {
         List<Field> unfit;
         try {
@@ -137,8 +162,6 @@ public final class QuerySource implements Source {
             throws SQLException {
         connection.setReadOnly(true);
         transactions.connected(connection);
-        PreparedStatement statement = connection.prepareStatement(query);
-        statement.setFetchSize(FETCH_ROWS);
-        return statement;
+        return connection.prepareStatement(query);
     }
 }
