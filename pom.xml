@@ -22,6 +22,9 @@
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
     <module>connectors/test-servers</module>
+    <module>connectors/http</module>
+    <module>connectors/elasticsearch</module>
+    <module>connectors/weaviate</module>
     <module>pipelines</module>
     <module>console</module>
     <module>server</module>
@@ -136,6 +139,21 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-connectors-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-elasticsearch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-weaviate</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -469,6 +487,7 @@
       <modules>
         <module>bench/peers</module>
         <module>bench/kafka</module>
+        <module>bench/search</module>
       </modules>
     </profile>
     <!-- The tests that bench/stress/run runs. The licence of jcstress keeps them out of every other build. -->

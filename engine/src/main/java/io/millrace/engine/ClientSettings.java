@@ -66,7 +66,7 @@ public final class ClientSettings {
         return values;
     }
 
-    /** The text with each secret replaced. A setting holds one if its name speaks of a password, a secret, a token, a private key or JAAS. */
+    /** The text with each secret replaced. A setting holds one if its name speaks of a password, a secret, a token, an API key, a private key or JAAS. */
     public String hideIn(String text) {
         return secrets.hideIn(text);
     }

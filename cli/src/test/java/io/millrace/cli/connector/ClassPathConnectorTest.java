@@ -155,7 +155,7 @@ class ClassPathConnectorTest {
                 "--table t=IN | a list gives a stream, and 't' is a table",
                 "/dev/memory/there/lists/in | there is no memory store 'there': name it with --store there=STORE",
                 "/dev/memory/here/in | is no list: write /dev/memory/STORE/lists/LIST",
-                "disk://main/in | jdbc:postgresql://HOST/DATABASE, or memory://STORE/LIST"
+                "disk://main/in | weaviate://HOST:PORT/COLLECTION, or memory://STORE/LIST"
             },
             quoteCharacter = '"')
     void aMisuseIsRefusedInItsOwnWords(String arguments, String reason) {

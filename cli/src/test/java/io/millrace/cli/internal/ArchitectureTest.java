@@ -132,7 +132,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(packagesOf("cli"), packagesOf("server"))
                 .and()
-                .doNotHaveSimpleName("RegistryClient")
+                .haveNameNotMatching(".*\\.(RegistryClient|JsonClient|HttpAddress)")
                 .and()
                 // It hands addresses to the reader of the file, as bytes.
                 .haveNameNotMatching(".*\\.MaxMindFile\\$Walk")
@@ -150,10 +150,15 @@ class ArchitectureTest {
     }
 
     @Test
-    void kafkaAndJdbcNeedNoMoreOfTheEngineThanAUsersConnectorHas() {
+    void connectorsOfServersNeedNoMoreOfTheEngineThanAUsersConnectorHas() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packagesOf("connectors.kafka"), packagesOf("connectors.jdbc"))
+                .resideInAnyPackage(
+                        packagesOf("connectors.kafka"),
+                        packagesOf("connectors.jdbc"),
+                        packagesOf("connectors.http"),
+                        packagesOf("connectors.elasticsearch"),
+                        packagesOf("connectors.weaviate"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(packagesOf("engine.internal"))
@@ -162,7 +167,8 @@ class ArchitectureTest {
 
     @Test
     void nothingOutsideAConnectorKnowsItsClasses() {
-        for (String connector : List.of("connectors.kafka", "connectors.jdbc")) {
+        for (String connector :
+                List.of("connectors.kafka", "connectors.jdbc", "connectors.elasticsearch", "connectors.weaviate")) {
             noClasses()
                     .that()
                     .resideOutsideOfPackage(packagesOf(connector))

@@ -2,7 +2,6 @@ package io.millrace.testservers;
 
 import java.io.IOException;
 import java.net.ServerSocket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -157,25 +156,7 @@ public final class Broker implements AutoCloseable {
     }
 
     private String security() throws IOException, InterruptedException {
-        Process keytool = new ProcessBuilder(
-                        tool("keytool"),
-                        "-genkeypair",
-                        "-keyalg",
-                        "EC",
-                        "-dname",
-                        "CN=broker",
-                        "-ext",
-                        "SAN=ip:127.0.0.1",
-                        "-storepass",
-                        STORE_PASSWORD,
-                        "-keystore",
-                        keyStore().toString())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(keytool.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        if (keytool.waitFor() != 0) {
-            throw new IOException("keytool failed: " + output);
-        }
+        Servers.makeKeyStore(keyStore(), STORE_PASSWORD);
         return String.join(
                 "\n",
                 "ssl.keystore.type=PKCS12",

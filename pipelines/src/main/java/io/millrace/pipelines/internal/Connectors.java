@@ -126,7 +126,7 @@ public final class Connectors {
 
     /** Those that pass a test, for a message: {@code a file or a topic}. */
     public static String nouns(Predicate<ConnectorFactory> test) {
-        return either(ALL.stream().filter(test).map(Connectors::noun).toList(), " or ");
+        return either(ALL.stream().filter(test).map(Connectors::noun).distinct().toList(), " or ");
     }
 
     /** A connector's noun with its article: {@code a topic}. */

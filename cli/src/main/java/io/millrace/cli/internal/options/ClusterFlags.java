@@ -90,8 +90,15 @@ public final class ClusterFlags {
                         + flags.type.labels().example());
             }
             String address = Connectors.connectionAddress(flags.connector, parts[1]);
-            UsageException.wording(() -> flags.type.parse(address));
-            all = all.with(flags.connector.scheme(), parts[0], new Endpoint(address, settings));
+            Endpoint parsed = UsageException.wording(() -> flags.type.parse(address));
+            Endpoint server = new Endpoint(address, settings);
+            if (flags.type.folder().isPresent()) {
+                // An item's name is put after the address, so that can have no parameters.
+                Map<String, String> merged = new HashMap<>(settings.values());
+                merged.putAll(parsed.client().values());
+                server = new Endpoint(parsed.address(), ClientSettings.of(merged));
+            }
+            all = all.with(flags.connector.scheme(), parts[0], server);
         }
         return all;
     }

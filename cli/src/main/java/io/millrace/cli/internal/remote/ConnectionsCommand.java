@@ -56,7 +56,8 @@ final class ConnectionsCommand extends RemoteCommand {
             @Parameters(paramLabel = "NAME", description = "What pipelines call it.") String name,
             @Parameters(
                             paramLabel = "ADDRESS",
-                            description = "HOST:PORT[,HOST:PORT] for Kafka, or jdbc:postgresql://HOST:PORT/DATABASE.")
+                            description =
+                                    "HOST:PORT[,HOST:PORT] for Kafka, jdbc:postgresql://HOST:PORT/DATABASE, or SCHEME://HOST:PORT for elasticsearch, opensearch or weaviate.")
                     String address,
             @Option(
                             names = "--config",

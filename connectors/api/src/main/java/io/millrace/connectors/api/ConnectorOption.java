@@ -17,9 +17,13 @@ import java.util.stream.Collectors;
 public final class ConnectorOption<T> {
     /** The fields that identify a sink's rows. */
     public static final ConnectorOption<List<String>> KEY = list(
-                    "key", "The fields that key a topic's messages, or that a table's rows are found by.")
+                    "key",
+                    "The fields that key a topic's messages, or that a table's rows or an index's documents are found by.")
             .example("symbol")
-            .flag("--key", "FIELD", "The results' fields that key a topic's messages, or that a table is upserted by.");
+            .flag(
+                    "--key",
+                    "FIELD",
+                    "The results' fields that key a topic's messages, or that a table or an index is upserted by.");
 
     /** Millrace sets it for a sink whose rows are lines of text, as {@code echo} gives them. A connector doesn't declare it. */
     public static final ConnectorOption<Boolean> PLAIN_TEXT = bool("plain", "The rows are lines of text.");

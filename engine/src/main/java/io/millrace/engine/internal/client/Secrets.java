@@ -17,14 +17,14 @@ public final class Secrets {
     private static final int MAX_CAUSES = 16;
 
     private static final Pattern SECRET_NAME = Pattern.compile(
-            "password|passwd|pwd|secret|token$|keystore\\.key$|private\\.?key$|user\\.info$|jaas\\.config$",
+            "password|passwd|pwd|secret|token$|api[._-]?key$|keystore\\.key$|private\\.?key$|user\\.info$|jaas\\.config$",
             Pattern.CASE_INSENSITIVE);
 
     private static final Pattern JAAS_OPTION = Pattern.compile("([\\w.]+)\\s*=\\s*(" + QUOTED + "|[^\\s;]+)");
 
     /** In an address: a user with a password before the host, and a parameter with a secret's name. */
     private static final Pattern IN_ADDRESS = Pattern.compile(
-            "(?<=://)[^\\s/@:]{0,256}+:[^\\s]{0,256}(?=@)|(?<=[?&;]\\w{0,16}(?:password|pwd|secret|token)=)[^\\s&;]+",
+            "(?<=://)[^\\s/@:]{0,256}+:[^\\s]{0,256}(?=@)|(?<=[?&;]\\w{0,16}(?:password|pwd|secret|token|api_?key)=)[^\\s&;]+",
             Pattern.CASE_INSENSITIVE);
 
     /** Longest first, so that none is left in part. */

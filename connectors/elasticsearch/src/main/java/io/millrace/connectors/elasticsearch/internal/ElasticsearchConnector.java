@@ -1,0 +1,73 @@
+package io.millrace.connectors.elasticsearch.internal;
+
+import io.millrace.connectors.api.ConnectionType;
+import io.millrace.connectors.api.ConnectorFactory;
+import io.millrace.connectors.api.ConnectorOption;
+import io.millrace.connectors.api.Endpoint;
+import io.millrace.connectors.http.internal.ServerKind;
+import io.millrace.engine.Sink;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Indexes, at an address or under a named connection. */
+public class ElasticsearchConnector implements ConnectorFactory {
+    private static final int ORDER = 10;
+
+    private final ServerKind kind;
+
+    public ElasticsearchConnector() {
+        this(IndexAddresses.ELASTICSEARCH);
+    }
+
+    ElasticsearchConnector(ServerKind kind) {
+        this.kind = kind;
+    }
+
+    @Override
+    public String scheme() {
+        return kind.scheme();
+    }
+
+    @Override
+    public String noun() {
+        return kind.item();
+    }
+
+    @Override
+    public String addressForm() {
+        return kind.addressForm();
+    }
+
+    @Override
+    public Set<Ability> abilities() {
+        return Set.of(Ability.SINK);
+    }
+
+    @Override
+    public int order() {
+        return ORDER;
+    }
+
+    @Override
+    public List<ConnectorOption<?>> sinkOptions() {
+        return List.of(ConnectorOption.KEY);
+    }
+
+    @Override
+    public Optional<ConnectionType> connectionType() {
+        return Optional.of(new IndexConnections(kind));
+    }
+
+    @Override
+    public Optional<String> identity(String address) {
+        return Optional.of(IndexAddresses.parse(address).identity());
+    }
+
+    @Override
+    public Sink sink(Endpoint endpoint) {
+        return Sink.committingTo(IndexStore.destination(
+                IndexAddresses.parse(endpoint.address()).with(endpoint.client()),
+                endpoint.get(ConnectorOption.KEY).orElse(List.of())));
+    }
+}

@@ -1,0 +1,187 @@
+package io.millrace.connectors.http.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.engine.Destination;
+import io.millrace.engine.OutputRow;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes rows to a server that has no transactions. Each has an id that a repeat gives it again, and the position follows once all are stored.
+ * So what a crash leaves of a batch is written over in the same order, and ends as if it had been written once.
+ */
+public final class DocumentDestination implements Destination {
+    private static final int RUN_CHARS = 16;
+
+    // The members of a note.
+    private static final String INSTANCE = "instance";
+    private static final String POSITION = "position";
+    private static final String LAST_NUMBER = "lastNumber";
+    private static final String SHIFT = "shift";
+
+    private final DocumentStore store;
+    private final List<String> key;
+    private final DocumentSender sender;
+
+    private @Nullable Schema schema;
+    private @Nullable DocumentKey documentKey;
+    private @Nullable String writer;
+
+    /** Of the store that has this start's rows. */
+    private @Nullable String instance;
+
+    /** Starts the id of each row with no key. Every journal, and every run with none, numbers its outputs from 1. */
+    private String run = runOf(UUID.randomUUID());
+
+    /** Ends the id of the last such row that the position covers. */
+    private long lastNumber;
+
+    /** What is added to an output's id. After a skipped entry or changed code, new rows can have the ids of those that are stored. */
+    private long shift;
+
+    public DocumentDestination(DocumentStore store, List<String> key) {
+        this.store = store;
+        this.key = List.copyOf(key);
+        this.sender = new DocumentSender(store);
+    }
+
+    @Override
+    public List<String> key(Schema rows) {
+        return key;
+    }
+
+    @Override
+    public @Nullable String connect(Schema rows, @Nullable String name) throws IOException {
+        try {
+            documentKey = key.isEmpty() ? null : new DocumentKey(rows, key);
+        } catch (IllegalArgumentException e) {
+            throw new IOException("can't key " + store + ": " + e.getMessage(), e);
+        }
+        schema = rows;
+        writer = name;
+        if (instance == null && !store.look()) {
+            store.create(rows);
+        }
+        prepare(rows);
+        if (name == null) {
+            return null;
+        }
+        run = runOf(uuidOf(name));
+        store.prepareNotes();
+        JsonNode note = store.readNote(noteOf(name));
+        String position = null;
+        if (isOfThisStore(note) && note.hasNonNull(POSITION)) {
+            position = note.path(POSITION).asText();
+            lastNumber = note.path(LAST_NUMBER).asLong();
+            shift = note.path(SHIFT).asLong();
+        }
+        // Written again, so that a position which is still on its way is refused.
+        writePosition(name, position, lastNumber, shift);
+        return position;
+    }
+
+    @Override
+    public void write(Iterable<Row> rows, @Nullable String position) throws IOException {
+        prepare(Objects.requireNonNull(schema));
+        Map<String, Document> latest = new LinkedHashMap<>();
+        long newShift = shift;
+        long number = lastNumber;
+        try {
+            for (OutputRow output : OutputRow.of(rows)) {
+                newShift = Math.max(newShift, number + 1 - output.id());
+                number = output.id() + newShift;
+                String id = store.idOf(documentKey == null ? run + "-" + number : documentKey.of(output.row()));
+                latest.put(id, new Document(id, output.id(), output.isDelete() ? null : store.jsonOf(output.row())));
+            }
+            sender.send(latest.values());
+        } catch (BadRowException refused) {
+            throw new BadRowException(store + " won't take the row: " + refused.getMessage());
+        }
+        if (writer != null) {
+            writePosition(writer, position, number, newShift);
+        }
+        lastNumber = number;
+        shift = newShift;
+    }
+
+    /** With a key, a row that comes again only takes its own place. */
+    @Override
+    public void mark(Set<String> marks) throws IOException {
+        for (String mark : key.isEmpty() ? marks : Set.<String>of()) {
+            if (!isOfThisStore(store.readNote(noteOf(mark)))) {
+                store.writeNote(noteOf(mark), newNote(mark));
+            }
+        }
+    }
+
+    @Override
+    public Optional<String> findMarked(Set<String> marks) throws IOException {
+        if (key.isEmpty() && store.look()) {
+            for (String mark : marks) {
+                if (isOfThisStore(store.readNote(noteOf(mark)))) {
+                    return store.isEmpty() ? Optional.empty() : Optional.of(store.toString());
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Its client keeps no state that a failure spoils, and closes idle connections itself. */
+    @Override
+    public void disconnect() {}
+
+    /** A write to a store that is gone would make it anew, with types that the server guesses, and the loss would go unseen. */
+    private void prepare(Schema rows) throws IOException {
+        if (!store.look() || (instance != null && !store.continues(instance))) {
+            throw new IOException(store
+                    + " was deleted, restored or replaced while the job wrote to it, so it may lack rows: start the job again"
+                    + (writer == null ? "" : ", to write those since the last checkpoint anew"));
+        }
+        store.prepare(rows);
+        instance = store.instance();
+    }
+
+    private boolean isOfThisStore(JsonNode note) {
+        return note.has(INSTANCE) && store.continues(note.path(INSTANCE).asText());
+    }
+
+    private void writePosition(String name, @Nullable String position, long number, long usedShift) throws IOException {
+        store.writeNote(
+                noteOf(name),
+                newNote(name)
+                        .put(POSITION, position)
+                        .put(LAST_NUMBER, Long.toString(number))
+                        .put(SHIFT, Long.toString(usedShift)));
+    }
+
+    private ObjectNode newNote(String owner) {
+        return JsonClient.object()
+                .put("writer", owner)
+                .put("target", store.name())
+                .put(INSTANCE, store.instance());
+    }
+
+    private UUID noteOf(String owner) {
+        return uuidOf(owner + " " + store.name());
+    }
+
+    private static UUID uuidOf(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    private static String runOf(UUID id) {
+        return id.toString().replace("-", "").substring(0, RUN_CHARS);
+    }
+}

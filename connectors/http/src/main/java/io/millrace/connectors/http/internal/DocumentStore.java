@@ -1,0 +1,70 @@
+package io.millrace.connectors.http.internal;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.millrace.row.Row;
+import io.millrace.row.Schema;
+import java.io.IOException;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * An index or a collection, in which a document replaces the one of its id. Beside it the server keeps notes, which hold positions and marks.
+ * Its {@code toString} names it in messages. One thread at a time owns it.
+ */
+public interface DocumentStore {
+    /**
+     * Why a document was not stored.
+     *
+     * @param mayPass whether the server may take it later
+     */
+    record Rejection(Document document, boolean mayPass, String reason) {}
+
+    /** Says that a request was more than the server takes at once. */
+    final class TooLargeException extends IOException {
+        public TooLargeException(JsonReply reply) {
+            super(reply.reason());
+        }
+    }
+
+    /** Its name on its server. */
+    String name();
+
+    /** Reads how it is now, for the methods below. False if it is not there. */
+    boolean look() throws IOException;
+
+    /** Makes it, unless someone else has done so meanwhile. */
+    void create(Schema schema) throws IOException;
+
+    /** What tells it from an earlier or a later one of its name. */
+    String instance();
+
+    /** Whether it still has what was written to that {@link #instance}, as far as the server can say. */
+    boolean continues(String instance);
+
+    /** Checks that it can take these rows now, and adds the fields that it lacks. It is called before each write, and quick if nothing has changed. */
+    void prepare(Schema schema) throws IOException;
+
+    /** Whether it surely has no document. */
+    boolean isEmpty() throws IOException;
+
+    /** The server's id for a key's text. */
+    String idOf(String key);
+
+    /** Throws {@link BadRowException} for a value that the server would change. */
+    String jsonOf(Row row);
+
+    /** The most that {@link #send} takes. */
+    int maxDocuments();
+
+    /** Sends documents of distinct ids, and gives those that were not stored. */
+    List<Rejection> send(List<Document> documents) throws IOException;
+
+    /** Makes the place of the notes, if there is none. */
+    void prepareNotes() throws IOException;
+
+    /** A missing node if there is none. */
+    JsonNode readNote(UUID id) throws IOException;
+
+    /** A note is an object of texts. Where the server can, it refuses as unavailable to replace one that has changed since it was read. */
+    void writeNote(UUID id, JsonNode note) throws IOException;
+}
