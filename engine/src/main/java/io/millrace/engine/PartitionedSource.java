@@ -90,6 +90,11 @@ public interface PartitionedSource extends Source {
         return false;
     }
 
+    /** The source that {@link Pipeline#table} reads in this one's place, before it is opened. It may give changes, where a stream gives plain rows. */
+    default PartitionedSource asTable() throws IOException {
+        return this;
+    }
+
     /** Whether the following {@link #next} has its record at hand. The job passes such records on together. */
     default boolean hasRecordAtHand() {
         return false;

@@ -12,6 +12,8 @@ import io.millrace.engine.internal.plan.PlanText;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.row.Schema;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +59,13 @@ public final class Pipeline {
      * A source that {@linkplain PartitionedSource#keepsTableCurrent keeps it current} is read that far, and then on for as long as other inputs are.
      */
     public RowStream table(String name, Source source) {
-        return GraphChanges.applied(new GraphStream(graph, graph.addInput(name, source.schema(), null, source, true)));
+        Source table;
+        try {
+            table = source instanceof PartitionedSource partitioned ? partitioned.asTable() : source;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+        return GraphChanges.applied(new GraphStream(graph, graph.addInput(name, table.schema(), null, table, true)));
     }
 
     /** Sets what becomes of a row that can't be read, or that a function fails on. By default it fails the job, unless it was published to one that replies. */

@@ -91,6 +91,41 @@ class ServersIT {
     }
 
     @Test
+    void aTombstoneDeletesWhereverATopicIsOnlyLookedUpIn() throws Exception {
+        topics.create("banned", 1);
+        topics.send(List.of(
+                new ProducerRecord<>("banned", Topics.bytes("1"), Topics.bytes("{\"card\":\"a\"}")),
+                new ProducerRecord<>("banned", Topics.bytes("2"), Topics.bytes("{\"card\":\"b\"}")),
+                new ProducerRecord<byte[], byte[]>("banned", Topics.bytes("1"), null)));
+        String paid = "p=" + Files.writeString(folder.resolve("p.csv"), "card\na\nb\n");
+        String banned = "b=" + address("banned");
+        String join = "SELECT p.card FROM p JOIN b ON p.card = b.card";
+
+        assertThat(Ran.command("run", join, "--input", paid, "--table", banned)
+                        .out()
+                        .lines())
+                .containsExactly("{\"card\":\"b\"}");
+        assertThat(Ran.command("run", "CREATE TABLE b (card STRING); " + join, "--input", paid, "--input", banned)
+                        .out()
+                        .lines())
+                .containsExactly("{\"card\":\"b\"}");
+        assertThat(Ran.command("explain", join.replace("JOIN", "LOOKUP JOIN"), "--input", paid, "--input", banned)
+                        .out())
+                .contains("b/rows");
+        assertThat(Ran.command("explain", "SELECT card FROM b", "--input", banned)
+                        .out())
+                .doesNotContain("b/rows");
+        assertThat(Ran.command(
+                                "run",
+                                "SELECT card FROM b WHERE change_kind = 'delete'",
+                                "--input",
+                                banned + "?changes=log&stop=end")
+                        .out()
+                        .lines())
+                .containsExactly("{\"card\":\"a\"}");
+    }
+
+    @Test
     void aTopicIsReadAgainUnlessTheRunStartsAtItsEnd() {
         String from = "payments=" + address("payments?stop=end");
         List<String> starts = List.of("", "&start=latest", "");

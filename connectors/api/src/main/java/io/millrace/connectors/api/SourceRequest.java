@@ -21,7 +21,8 @@ import java.util.function.Predicate;
  * @param recorded the schema that the job's journal has for this source, which holds whatever the first rows look like now
  * @param earlier that schema, or else the one of a table's last load. Numbers keep its types, so that the state made of them stays valid.
  * @param isTable whether it is a lookup table, which is read to its end first
- * @param stopsAtEnd whether it has to end where the data ends now, as a table and a preview do
+ * @param lookedUpBy the fields that lookups go by, where they are all that reads it; else none
+ * @param stopsAtEnd whether it has to end where the data ends now, as in a preview. A table has to in any case, unless it stays current.
  * @param maxRowBytes the size of the largest row that the job takes
  * @param warnings takes warnings for the user, on any thread
  */
@@ -36,6 +37,7 @@ public record SourceRequest(
         Optional<Schema> recorded,
         Optional<Schema> earlier,
         boolean isTable,
+        List<String> lookedUpBy,
         boolean stopsAtEnd,
         int maxRowBytes,
         Consumer<Diagnostic> warnings) {

@@ -2,10 +2,12 @@ package io.millrace.connectors.kafka;
 
 import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.TopicUse;
 import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.Pipeline;
 import io.millrace.engine.Source;
 import io.millrace.row.Schema;
 import java.io.IOException;
@@ -51,6 +53,16 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withFormat(Objects.requireNonNull(format, "format")), columns);
     }
 
+    /** Reads each message as one of Debezium's change events. The rows are those of its table, and follow its inserts, updates and deletes. */
+    public KafkaInput unwrapDebezium() {
+        return new KafkaInput(topic, reading.withDebezium(), columns);
+    }
+
+    /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so are messages with keys where the topic is a {@linkplain Pipeline#table table}. */
+    public KafkaInput changes(KafkaChanges changes) {
+        return new KafkaInput(topic, reading.withChanges(Objects.requireNonNull(changes, "changes")), columns);
+    }
+
     /** Gives all of the rows' fields. By default they are those of the first JSON message, or of the latest Avro schema. */
     public KafkaInput schema(Schema schema) {
         return new KafkaInput(topic, reading, DeclaredColumns.exact(topic, schema));
@@ -71,7 +83,7 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withStart(time), columns);
     }
 
-    /** Ends the input where the topic ends as the job starts, once the transactions that are open there have ended. A table always does. */
+    /** Ends the input where the topic ends as the job starts, once the transactions that are open there have ended. A table then stays as it was. */
     public KafkaInput stopAtEnd() {
         return new KafkaInput(topic, reading.withEnd(), columns);
     }
@@ -93,6 +105,6 @@ public final class KafkaInput {
      * @throws IOException if the topic can't be read, or its Avro schema doesn't fit; the message is fit to show to a user
      */
     public Source open() throws IOException {
-        return TopicSource.of(topic, reading, columns);
+        return TopicSource.of(topic, reading, columns, TopicUse.UNKNOWN);
     }
 }

@@ -5,8 +5,6 @@ import static io.millrace.connectors.kafka.AvroWire.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.millrace.connectors.kafka.internal.client.TopicAddress;
-import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.RegistryStandIn;
@@ -108,16 +106,15 @@ class AvroTest {
     }
 
     @Test
-    void debeziumsEventsGiveTheirAfterRecords(Broker broker) throws Exception {
-        TopicAddress events = new TopicAddress(
-                broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+    void debeziumsEventsGiveTheirAfterRecords() throws Exception {
+        KafkaInput events = input.unwrapDebezium().changes(KafkaChanges.NONE);
         String event = record(
                 "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}%s]}]}",
                 "{'name':'after','type':['null','Value']}", "{'name':'op','type':'string'}");
         String older = event.formatted("");
         String latest = event.formatted(",{\"name\":\"city\",\"type\":\"string\",\"default\":\"Porto\"}");
         send(message(register(ONLY_ID), ONLY_ID, "{'id':9}"));
-        assertThatThrownBy(() -> Reader.ofAfterImages(events)).hasMessageContaining("no Debezium event");
+        assertThatThrownBy(() -> Reader.toEnd(events)).hasMessageContaining("no Debezium event");
         send(
                 message(register(older), older, "{'before':null,'after':{'Value':{'id':1}},'op':'c'}"),
                 message(register(older), older, "{'before':{'Value':{'id':1}},'after':null,'op':'d'}"),
@@ -126,16 +123,14 @@ class AvroTest {
                         latest,
                         "{'before':{'Value':{'id':2,'city':'Faro'}},'after':{'Value':{'id':2,'city':'Braga'}},'op':'u'}"));
 
-        Reader reader = Reader.ofAfterImages(events);
+        Reader reader = Reader.toEnd(events);
 
         assertThat(reader.rows).containsExactly("1|Porto", "null|null", "2|Braga");
         assertThat(reader.bad).singleElement().asString().contains("offset 0: the value is no Debezium event");
     }
 
     @Test
-    void aDeleteEventTakesItsRowOutOfATable(Broker broker) throws Exception {
-        TopicAddress events = new TopicAddress(
-                broker.address(), topic, ClientSettings.none().with("schema.registry.url", registry.url()));
+    void aDeleteEventTakesItsRowOutOfATable() throws Exception {
         String event = record(
                 "{'name':'before','type':['null',{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]}",
                 "{'name':'after','type':['null','Value']}",
@@ -154,8 +149,7 @@ class AvroTest {
                         topic,
                         new byte[] {1},
                         message(id, event, "{'before':{'Value':{'id':1}},'after':null,'op':'d'}"))));
-        assertThat(Reader.ofTable(Reader.afterImagesIn(events), JobOptions.staged()).rows)
-                .containsExactly("2");
+        assertThat(Reader.toEnd(input.unwrapDebezium()).rows).containsExactly("1|insert", "2|insert", "1|delete");
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.TopicUse;
 import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
@@ -204,7 +205,8 @@ class AvroTypesTest {
                 address,
                 ReadPlan.DEFAULTS.withEnd(),
                 new DeclaredColumns(
-                        recorded, DeclaredColumns.inferred(address, List.of()).read(), isRead)));
+                        recorded, DeclaredColumns.inferred(address, List.of()).read(), isRead),
+                TopicUse.UNKNOWN));
     }
 
     private static String decimal(String name, String members) {

@@ -9,10 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.millrace.connectors.kafka.internal.DeclaredColumns;
-import io.millrace.connectors.kafka.internal.TopicSource;
-import io.millrace.connectors.kafka.internal.client.ReadPlan;
-import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.EventTime;
 import io.millrace.engine.Job;
@@ -100,7 +96,7 @@ class KafkaInputTest {
     }
 
     @Test
-    void theAfterImagesOfDebeziumsEventsAreTheRows() throws Exception {
+    void asPlainRowsDebeziumsEventsGiveTheirAfterRecords() throws Exception {
         topics.send(
                 topic,
                 0,
@@ -113,27 +109,22 @@ class KafkaInputTest {
                 "{\"before\":null,\"after\":null,\"op\":\"u\"}",
                 "{\"op\":\"c\",\"after\":{");
         topics.send(List.of(new ProducerRecord<byte[], byte[]>(topic, 0, bytes("tombstone"), null)));
-        TopicAddress events = new TopicAddress(broker.address(), topic, ClientSettings.none());
+        KafkaInput events = input.unwrapDebezium().changes(KafkaChanges.NONE);
 
-        Reader reader = Reader.ofAfterImages(events);
+        Reader reader = Reader.toEnd(events);
 
         assertThat(reader.rows)
                 .containsExactly("null|null", "1.0|z\u00f6e }", "2.0|b", "null|null", "3.0|null", "null|null");
         assertThat(reader.bad).hasSize(3).allMatch(reason -> reason.contains("the value is no Debezium event"));
-        assertThatThrownBy(() -> TopicSource.of(
-                        events,
-                        ReadPlan.DEFAULTS.withAfterImages().withFormat(KafkaFormat.RAW),
-                        DeclaredColumns.inferred(events, List.of())))
-                .hasMessageContaining("can't be unwrapped");
+        assertThatThrownBy(() -> events.format(KafkaFormat.RAW).open()).hasMessageContaining("can't be unwrapped");
     }
 
     /** A delete has no types to give, and so leaves the topic as good as empty. */
     @Test
     void anInterruptEndsTheWaitForAFirstMessage() throws Exception {
         topics.send(topic, 0, "{\"before\":{\"id\":1},\"op\":\"d\"}");
-        TopicAddress events = new TopicAddress(broker.address(), topic, ClientSettings.none());
-        FutureTask<Throwable> opening = new FutureTask<>(() -> catchThrowable(() -> TopicSource.of(
-                events, ReadPlan.DEFAULTS.withAfterImages(), DeclaredColumns.inferred(events, List.of()))));
+        KafkaInput events = input.unwrapDebezium().changes(KafkaChanges.NONE);
+        FutureTask<Throwable> opening = new FutureTask<>(() -> catchThrowable(events::open));
         Thread thread = new Thread(opening);
         thread.start();
         Servers.await(

@@ -1,9 +1,5 @@
 package io.millrace.connectors.kafka;
 
-import io.millrace.connectors.kafka.internal.DeclaredColumns;
-import io.millrace.connectors.kafka.internal.TopicSource;
-import io.millrace.connectors.kafka.internal.client.ReadPlan;
-import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
@@ -47,17 +43,6 @@ final class Reader implements AutoCloseable {
         Reader reader = new Reader(source, JobOptions.staged());
         reader.job.awaitEnd();
         return reader;
-    }
-
-    static Reader ofAfterImages(TopicAddress topic) throws Exception {
-        Reader reader = new Reader(afterImagesIn(topic), JobOptions.staged());
-        reader.job.awaitEnd();
-        return reader;
-    }
-
-    static Source afterImagesIn(TopicAddress topic) throws IOException {
-        return TopicSource.of(
-                topic, ReadPlan.DEFAULTS.withAfterImages().withEnd(), DeclaredColumns.inferred(topic, List.of()));
     }
 
     static Reader ofTable(Source source, JobOptions options) throws Exception {

@@ -3,13 +3,22 @@ package io.millrace.connectors.kafka;
 import static io.millrace.testservers.Topics.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.connectors.kafka.internal.DeclaredColumns;
+import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.TopicUse;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.engine.Changes;
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Sink;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(SharedBroker.class)
 class TopicTableTest {
@@ -56,11 +66,7 @@ class TopicTableTest {
 
         ClientSettings smallFetches =
                 ClientSettings.of(Map.of("max.partition.fetch.bytes", "1", "max.poll.records", "70"));
-        Map<String, String> table = new HashMap<>();
-        Reader.ofTable(input.settings(smallFetches).open(), JobOptions.staged())
-                .rows
-                .forEach(row -> table.put(row.substring(0, row.indexOf('|')), row));
-        assertThat(table).isEqualTo(expected);
+        assertThat(loaded(input.settings(smallFetches))).containsExactlyInAnyOrderElementsOf(expected.values());
     }
 
     @Test
@@ -73,35 +79,113 @@ class TopicTableTest {
                 message(0, 3, "a", null),
                 message(0, 4, "a", json("a", 4)),
                 message(0, 5, "b", null)));
-        assertThat(Reader.ofTable(input.open(), JobOptions.inline()).rows).containsExactly("a|4");
+        assertThat(loaded(input)).containsExactly("a|4");
 
         // Its time rolls the segment, which the cleaner may then take.
         topics.send(List.of(message(0, 5000, "c", json("c", 6))));
         Servers.await("the log is compacted", () -> topics.lines(topic).size() <= 3);
-        assertThat(Reader.ofTable(input.open(), JobOptions.inline()).rows).containsExactly("a|4", "c|6");
+        assertThat(loaded(input)).containsExactly("a|4", "c|6");
     }
 
     @Test
-    void debeziumsDeletesCountAndOneWithNoKeyIsBad() throws Exception {
+    void itStaysCurrentThroughRestartsWhateverFieldItIsLookedUpBy(@TempDir Path journal) throws Exception {
+        topics.create(topic, 2);
+        topics.send(List.of(message(0, 1, "1", json("a", 1)), message(1, 2, "2", json("b", 2))));
+        List<String> ids = List.of("a", "b", "c", "d");
+        KafkaInput endless = KafkaInput.of(broker.address(), topic).schema(ROW);
+
+        Pipeline first = Pipeline.named("blacklist");
+        Prober prober = new Prober(first, "probes", first.table("table", endless.open()), "id");
+        try (Job job = first.start(JobOptions.inline().journal(journal))) {
+            assertThat(prober.find(job, ids)).containsExactly("a|1", "b|2");
+            // The other partition stays quiet.
+            topics.send(List.of(message(0, 3, "1", null), message(0, 4, "3", json("c", 3))));
+            Servers.await("the changes count", () -> prober.find(job, ids).equals(List.of("b|2", "c|3")));
+        }
+        topics.send(List.of(message(1, 5, "2", json("d", 4))));
+
+        Pipeline second = Pipeline.named("blacklist");
+        Prober later = new Prober(second, "probes", second.table("table", endless.open()), "id");
+        try (Job job = second.start(JobOptions.inline().journal(journal))) {
+            assertThat(later.find(job, ids)).containsExactly("c|3", "d|4");
+        }
+    }
+
+    @Test
+    void theJobEndsWhenItsStreamDoes() throws Exception {
+        topics.create(topic, 2);
+        topics.send(List.of(message(1, 1, "1", json("a", 1))));
+        Pipeline pipeline = Pipeline.named("ends");
+        List<String> found = new ArrayList<>();
+        pipeline.input("stream", input.open())
+                .keyBy("id")
+                .lookupJoin(pipeline.table(
+                                "table",
+                                KafkaInput.of(broker.address(), topic)
+                                        .schema(ROW)
+                                        .open())
+                        .keyBy("id"))
+                .combine(ROW, (left, right, out) -> out.set(ROW.longField("n"), right.get(ROW.longField("n"))))
+                .to(row -> found.add(Reader.line(row)));
+
+        pipeline.start(JobOptions.staged()).awaitEnd();
+
+        assertThat(found).containsExactly("null|1");
+    }
+
+    @Test
+    void messagesWithNoKeysStayPlainRows() throws Exception {
+        topics.create(topic, 1);
+        topics.send(topic, 0, json("a", 1), json("a", 2));
+
+        assertThat(Reader.ofTable(input.open(), JobOptions.staged()).rows).containsExactly("a|1", "a|2");
+    }
+
+    @Test
+    void aStreamHasChangesOnlyIfItAsks() throws Exception {
         topics.create(topic, 1);
         topics.send(List.of(
-                message(0, 1, "1", "{\"after\":{\"id\":\"a\"},\"op\":\"c\"}"),
-                message(0, 2, "2", "{\"after\":{\"id\":\"b\"},\"op\":\"c\"}"),
-                message(0, 3, "1", "{\"before\":{\"id\":\"a\"},\"after\":null,\"op\":\"d\"}"),
-                message(0, 4, null, "{\"source\":{},\"op\":\"t\"}")));
-        Reader reader = Reader.ofTable(
-                Reader.afterImagesIn(new TopicAddress(broker.address(), topic, ClientSettings.none())),
-                JobOptions.staged());
-        assertThat(reader.rows).containsExactly("b");
-        assertThat(reader.bad).singleElement().asString().contains("offset 3: the event removes rows from the table");
+                message(0, 1, "a", json("a", 1)),
+                message(0, 2, null, json("b", 2)),
+                message(0, 3, null, json("c", 3)),
+                message(0, 4, "a", json("a", 4)),
+                message(0, 5, "a", null),
+                message(0, 6, null, null)));
+
+        assertThat(Reader.toEnd(input).rows).containsExactly("a|1", "b|2", "c|3", "a|4", "null|null", "null|null");
+        for (KafkaChanges changes : List.of(KafkaChanges.UPSERT, KafkaChanges.LOG)) {
+            assertThat(Reader.toEnd(input.changes(changes)).rows)
+                    .containsExactly("a|1|insert", "b|2|insert", "c|3|insert", "a|4|update", "a|4|delete");
+        }
     }
 
     @Test
-    void itEndsWithoutBeingToldTo() throws Exception {
-        topics.create(topic, 2);
-        topics.send(topic, 1, json("a", 1));
-        KafkaInput endless = KafkaInput.of(broker.address(), topic).schema(ROW);
-        assertThat(Reader.ofTable(endless.open(), JobOptions.staged()).rows).containsExactly("a|1");
+    void aStreamThatIsLookedUpHasChangesWhereItsKeysComeAgain() throws Exception {
+        topics.create(topic, 1);
+        topics.create(topic + "Compact", 1, Map.of("cleanup.policy", "compact"));
+        topics.send(List.of(message(0, 1, "1", json("a", 1))));
+
+        assertThat(hasChanges(topic, "id")).isFalse();
+        assertThat(hasChanges(topic, "kafka_key")).isTrue();
+        assertThat(hasChanges(topic + "Compact", "id")).isTrue();
+        topics.send(List.of(message(0, 2, "1", null)));
+        assertThat(hasChanges(topic, "id")).isTrue();
+    }
+
+    private boolean hasChanges(String name, String lookedUpBy) throws Exception {
+        TopicAddress address = new TopicAddress(broker.address(), name, ClientSettings.none());
+        TopicUse use = new TopicUse(false, List.of(lookedUpBy), null);
+        return Changes.of(TopicSource.of(address, ReadPlan.DEFAULTS, DeclaredColumns.exact(address, ROW), use)
+                        .schema())
+                .isPresent();
+    }
+
+    private static List<String> loaded(KafkaInput table) throws Exception {
+        Pipeline pipeline = Pipeline.named("loaded");
+        Mirror mirror = new Mirror("id");
+        pipeline.table("table", table.open()).to(Sink.committingTo(mirror));
+        pipeline.start(JobOptions.staged()).awaitEnd();
+        return mirror.lines();
     }
 
     private ProducerRecord<byte[], byte[]> message(int partition, long timeMs, String key, String value) {

@@ -85,6 +85,9 @@ public final class ChangeTable implements Operator, SingleKeyMap {
             if (entry != NONE && mayDelete(change)) {
                 delete(entry, atNs);
                 endChange(atNs);
+            } else if (entry == NONE && logged != null && changed.hasValues(change)) {
+                // A log that starts late still shows the delete, with what that says of its row.
+                next.onRow(log(logged, changed.of(change, null), kind), atNs);
             }
         } else {
             upsert(change, kind, atNs);

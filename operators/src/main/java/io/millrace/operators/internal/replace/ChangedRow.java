@@ -49,6 +49,15 @@ final class ChangedRow {
         return row;
     }
 
+    /** Whether a change has any of the table's own fields, and leaves none out as unchanged. */
+    boolean hasValues(FlatRow change) {
+        boolean hasAny = false;
+        for (Column column : ofChange) {
+            hasAny |= change.has(column);
+        }
+        return hasAny && (unchanged == null || !change.has(unchanged));
+    }
+
     /** Whether the row that was made last has just these values. */
     boolean isSameAs(FlatRow other) {
         for (Column column : ofTable) {

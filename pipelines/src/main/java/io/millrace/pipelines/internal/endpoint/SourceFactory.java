@@ -108,7 +108,8 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
                 recorded,
                 recorded.or(() -> lastLoad),
                 opening.isTable(),
-                opening.isTable() || opening.settings().flag(Flow.STOPS_AT_END),
+                opening.settings().strings(Flow.LOOKED_UP_BY),
+                opening.settings().flag(Flow.STOPS_AT_END),
                 maxRowBytes,
                 opening.warnings());
     }

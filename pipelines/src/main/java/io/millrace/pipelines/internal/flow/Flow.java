@@ -33,6 +33,9 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
     /** The setting of a source that is {@link #bounded}. */
     public static final String STOPS_AT_END = "stopsAtEnd";
 
+    /** On a source as it is opened: the fields that it is looked up by, where nothing else reads it. */
+    public static final String LOOKED_UP_BY = "lookedUpBy";
+
     /** The setting of such a source that had a rate. */
     static final String WAS_PACED = "wasPaced";
 

@@ -76,7 +76,8 @@ final class FlowSources {
                 : ends.source(new FlowEndpoints.Opening(
                         node.name(),
                         settings.withAll(FileConnector.UNNESTED.name(), requirements.onlyUnnested())
-                                .withAll(FileConnector.MAY_READ.name(), List.copyOf(requirements.unqualified)),
+                                .withAll(FileConnector.MAY_READ.name(), List.copyOf(requirements.unqualified))
+                                .withAll(Flow.LOOKED_UP_BY, requirements.lookups.sortedKeys()),
                         Stream.concat(requirements.paths.stream(), read.timePath().stream())
                                 .filter(path -> settings.hasMessages() || !path.equals(List.of(FieldNames.KEY)))
                                 .distinct()

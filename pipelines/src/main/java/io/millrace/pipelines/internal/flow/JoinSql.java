@@ -47,6 +47,11 @@ final class JoinSql {
         return node.kind() == FlowNode.Kind.ENRICH || settings.is("type", "lookup");
     }
 
+    /** The right side's keys, as they are written. */
+    Set<String> rightKeyNames() {
+        return Set.copyOf(settings.strings(settings.has("rightOn") ? "rightOn" : "on"));
+    }
+
     /** A query that names what this one will, whatever the sides' fields are. */
     SourcedText mentions() {
         List<SourcedText> named = Stream.of(

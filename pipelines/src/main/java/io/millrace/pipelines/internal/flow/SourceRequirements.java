@@ -5,6 +5,7 @@ import io.millrace.query.internal.script.CheckedScript;
 import io.millrace.query.internal.script.FieldDemand;
 import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.LookupUse;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
@@ -45,6 +46,8 @@ final class SourceRequirements {
 
     private int readers;
 
+    LookupUse lookups = LookupUse.UNREAD;
+
     /** Whether some node does more than look rows up in it. */
     boolean isStream;
 
@@ -73,6 +76,7 @@ final class SourceRequirements {
             FlowNode node = flow.nodes().get(i);
             SourceRequirements own = all.computeIfAbsent(node.name(), unused -> new SourceRequirements());
             own.isStream |= flow.isLeaf(node);
+            own.lookups = flow.isLeaf(node) ? LookupUse.AS_STREAM : own.lookups;
             own.read = flow.isLeaf(node) ? FieldsInUse.ALL : own.read;
             try {
                 own.passBack(
@@ -137,6 +141,8 @@ final class SourceRequirements {
             input.paths.addAll(read.paths());
             input.read = input.read.and(fields);
             input.take(this, !groups);
+            boolean passesRows = node.kind() == FlowNode.Kind.FILTER || node.kind() == FlowNode.Kind.PROJECT;
+            input.lookups = input.lookups.and(passesRows ? lookups : LookupUse.AS_STREAM);
             input.timedBy = node.kind() == FlowNode.Kind.FILTER ? input.timedBy.or(() -> timedBy) : input.timedBy;
             input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
             input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.hasMessages() && !settings.has("key");
@@ -156,6 +162,9 @@ final class SourceRequirements {
                 .and(readBy(node, 1, FieldsInUse.ALL));
         left.take(this, true);
         left.isStream = true;
+        left.lookups = LookupUse.AS_STREAM;
+        right.lookups =
+                right.lookups.and(join.looksUp() ? new LookupUse(false, join.rightKeyNames()) : LookupUse.AS_STREAM);
         right.isStream |= !join.looksUp();
         right.isDeclaredTable |= node.kind() == FlowNode.Kind.ENRICH;
         left.usesMessageTime |= !join.looksUp();
@@ -164,7 +173,8 @@ final class SourceRequirements {
 
     private void ofQuery(FlowNode node, List<SourceRequirements> inputs) {
         SourcedText sql = node.sql();
-        List<InputDeclaration> reads = sql.script().wanting(paths).reads();
+        CheckedScript script = sql.script().wanting(paths);
+        List<InputDeclaration> reads = script.reads();
         Set<Integer> unread = IntStream.range(0, inputs.size()).boxed().collect(Collectors.toCollection(TreeSet::new));
         for (InputDeclaration read : reads) {
             int index = inputOf(node, read, sql, reads.size());
@@ -183,6 +193,7 @@ final class SourceRequirements {
             }
             input.declared = read.columns().or(() -> input.declared);
             input.isStream |= !read.isDeclaredTable();
+            input.lookups = input.lookups.and(lookups.through(script, read));
             input.isDeclaredTable |= read.isDeclaredTable();
         }
         for (int index : unread) {

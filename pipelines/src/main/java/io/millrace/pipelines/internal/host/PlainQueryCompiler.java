@@ -21,6 +21,7 @@ import io.millrace.query.internal.script.FieldDemand;
 import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
+import io.millrace.query.internal.script.LookupUse;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -78,7 +79,8 @@ public final class PlainQueryCompiler {
         Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
         FieldDemand demand = new FieldDemand(sql.script(), FieldsInUse.ALL);
         for (InputDeclaration read : sql.script().reads()) {
-            InputBinding input = host.input(opening(read, demand.of(read)), flow);
+            InputBinding input =
+                    host.input(opening(read, demand.of(read), LookupUse.AS_STREAM.through(sql.script(), read)), flow);
             Stream.ofNullable(input.source()).forEach(opened::add);
             if (goesOn && input.source() instanceof DatedSource dated) {
                 dated.hideTimeColumn();
@@ -101,7 +103,7 @@ public final class PlainQueryCompiler {
         return graph;
     }
 
-    private Opening opening(InputDeclaration read, FieldsInUse fields) {
+    private Opening opening(InputDeclaration read, FieldsInUse fields, LookupUse lookups) {
         NodeSettings settings = flow.node(read.name()).orElseThrow().settings();
         boolean isTable = settings.flag("table");
         Optional<List<String>> timePath = read.timePath().filter(path -> !isTable);
@@ -110,7 +112,8 @@ public final class PlainQueryCompiler {
         return new Opening(
                 read.name(),
                 settings.withAll(FileConnector.UNNESTED.name(), read.onlyUnnested())
-                        .withAll(FileConnector.MAY_READ.name(), List.copyOf(read.unqualified())),
+                        .withAll(FileConnector.MAY_READ.name(), List.copyOf(read.unqualified()))
+                        .withAll(Flow.LOOKED_UP_BY, lookups.sortedKeys()),
                 paths,
                 fields,
                 timePath,

@@ -160,7 +160,7 @@ public final class FileConnector implements ConnectorFactory {
             if (sampled != null && !sampled.equals(file)) {
                 Source earlier = FileSources.open(
                         sampled, typed(sampled, true, request, alike).onWarning(warning -> {}));
-                return request.stopsAtEnd()
+                return stopsAtEnd(request)
                         ? earlier
                         : FollowedSource.after(file, (StoredFile) earlier, request.warnings());
             }
@@ -322,7 +322,7 @@ public final class FileConnector implements ConnectorFactory {
     }
 
     private static ReadOptions following(Endpoint endpoint, SourceRequest request, ReadOptions options) {
-        return endpoint.is(FOLLOW) && !request.stopsAtEnd() ? options.follow() : options;
+        return endpoint.is(FOLLOW) && !stopsAtEnd(request) ? options.follow() : options;
     }
 
     private static Charset charset(String option, String name) {
@@ -345,5 +345,9 @@ public final class FileConnector implements ConnectorFactory {
             throw new IllegalArgumentException(option + " can't be '" + value + "': give one character, tab or space");
         }
         return value.charAt(0);
+    }
+
+    private static boolean stopsAtEnd(SourceRequest request) {
+        return request.isTable() || request.stopsAtEnd();
     }
 }

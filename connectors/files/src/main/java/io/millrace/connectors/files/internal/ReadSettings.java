@@ -62,6 +62,11 @@ public record ReadSettings(
                 onWarning);
     }
 
+    /** With these in place of the declared fields. */
+    public ReadSettings declaring(List<Field> fields) {
+        return with(fields, alsoRead, onWarning);
+    }
+
     public ReadSettings withoutWarnings() {
         return with(declared, alsoRead, warning -> {});
     }

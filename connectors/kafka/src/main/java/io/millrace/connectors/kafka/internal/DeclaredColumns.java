@@ -29,6 +29,11 @@ public record DeclaredColumns(@Nullable Schema known, ReadSettings read, Predica
         return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()), name -> true);
     }
 
+    /** For a field that is added later, and so is none of a message's. */
+    DeclaredColumns without(String field) {
+        return new DeclaredColumns(known, read.onlyFor(name -> !name.equalsIgnoreCase(field)), isRead);
+    }
+
     /** Whether a user named all the fields, and so knows that others are left out. */
     boolean isExact() {
         return known != null && known.fields().equals(read.declared());

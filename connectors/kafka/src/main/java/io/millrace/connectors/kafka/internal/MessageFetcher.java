@@ -6,6 +6,7 @@ import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.PartitionPosition;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.connectors.kafka.internal.debezium.EventReader;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.UnavailableException;
@@ -23,6 +24,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -31,7 +33,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** Takes a topic's messages from a consumer, and tells the job how each partition stands. The source's thread owns it. */
-final class MessageFetcher {
+final class MessageFetcher implements EventReader.Surroundings {
     private static final Duration POLL = Duration.ofMillis(50);
 
     /** In a table the last row of a key counts, so that may not depend on which partition is fetched first. */
@@ -40,17 +42,20 @@ final class MessageFetcher {
             .thenComparingInt(PartitionCursor::index);
 
     /** A table fetches for one partition at a time, and a broker that holds a fetch at the end of one holds up all others. */
-    private static final ClientSettings BRIEF_FETCHES = ClientSettings.none().with("fetch.max.wait.ms", "20");
+    static final ClientSettings BRIEF_FETCHES = ClientSettings.none().with("fetch.max.wait.ms", "20");
 
     private final TopicAddress topic;
     private final ReadPlan reading;
     private final SourceClients session;
     private final PartitionedSource.Reports reports;
-    private final boolean isTable;
+
     private final Map<Integer, PartitionCursor> cursors = new TreeMap<>();
 
     /** The cursors that have messages. */
-    private final Queue<PartitionCursor> ready;
+    private Queue<PartitionCursor> ready;
+
+    /** Whether it is a table that has yet to get all that the topic had at the start. */
+    private boolean isLoading;
 
     /** By partition, the offsets that a broker has said it doesn't have. */
     private final Map<Integer, Long> refused = new HashMap<>();
@@ -68,11 +73,11 @@ final class MessageFetcher {
 
     MessageFetcher(TopicAddress topic, ReadPlan reading, SourceClients session, PartitionedSource.Reports reports) {
         this.topic = topic;
-        this.isTable = reports.isTable();
-        this.reading = isTable ? reading.withEnd() : reading;
+        this.isLoading = reports.isTable();
+        this.reading = reading;
         this.session = session;
         this.reports = reports;
-        this.ready = isTable ? new PriorityQueue<>(BY_TIMESTAMP) : new ArrayDeque<>();
+        this.ready = isLoading ? new PriorityQueue<>(BY_TIMESTAMP) : new ArrayDeque<>();
     }
 
     /** Returns where each partition starts. One that the journal or the first look lacks is new, and is read whole. */
@@ -96,28 +101,18 @@ final class MessageFetcher {
         return starts;
     }
 
-    /** Another that starts where this one stands. It takes the session's consumer over, so this one rests until that has ended. */
-    MessageFetcher fork(PartitionedSource.Reports itsReports) {
-        MessageFetcher fork = new MessageFetcher(topic, reading, session, itsReports);
-        cursors.forEach(
-                (index, cursor) -> fork.cursors.put(index, fork.newCursor(index, cursor.place(), cursor.stopOffset())));
-        fork.isInDoubt = true;
-        isInDoubt = true;
-        return fork;
-    }
-
-    /** A table's next message is known only while each of its partitions has one, or has ended. */
+    /** While a table loads, its next message is known only while each of its partitions has one, or has ended. */
     boolean hasMessage() {
-        return !ready.isEmpty() && (!isTable || ready.size() == openPartitions);
+        return !ready.isEmpty() && (!isLoading || ready.size() == openPartitions);
     }
 
     /** Call it once the last has been passed on. */
     ConsumerRecord<byte[], byte[]> take() {
-        PartitionCursor cursor = isTable ? ready.remove() : ready.element();
+        PartitionCursor cursor = isLoading ? ready.remove() : ready.element();
         ConsumerRecord<byte[], byte[]> message = cursor.take();
-        if (isTable && cursor.hasMessage()) {
+        if (isLoading && cursor.hasMessage()) {
             ready.add(cursor);
-        } else if (!isTable && !cursor.hasMessage()) {
+        } else if (!isLoading && !cursor.hasMessage()) {
             ready.remove();
         }
         return message;
@@ -131,6 +126,10 @@ final class MessageFetcher {
                 recheck();
             }
             endPartitions();
+            if (openPartitions == 0 && !reading.stopsAtEnd()) {
+                goLive();
+                return true;
+            }
             if (openPartitions == 0 || hasMessage()) {
                 return openPartitions > 0;
             }
@@ -157,6 +156,16 @@ final class MessageFetcher {
         return true;
     }
 
+    @Override
+    public int partitions() {
+        return cursors.size();
+    }
+
+    @Override
+    public Stream<ConsumerRecord<byte[], byte[]>> following(int partition) {
+        return Objects.requireNonNull(cursors.get(partition)).waiting();
+    }
+
     /** How many messages of the topic are not read yet. Any thread may ask. */
     long unread() {
         Map<Integer, Long> ends = session.watcher().ends();
@@ -166,9 +175,22 @@ final class MessageFetcher {
                 .sum();
     }
 
+    /** From here on a table's messages are taken as they come, since waiting for a quiet partition would hold up all others. */
+    private void goLive() {
+        isLoading = false;
+        ready = new ArrayDeque<>();
+        cursors.replaceAll((index, cursor) -> newCursor(index, cursor.place(), Long.MAX_VALUE));
+        isInDoubt = true;
+        reports.loaded();
+    }
+
+    private boolean hasEnd() {
+        return isLoading || reading.stopsAtEnd();
+    }
+
     private void poll() {
         KafkaConsumer<byte[], byte[]> consumer = session.consumer();
-        if (isTable) {
+        if (isLoading) {
             consumer.pause(ready.stream().map(cursor -> cursor.partition).toList());
             consumer.resume(cursors.values().stream()
                     .filter(cursor -> !cursor.hasMessage() && !cursor.hasEnded())
@@ -216,6 +238,9 @@ final class MessageFetcher {
         for (PartitionCursor cursor : cursors.values()) {
             cursor.passGap();
             if (cursor.endIfDone()) {
+                if (reading.stopsAtEnd()) {
+                    reports.ended(cursor.index(), cursor.nextOffset());
+                }
                 session.consumer().pause(List.of(cursor.partition));
                 openPartitions--;
             }
@@ -226,7 +251,7 @@ final class MessageFetcher {
 
     /** False where there is a new partition, or a leader whose epoch is lower than before, which a consumer would take for stale for ever. */
     private boolean isSettledBy(ClusterClient.Extent extent) {
-        boolean isSettled = reading.stopsAtEnd() || extent.ends().size() <= cursors.size();
+        boolean isSettled = hasEnd() || extent.ends().size() <= cursors.size();
         for (Map.Entry<Integer, Integer> leader : extent.epochs().entrySet()) {
             isSettled &= leader.getValue() >= leaderEpochs.getOrDefault(leader.getKey(), PartitionPosition.NO_EPOCH);
         }
@@ -244,9 +269,7 @@ final class MessageFetcher {
                 places.put(cursor.index(), cursor.place());
             }
         }
-        for (int added = cursors.size();
-                !reading.stopsAtEnd() && added < extent.ends().size();
-                added++) {
+        for (int added = cursors.size(); !hasEnd() && added < extent.ends().size(); added++) {
             places.put(added, new PartitionPosition(0, PartitionPosition.UNKNOWN));
         }
         goOnFrom(places, extent);
@@ -263,7 +286,7 @@ final class MessageFetcher {
         try (TruncationCheck continuity = new TruncationCheck(topic, reading, session.cluster(), extent)) {
             checked = continuity.check(places, refusedHere);
         }
-        KafkaConsumer<byte[], byte[]> consumer = session.unusedConsumer(isTable ? topic.with(BRIEF_FETCHES) : topic);
+        KafkaConsumer<byte[], byte[]> consumer = session.unusedConsumer(isLoading ? topic.with(BRIEF_FETCHES) : topic);
         ready.clear();
         checked.forEach((index, place) -> cursors.put(index, newCursor(index, place, extent.endOf(index))));
         consumer.assign(checked.keySet().stream()
@@ -283,7 +306,7 @@ final class MessageFetcher {
 
     /** A log that has been cut back may end before it did at the start. */
     private PartitionCursor newCursor(int index, PartitionPosition place, long endNow) {
-        long stop = reading.stopsAtEnd() ? Math.min(session.extent().endOf(index), endNow) : Long.MAX_VALUE;
+        long stop = hasEnd() ? Math.min(session.extent().endOf(index), endNow) : Long.MAX_VALUE;
         return new PartitionCursor(new TopicPartition(topic.name(), index), place, stop, reports);
     }
 

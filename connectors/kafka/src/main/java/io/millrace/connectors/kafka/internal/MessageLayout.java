@@ -10,7 +10,7 @@ import io.millrace.connectors.kafka.internal.avro.SchemaId;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
-import io.millrace.row.BadRowException;
+import io.millrace.connectors.kafka.internal.debezium.DebeziumTopic;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -19,40 +19,53 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The format of a topic's values, and the schema of its rows. {@code avro} is there for that format alone. */
+/** The format of a topic's values, and the schema of its rows. {@code avro} and {@code debezium} are there for those formats alone. */
 record MessageLayout(
         KafkaFormat format,
         Schema schema,
         DeclaredColumns columns,
         @Nullable AvroFields avro,
-        boolean takesAfterImages) {
+        @Nullable DebeziumTopic debezium) {
     static final String RAW_FIELD = "value";
+    private static final Set<String> EVENT_FIELDS =
+            Set.of("before", "after", "source", "op", "ts_ms", "transaction", "schema", "payload");
 
     static MessageLayout of(TopicAddress topic, ReadPlan reading, DeclaredColumns columns, MessageSampler sample)
             throws IOException {
         KafkaFormat given = reading.format();
-        boolean unwraps = reading.takesAfterImages();
+        boolean unwraps = reading.isDebezium();
         if (unwraps && given == KafkaFormat.RAW) {
             throw new IOException("the raw messages of " + topic
                     + " can't be unwrapped: leave format=raw or unwrap=debezium out of the address");
         }
         AvroFields avro = given == null || given == KafkaFormat.AVRO ? avro(topic, given != null, sample) : null;
-        avro = avro != null && unwraps ? avro.ofAfterImages() : avro;
-        KafkaFormat format = avro != null ? KafkaFormat.AVRO : given == null ? KafkaFormat.JSON : given;
-        Map<String, FieldType> offered =
-                avro != null ? avro.types() : format == KafkaFormat.RAW ? Map.of(RAW_FIELD, FieldType.BYTES) : Map.of();
-        Map<String, FieldType> types = new LinkedHashMap<>();
         ReadSettings read = columns.read();
+        DebeziumTopic debezium = null;
+        if (unwraps) {
+            avro = avro == null ? null : DebeziumTopic.rowOf(avro);
+            debezium = avro == null
+                    ? DebeziumTopic.ofJson(topic.name(), sample.recent())
+                    : DebeziumTopic.ofAvro(topic.name(), avro);
+        } else if (avro != null) {
+            hintAtUnwrap(DebeziumTopic.columnsIn(avro), read);
+        }
+        KafkaFormat format = avro != null ? KafkaFormat.AVRO : given == null ? KafkaFormat.JSON : given;
+        Map<String, FieldType> offered = avro != null
+                ? (debezium == null ? avro.types() : debezium.types(read))
+                : format == KafkaFormat.RAW ? Map.of(RAW_FIELD, FieldType.BYTES) : Map.of();
+        Map<String, FieldType> types = new LinkedHashMap<>();
         Schema known = columns.known();
         if (known != null) {
             known.fields().forEach(field -> types.put(field.name(), field.type()));
         } else {
-            types.putAll(format == KafkaFormat.JSON ? inferred(topic, read, unwraps, sample) : offered);
+            types.putAll(format == KafkaFormat.JSON ? inferred(topic, read, debezium, sample) : offered);
             types.keySet().removeIf(name -> isShadowed(name, read));
         }
         Map<String, Field> declared = read.declaredAmong(types.keySet());
@@ -73,16 +86,20 @@ record MessageLayout(
         }
         Schema.Builder schema = Schema.builder();
         (types.isEmpty() ? Map.of(RAW_FIELD, FieldType.JSON) : types).forEach(schema::field);
-        MessageLayout layout = new MessageLayout(format, schema.build(), columns, avro, unwraps);
+        MessageLayout layout = new MessageLayout(format, schema.build(), columns, avro, debezium);
         layout.check(topic);
         return layout;
     }
 
-    /** The fields that come from a message's value. */
-    List<Field> valueFields() {
-        return schema.fields().stream()
-                .filter(field -> Envelope.named(field.name()).isEmpty())
-                .toList();
+    /** Warns where fields are asked for that are columns in the table of Debezium's events, and none of an event's own. */
+    static void hintAtUnwrap(Set<String> columns, ReadSettings read) {
+        Stream.concat(read.alsoRead().stream(), read.declared().stream().map(Field::name))
+                .filter(name -> !EVENT_FIELDS.contains(name) && columns.stream().anyMatch(name::equalsIgnoreCase))
+                .findFirst()
+                .ifPresent(
+                        name -> read.warn(
+                                read.name() + " holds Debezium's change events, and " + FileMessages.quote(name)
+                                        + " lies inside them: to read its table, put unwrap=debezium in the address (KafkaInput.unwrapDebezium)"));
     }
 
     private void check(TopicAddress topic) throws IOException {
@@ -108,8 +125,14 @@ record MessageLayout(
                                 allowed.get().stream().map(FieldType::toString).toList()));
             }
             if (allowed.isEmpty() && avro != null) {
+                // An event's values are decoded for whatever type their field has.
                 avro.check(
-                        field,
+                        debezium == null
+                                ? field
+                                : Schema.builder()
+                                        .field(field.name(), FieldType.JSON)
+                                        .build()
+                                        .field(field.name()),
                         columns.read().declared().stream()
                                 .noneMatch(own -> own.name().equalsIgnoreCase(field.name())));
             }
@@ -135,7 +158,8 @@ record MessageLayout(
         }
         if (required) {
             // Subjects may be named for records, and then only a message tells.
-            schema = sample.first(new AvroSchemas(registry), false);
+            schema = sample.first(
+                    message -> registry.ofMessage(Objects.requireNonNull(SchemaId.framedValue(message))), false);
             if (schema.isEmpty()) {
                 throw new IOException(registry + " has no subject '" + subject + "', nor the schema of a message in "
                         + topic + ": register it there, or name another registry");
@@ -145,15 +169,13 @@ record MessageLayout(
     }
 
     private static Map<String, FieldType> inferred(
-            TopicAddress topic, ReadSettings read, boolean unwraps, MessageSampler sample) throws IOException {
+            TopicAddress topic, ReadSettings read, @Nullable DebeziumTopic debezium, MessageSampler sample)
+            throws IOException {
         ReadSettings ofValue = read.onlyFor(name -> Envelope.named(name).isEmpty());
-        Optional<Schema> found = sample.first(
-                new JsonTypes(topic, ofValue, unwraps), ofValue.declared().isEmpty());
-        Map<String, FieldType> types = new LinkedHashMap<>();
-        found.map(schema -> schema.fields().stream())
-                .orElse(Stream.empty())
-                .forEach(field -> types.put(field.name(), field.type()));
-        return types;
+        return sample.first(
+                        new JsonTypes(topic, ofValue, debezium),
+                        ofValue.declared().isEmpty())
+                .orElse(Map.of());
     }
 
     private static boolean isShadowed(String name, ReadSettings read) {
@@ -170,37 +192,29 @@ record MessageLayout(
         return types.keySet().stream().anyMatch(key -> key.startsWith(name + "."));
     }
 
-    private record AvroSchemas(Registry registry) implements MessageSampler.Reader<org.apache.avro.Schema> {
+    private record JsonTypes(
+            TopicAddress topic, ReadSettings read, @Nullable DebeziumTopic debezium)
+            implements MessageSampler.Reader<Map<String, FieldType>> {
         @Override
-        public byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
-            return SchemaId.framedValue(message);
-        }
-
-        @Override
-        public Optional<org.apache.avro.Schema> read(byte[] value) throws IOException {
-            return registry.ofMessage(value);
-        }
-    }
-
-    private record JsonTypes(TopicAddress topic, ReadSettings read, boolean unwraps)
-            implements MessageSampler.Reader<Schema> {
-        @Override
-        public Optional<Schema> read(byte[] value) throws IOException {
-            if (Registry.isWireFormat(value)) {
+        public Optional<Map<String, FieldType>> read(ConsumerRecord<byte[], byte[]> message) throws IOException {
+            if (Registry.isWireFormat(message.value())) {
                 throw new DiagnosedIOException(
-                        MessageReader.LOOKS_LIKE_AVRO.prefixed("can't read " + topic + " as JSON: "), null);
+                        KafkaRemedies.LOOKS_LIKE_AVRO.prefixed("can't read " + topic + " as JSON: "), null);
             }
-            try {
-                byte[] object = unwraps ? JsonEvents.afterOf(value) : value;
-                return object == null ? Optional.empty() : JsonMessages.infer(object, read);
-            } catch (BadRowException noEvent) {
-                return Optional.empty();
+            if (debezium != null) {
+                return debezium.types(message, read);
             }
+            hintAtUnwrap(DebeziumTopic.columnsIn(message), read);
+            return JsonMessages.infer(message.value(), read).map(schema -> {
+                Map<String, FieldType> types = new LinkedHashMap<>();
+                schema.fields().forEach(field -> types.put(field.name(), field.type()));
+                return types;
+            });
         }
 
         @Override
-        public boolean isEmpty(byte[] value) {
-            return unwraps && JsonEvents.isEmpty(value);
+        public boolean isEmpty(ConsumerRecord<byte[], byte[]> message) {
+            return debezium != null && debezium.hasNoRow(message);
         }
     }
 }

@@ -2,19 +2,23 @@ package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.json.JsonMessages;
-import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
 import io.millrace.connectors.kafka.internal.avro.AvroMessages;
 import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.connectors.kafka.internal.avro.SchemaId;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
+import io.millrace.connectors.kafka.internal.debezium.DebeziumTopic;
+import io.millrace.connectors.kafka.internal.debezium.EventReader;
+import io.millrace.engine.Changes;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
+import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -24,49 +28,82 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills a row from a message. The source's thread owns it. */
 final class MessageReader {
-    static final Diagnostic LOOKS_LIKE_AVRO = FileMessages.badRow(
-            "the value starts like Avro in the Confluent wire format",
-            KafkaRemedies.SCHEMA_REGISTRY.advise("put format=avro in the address, and give", "URL"));
-
     private final Schema schema;
-    private final List<Field> valueFields;
+    private final MessageLayout layout;
+    private final List<Field> valueFields = new ArrayList<>();
     private final List<Part> parts = new ArrayList<>();
     private final Supplier<String> place;
-    private final boolean takesAfterImages;
+    private final @Nullable Changes changes;
     private final @Nullable JsonMessages json;
     private final @Nullable AvroMessages avro;
+    private final @Nullable EventReader events;
+    private boolean warnsOfTombstone;
+    private boolean looksForEvent;
 
     private record Part(Envelope envelope, Field field) {}
 
-    MessageReader(MessageLayout layout, Supplier<String> place) {
-        ReadSettings read = layout.columns().read();
+    MessageReader(MessageLayout layout, TopicUse.Form form, Supplier<String> place) {
+        DeclaredColumns columns = layout.columns();
+        ReadSettings read = columns.isExact() ? columns.read().withoutWarnings() : columns.read();
         AvroFields avroFields = layout.avro();
-        this.schema = layout.schema();
-        this.valueFields = layout.valueFields();
+        DebeziumTopic debezium = layout.debezium();
+        this.layout = layout;
+        this.schema = switch (form.changes()) {
+            case NONE -> layout.schema();
+            case LOG -> Changes.logOf(layout.schema());
+            case UPSERT -> debezium == null ? Changes.messagesOf(layout.schema()) : Changes.tableOf(layout.schema());
+        };
+        this.changes =
+                form.changes() == KafkaChanges.NONE ? null : Changes.of(schema).orElseThrow();
         this.place = place;
-        this.takesAfterImages = layout.takesAfterImages();
-        this.json = layout.format() == KafkaFormat.JSON && !valueFields.isEmpty()
-                ? new JsonMessages(
-                        layout.columns().isExact() ? read.withoutWarnings() : read, schema, valueFields, place)
-                : null;
-        this.avro = avroFields == null
-                ? null
-                : new AvroMessages(
-                        avroFields, valueFields, layout.columns().isRead(), read.maxRowBytes(), takesAfterImages);
-        schema.fields()
-                .forEach(field -> Envelope.named(field.name()).ifPresent(part -> parts.add(new Part(part, field))));
+        this.warnsOfTombstone = form.missesDeletes();
+        this.looksForEvent = columns.known() != null && debezium == null && layout.format() == KafkaFormat.JSON;
+        for (Field own : layout.schema().fields()) {
+            Field field = schema.field(own.name());
+            Envelope.named(field.name())
+                    .ifPresentOrElse(part -> parts.add(new Part(part, field)), () -> valueFields.add(field));
+        }
+        if (debezium == null) {
+            this.json = layout.format() == KafkaFormat.JSON && !valueFields.isEmpty()
+                    ? new JsonMessages(read, schema, valueFields, place)
+                    : null;
+            this.avro = avroFields == null
+                    ? null
+                    : new AvroMessages(avroFields, valueFields, columns.isRead(), read.maxRowBytes());
+            this.events = null;
+        } else {
+            // No sample gives these types, so a schema did, and they convert as declared ones do.
+            List<Field> stated = valueFields.stream()
+                    .filter(field -> field.type().equals(FieldType.BYTES)
+                            || (field.type().kind() == FieldType.Kind.STRING
+                                    && !field.type().isInferredText())
+                            || read.declared().stream()
+                                    .anyMatch(own -> own.name().equals(field.name())))
+                    .toList();
+            this.json = new JsonMessages(read.declaring(stated), schema, valueFields, place);
+            this.avro = null;
+            this.events = new EventReader(
+                    debezium,
+                    new EventReader.Target(
+                            json, valueFields, changes, form.changes() == KafkaChanges.LOG, !form.isAsRecorded()),
+                    columns.read(),
+                    columns.isRead());
+        }
     }
 
     Schema schema() {
         return schema;
     }
 
-    /** A message with no value leaves the value's fields NULL. */
-    void read(ConsumerRecord<byte[], byte[]> message, RowWriter row) throws IOException {
-        byte[] value = valueOf(message);
+    /** Where the rows are plain, a message with no value leaves the value's fields NULL. */
+    void read(ConsumerRecord<byte[], byte[]> message, EventReader.Surroundings around, RowWriter row)
+            throws IOException {
+        byte[] value = layout.avro() == null ? message.value() : SchemaId.framedValue(message);
         try {
-            if (value != null) {
-                readValue(value, row);
+            if (events == null) {
+                readPlain(message, value, row);
+            } else if (!events.read(message, around, row)) {
+                return;
             }
             for (int i = 0; i < parts.size(); i++) {
                 parts.get(i).envelope.read(message, parts.get(i).field, row);
@@ -77,30 +114,41 @@ final class MessageReader {
         }
     }
 
-    /** Whether it is a tombstone, or a change event that has no row. */
-    boolean isDelete(ConsumerRecord<byte[], byte[]> message) throws IOException {
-        byte[] value = valueOf(message);
-        return value == null || (takesAfterImages && (avro != null ? avro.isEmpty(value) : JsonEvents.isEmpty(value)));
-    }
-
-    /** For a table, which would else keep the rows that a truncation or a delete with no key removes. */
-    void requireKeyOfDelete(ConsumerRecord<byte[], byte[]> message) throws IOException {
-        if (message.key() == null && message.value() != null && isDelete(message)) {
-            throw new BadRowException(
-                    place.get() + ": the event removes rows from the table, but has no key to tell which:"
-                            + " fill a new topic from a snapshot, with a key for each row",
-                    textOf(message.value()));
-        }
-    }
-
     void reportSkipped() {
         if (json != null) {
             json.reportSkipped();
         }
     }
 
-    private byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
-        return avro == null ? message.value() : SchemaId.framedValue(message);
+    private void readPlain(ConsumerRecord<byte[], byte[]> message, byte @Nullable [] value, RowWriter row)
+            throws IOException {
+        if (value != null) {
+            if (looksForEvent) {
+                looksForEvent = false;
+                MessageLayout.hintAtUnwrap(
+                        DebeziumTopic.columnsIn(message), layout.columns().read());
+            }
+            readValue(value, row);
+        } else if (warnsOfTombstone && message.key() != null) {
+            warnsOfTombstone = false;
+            layout.columns()
+                    .read()
+                    .warn(place.get()
+                            + ": a tombstone deletes nothing here, since nothing showed at the start that the topic is a table:"
+                            + " put changes=upsert in its address (KafkaInput.changes), and start over");
+        }
+        if (changes != null && value == null) {
+            changes.delete(row, keyOf(message));
+        } else if (changes != null) {
+            changes.insert(row, keyOf(message));
+        }
+    }
+
+    /** A character for each byte, since compaction goes by the bytes. A message with no key is a row of its own, under a text that no bytes give. */
+    private static String keyOf(ConsumerRecord<byte[], byte[]> message) {
+        return message.key() == null
+                ? "\u2205" + message.partition() + "/" + message.offset()
+                : new String(message.key(), StandardCharsets.ISO_8859_1);
     }
 
     private static String textOf(byte[] value) {
@@ -110,12 +158,9 @@ final class MessageReader {
     private void readValue(byte[] value, RowWriter row) throws IOException {
         if (json != null) {
             if (Registry.isWireFormat(value)) {
-                throw new BadRowException(LOOKS_LIKE_AVRO, "");
+                throw new BadRowException(KafkaRemedies.LOOKS_LIKE_AVRO, "");
             }
-            byte[] object = takesAfterImages ? JsonEvents.afterOf(value) : value;
-            if (object != null) {
-                json.read(object, row);
-            }
+            json.read(value, row);
         } else if (avro != null) {
             avro.read(value, row);
         } else {

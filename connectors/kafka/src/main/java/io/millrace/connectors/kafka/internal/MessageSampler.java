@@ -6,6 +6,9 @@ import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +25,7 @@ final class MessageSampler {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final int POLLS_PER_CHECK = 10;
     private static final int LOOK_BACK_OFFSETS = 100;
+    private static final int MAX_RECENT = 2000;
     private static final int MAX_UNREADABLE = 10_000;
 
     private final TopicAddress topic;
@@ -31,16 +35,14 @@ final class MessageSampler {
     private final boolean isEndless;
     private int unreadable;
 
-    /** Gives nothing for a value that it can't read. */
+    private @Nullable List<ConsumerRecord<byte[], byte[]>> recent;
+
+    /** Gives nothing for a message that it can't read. */
     interface Reader<T> {
-        Optional<T> read(byte[] value) throws IOException;
+        Optional<T> read(ConsumerRecord<byte[], byte[]> message) throws IOException;
 
-        default byte @Nullable [] valueOf(ConsumerRecord<byte[], byte[]> message) {
-            return message.value();
-        }
-
-        /** Whether a value stands for no value, and so is passed over as a tombstone is. */
-        default boolean isEmpty(byte[] value) {
+        /** Whether a message's value stands for no value, and so is passed over as a tombstone is. */
+        default boolean isEmpty(ConsumerRecord<byte[], byte[]> message) {
             return false;
         }
     }
@@ -84,6 +86,58 @@ final class MessageSampler {
         }
     }
 
+    ClusterClient cluster() {
+        return cluster;
+    }
+
+    /** The last committed messages of each partition, oldest first. */
+    List<ConsumerRecord<byte[], byte[]>> recent() throws IOException {
+        if (recent == null) {
+            KafkaConsumer<byte[], byte[]> consumer = null;
+            try {
+                consumer = KafkaClients.consumer(topic.with(MessageFetcher.BRIEF_FETCHES), null);
+                recent = lastMessages(consumer);
+            } catch (KafkaException e) {
+                throw KafkaErrors.of(topic, e);
+            } finally {
+                KafkaClients.close(null, consumer, null);
+            }
+        }
+        return recent;
+    }
+
+    private List<ConsumerRecord<byte[], byte[]>> lastMessages(KafkaConsumer<byte[], byte[]> consumer)
+            throws IOException {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        extent.stableEnds().forEach((index, end) -> ends.put(new TopicPartition(topic.name(), index), end));
+        // A transaction's marker has an offset too.
+        int each = Math.max(2, Math.min(LOOK_BACK_OFFSETS, MAX_RECENT / ends.size()));
+        Map<Integer, Long> beginnings = cluster.beginnings(ends.size());
+        consumer.assign(ends.keySet());
+        ends.forEach((partition, end) ->
+                consumer.seek(partition, Math.max(beginnings.getOrDefault(partition.partition(), 0L), end - each)));
+        List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
+        for (int polls = 1; ; polls++) {
+            List<TopicPartition> done = ends.entrySet().stream()
+                    .filter(end -> consumer.position(end.getKey()) >= end.getValue())
+                    .map(Map.Entry::getKey)
+                    .toList();
+            if (done.size() == ends.size()) {
+                messages.sort(Comparator.comparingLong(ConsumerRecord::timestamp));
+                return messages;
+            }
+            consumer.pause(done);
+            for (ConsumerRecord<byte[], byte[]> message : consumer.poll(POLL)) {
+                if (message.offset() < extent.stableEnds().getOrDefault(message.partition(), 0L)) {
+                    messages.add(message);
+                }
+            }
+            if (polls % POLLS_PER_CHECK == 0) {
+                cluster.extent();
+            }
+        }
+    }
+
     /** Not waiting for their end, since a server asks for the types while it checks a pipeline. */
     private <T> Optional<T> behindOpenTransactions(Reader<T> reader) throws IOException {
         KafkaConsumer<byte[], byte[]> consumer = KafkaClients.uncommittedConsumer(topic);
@@ -119,7 +173,7 @@ final class MessageSampler {
             consumer.seek(partition, from.getOrDefault(end.getKey(), 0L));
             for (int polls = 1; consumer.position(partition) < end.getValue() && unreadable < MAX_UNREADABLE; polls++) {
                 for (ConsumerRecord<byte[], byte[]> message : consumer.poll(POLL)) {
-                    Optional<T> found = read(reader.valueOf(message), reader);
+                    Optional<T> found = read(message, reader);
                     if (found.isPresent()) {
                         return found;
                     }
@@ -132,11 +186,11 @@ final class MessageSampler {
         return Optional.empty();
     }
 
-    private <T> Optional<T> read(byte @Nullable [] value, Reader<T> reader) throws IOException {
-        if (value == null || reader.isEmpty(value)) {
+    private <T> Optional<T> read(ConsumerRecord<byte[], byte[]> message, Reader<T> reader) throws IOException {
+        if (message.value() == null || reader.isEmpty(message)) {
             return Optional.empty();
         }
-        Optional<T> found = reader.read(value);
+        Optional<T> found = reader.read(message);
         unreadable += found.isEmpty() ? 1 : 0;
         return found;
     }

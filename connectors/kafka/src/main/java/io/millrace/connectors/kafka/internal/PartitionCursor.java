@@ -5,6 +5,7 @@ import io.millrace.engine.PartitionedSource.Epoch;
 import io.millrace.engine.PartitionedSource.Reports;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -64,6 +65,10 @@ final class PartitionCursor {
         return waiting.element();
     }
 
+    Stream<ConsumerRecord<byte[], byte[]>> waiting() {
+        return waiting.stream();
+    }
+
     /** Takes what a poll gave, and where that left the consumer. */
     void add(List<ConsumerRecord<byte[], byte[]>> messages, OffsetAndMetadata after) {
         for (ConsumerRecord<byte[], byte[]> message : messages) {
@@ -101,7 +106,7 @@ final class PartitionCursor {
             return false;
         }
         ended = true;
-        reports.ended(index(), nextOffset);
+
         return true;
     }
 

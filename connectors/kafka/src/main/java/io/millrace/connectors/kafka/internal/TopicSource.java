@@ -1,10 +1,12 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.api.BacklogSource;
+import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.internal.client.ClusterClient;
 import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.engine.Changes;
 import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.SourceOrigin;
 import io.millrace.engine.UnavailableException;
@@ -23,6 +25,9 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     private final TopicAddress topic;
     private final ReadPlan reading;
     private final Map<Integer, Long> firstStarts;
+    private final MessageLayout layout;
+    private final TopicUse use;
+    private final KafkaChanges changes;
     private final MessageReader reader;
 
     /** Held while the consumer is in use, since only one thread may be in it. */
@@ -32,10 +37,6 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     private volatile boolean closed;
     private volatile @Nullable MessageFetcher fetcher;
 
-    /** For a table alone, and its first pass until that has ended. */
-    private @Nullable Tombstones deletions;
-
-    private @Nullable MessageFetcher scout;
     private @Nullable ConsumerRecord<byte[], byte[]> pending;
     private long position;
 
@@ -43,22 +44,62 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         T run() throws IOException;
     }
 
-    private TopicSource(TopicAddress topic, ReadPlan reading, Map<Integer, Long> firstStarts, MessageLayout layout) {
+    private TopicSource(
+            TopicAddress topic,
+            ReadPlan reading,
+            Map<Integer, Long> firstStarts,
+            MessageLayout layout,
+            TopicUse use,
+            TopicUse.Form form) {
         this.topic = topic;
         this.reading = reading;
         this.firstStarts = firstStarts;
-        this.reader = new MessageReader(layout, () -> describe(position));
+        this.layout = layout;
+        this.use = use;
+        this.changes = form.changes();
+        this.reader = new MessageReader(layout, form, () -> describe(position));
     }
 
     /** Settles the schema and where to start, and keeps no connection. */
-    public static TopicSource of(TopicAddress topic, ReadPlan reading, DeclaredColumns columns) throws IOException {
+    public static TopicSource of(TopicAddress topic, ReadPlan reading, DeclaredColumns columns, TopicUse use)
+            throws IOException {
         KafkaClients.warnOfOverrides(topic, true);
         try (ClusterClient cluster = new ClusterClient(topic)) {
             ClusterClient.Extent extent = cluster.firstExtent();
             Map<Integer, Long> starts = cluster.starts(reading.start(), extent);
-            MessageSampler sample = new MessageSampler(topic, cluster, starts, extent, !reading.stopsAtEnd());
-            return new TopicSource(topic, reading, starts, MessageLayout.of(topic, reading, columns, sample));
+            // A table holds up the start, and one that is empty is no reason to wait.
+            MessageSampler sample =
+                    new MessageSampler(topic, cluster, starts, extent, !reading.stopsAtEnd() && !use.isTable());
+            MessageLayout layout = MessageLayout.of(
+                    topic,
+                    reading,
+                    reading.changes() == KafkaChanges.LOG ? columns.without(Changes.KIND) : columns,
+                    sample);
+            return new TopicSource(topic, reading, starts, layout, use, use.formOf(reading, columns.read(), sample));
         }
+    }
+
+    @Override
+    public TopicSource asTable() throws IOException {
+        if (use.isTable() || changes != KafkaChanges.NONE || reading.changes() != null || reading.isDebezium()) {
+            return this;
+        }
+        try (ClusterClient cluster = new ClusterClient(topic)) {
+            MessageSampler sample = new MessageSampler(topic, cluster, firstStarts, cluster.firstExtent(), false);
+            TopicUse table = use.asTable();
+            return new TopicSource(
+                    topic,
+                    reading,
+                    firstStarts,
+                    layout,
+                    table,
+                    table.formOf(reading, layout.columns().read(), sample));
+        }
+    }
+
+    @Override
+    public boolean keepsTableCurrent() {
+        return !reading.stopsAtEnd();
     }
 
     @Override
@@ -85,17 +126,13 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
         MessageFetcher begun = new MessageFetcher(topic, reading, session(), reports);
         Map<Integer, Long> starts = consume(() -> begun.begin(journaled, firstStarts));
-        if (reports.isTable()) {
-            deletions = new Tombstones();
-            scout = begun.fork(new Tombstones.Scouting(reports));
-        }
         fetcher = begun;
         return starts;
     }
 
     @Override
     public boolean next(RowWriter row) throws IOException {
-        ConsumerRecord<byte[], byte[]> message = deletions == null ? peek(fetcher()) : peekInTable(deletions);
+        ConsumerRecord<byte[], byte[]> message = peek(fetcher());
         if (message == null) {
             session().watcher().stop();
             return false;
@@ -103,10 +140,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         position = PartitionedSource.positionOf(message.partition(), message.offset());
         // Any other failure leaves the message for the next call, as when the registry is unavailable.
         try {
-            if (deletions != null) {
-                reader.requireKeyOfDelete(message);
-            }
-            reader.read(message, row);
+            reader.read(message, fetcher(), row);
         } catch (BadRowException unreadable) {
             pending = null;
             throw unreadable;
@@ -166,24 +200,6 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
             pending = from.take();
         }
         return pending;
-    }
-
-    private @Nullable ConsumerRecord<byte[], byte[]> peekInTable(Tombstones deleted) throws IOException {
-        while (scout != null) {
-            ConsumerRecord<byte[], byte[]> message = peek(scout);
-            if (message == null) {
-                scout = null;
-            } else if (message.key() != null && reader.isDelete(message)) {
-                deleted.add(message);
-            }
-            pending = null;
-        }
-        ConsumerRecord<byte[], byte[]> message = peek(fetcher());
-        while (message != null && deleted.covers(message)) {
-            pending = null;
-            message = peek(fetcher());
-        }
-        return message;
     }
 
     private <T> T consume(Use<T> use) throws IOException {

@@ -1,7 +1,6 @@
 package io.millrace.connectors.kafka.internal.avro;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
-import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.internal.KindRules;
@@ -20,15 +19,6 @@ public record AvroFields(Schema schema, Registry registry) {
     /** A value that is no record is the one field {@code value}. */
     static List<Schema.Field> fieldsOf(Schema schema) {
         return schema.getType() == Schema.Type.RECORD ? schema.getFields() : List.of(new Schema.Field("value", schema));
-    }
-
-    /** The fields of the {@code after} record of Debezium's events. */
-    public AvroFields ofAfterImages() throws IOException {
-        try {
-            return new AvroFields(AvroEvent.of(schema).row(), registry);
-        } catch (BadRowException noEvent) {
-            throw new IOException(noEvent.getMessage(), noEvent);
-        }
     }
 
     public Map<String, FieldType> types() {

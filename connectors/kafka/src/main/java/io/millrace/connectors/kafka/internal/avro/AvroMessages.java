@@ -23,7 +23,7 @@ public final class AvroMessages {
     private final AvroFields latest;
     private final List<AvroCell> cells;
     private final AvroValues values;
-    private final boolean takesAfterImages;
+
     private final Map<SchemaId, Plan> plans = new HashMap<>();
 
     /** How the messages of one schema are read, or why they can't be. */
@@ -31,7 +31,6 @@ public final class AvroMessages {
             Schema schema,
             List<Step> steps,
             List<Constant> absent,
-            @Nullable AvroEvent event,
             @Nullable String problem) {}
 
     /** A written field, and the row's that it fills, if any. */
@@ -40,13 +39,7 @@ public final class AvroMessages {
 
     private record Constant(AvroCell cell, @Nullable Object value) {}
 
-    public AvroMessages(
-            AvroFields latest,
-            List<Field> fields,
-            Predicate<String> isRead,
-            int maxRowBytes,
-            boolean takesAfterImages) {
-        this.takesAfterImages = takesAfterImages;
+    public AvroMessages(AvroFields latest, List<Field> fields, Predicate<String> isRead, int maxRowBytes) {
         this.latest = latest;
         this.cells = fields.stream()
                 .map(field -> new AvroCell(field, isRead.test(field.name())))
@@ -56,71 +49,35 @@ public final class AvroMessages {
 
     /** Throws {@link BadRowException} with what is wrong, and leaves it to the caller to say where. */
     public void read(byte[] value, RowWriter row) throws IOException {
+        SchemaId id = idOf(value);
+        Plan plan = planFor(id);
+        if (plan.problem != null) {
+            throw new BadRowException(plan.problem);
+        }
+        try {
+            values.start(value, id, plan.schema);
+            fill(plan.steps, row);
+            values.requireEnd();
+        } catch (IOException | AvroRuntimeException e) {
+            throw misfit(id, e);
+        }
+        plan.absent.forEach(constant -> constant.cell.set(constant.value, values, row));
+    }
+
+    static SchemaId idOf(byte[] value) {
         SchemaId id = SchemaId.of(value);
         if (id == null) {
             throw new BadRowException(
                     "the value is not in the Confluent wire format, which has a schema's id at its start or in a header: for JSON, give format=json in the address");
         }
-        Plan plan = planFor(id);
-        if (plan.problem != null) {
-            throw new BadRowException(plan.problem);
-        }
-        boolean hasRow;
-        try {
-            values.start(value, id, plan.schema);
-            hasRow = follow(plan, row);
-            if (!values.isAtEnd()) {
-                throw new IOException("more bytes follow the last field");
-            }
-        } catch (IOException | AvroRuntimeException e) {
-            throw new BadRowException("the value doesn't fit its Avro schema of " + id + ": "
-                    + (e instanceof EOFException
-                            ? "it ends too soon"
-                            : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()));
-        }
-        if (hasRow) {
-            plan.absent.forEach(constant -> constant.cell.set(constant.value, values, row));
-        }
+        return id;
     }
 
-    /** Whether it is an event that has no row. */
-    public boolean isEmpty(byte[] value) throws IOException {
-        SchemaId id = SchemaId.of(value);
-        if (id == null) {
-            return false;
-        }
-        AvroEvent event;
-        try {
-            event = planFor(id).event;
-        } catch (BadRowException unknownSchema) {
-            return false;
-        }
-        if (event == null) {
-            return false;
-        }
-        try {
-            values.start(value, id.lengthBytes());
-            passOver(event.leading());
-            return values.branchOf(event.after()).getType() == Schema.Type.NULL;
-        } catch (IOException | AvroRuntimeException | BadRowException unreadable) {
-            return false;
-        }
-    }
-
-    /** False for an event that has no row. */
-    private boolean follow(Plan plan, RowWriter row) throws IOException {
-        AvroEvent event = plan.event;
-        if (event == null) {
-            fill(plan.steps, row);
-            return true;
-        }
-        passOver(event.leading());
-        boolean hasRow = values.branchOf(event.after()).getType() != Schema.Type.NULL;
-        if (hasRow) {
-            fill(plan.steps, row);
-        }
-        passOver(event.trailing());
-        return hasRow;
+    static BadRowException misfit(SchemaId id, Exception e) {
+        return new BadRowException("the value doesn't fit its Avro schema of " + id + ": "
+                + (e instanceof EOFException
+                        ? "it ends too soon"
+                        : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()));
     }
 
     private void fill(List<Step> steps, RowWriter row) throws IOException {
@@ -133,12 +90,6 @@ public final class AvroMessages {
         }
     }
 
-    private void passOver(List<Schema> schemas) throws IOException {
-        for (Schema schema : schemas) {
-            values.read(schema, schema);
-        }
-    }
-
     /** An id that the registry lacks is asked for anew each time, since it may only be on its way there. */
     private Plan planFor(SchemaId id) throws IOException {
         Plan plan = plans.get(id);
@@ -147,7 +98,7 @@ public final class AvroMessages {
             try {
                 plan = plan(id, written);
             } catch (BadRowException unusable) {
-                plan = new Plan(written, List.of(), List.of(), null, String.valueOf(unusable.getMessage()));
+                plan = new Plan(written, List.of(), List.of(), String.valueOf(unusable.getMessage()));
             }
             plans.put(id, plan);
         }
@@ -155,8 +106,8 @@ public final class AvroMessages {
     }
 
     private Plan plan(SchemaId id, Schema schema) throws IOException {
-        AvroEvent event = takesAfterImages ? AvroEvent.of(schema) : null;
-        List<Schema.Field> written = AvroFields.fieldsOf(event == null ? schema : event.row());
+
+        List<Schema.Field> written = AvroFields.fieldsOf(schema);
         Map<String, Step> steps = new LinkedHashMap<>();
         written.forEach(each -> steps.put(each.name(), new Step(each.schema(), each.schema(), null)));
         List<Constant> absent = new ArrayList<>();
@@ -175,7 +126,7 @@ public final class AvroMessages {
                 absent.add(new Constant(cell, defaultOf(own.get(), cell, id)));
             }
         }
-        return new Plan(schema, List.copyOf(steps.values()), absent, event, null);
+        return new Plan(schema, List.copyOf(steps.values()), absent, null);
     }
 
     private @Nullable Object defaultOf(Schema.Field own, AvroCell cell, SchemaId id) throws IOException {

@@ -13,7 +13,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** What an Avro schema's values mean: by its logical type, or else by the name that Kafka Connect gave it. */
-final class AvroTypes {
+public final class AvroTypes {
     private static final String CONNECT = "org.apache.kafka.connect.data.";
 
     /** A decimal that is wider than a DECIMAL keeps room for so many whole digits, which hold any 64-bit amount. */
@@ -38,7 +38,12 @@ final class AvroTypes {
 
     private AvroTypes() {}
 
-    static FieldType typeOf(Schema schema) {
+    /** The type for one of Connect's decimals, in any format. The precision is 0 where none is stated. */
+    public static FieldType connectDecimal(int precision, int scale) {
+        return new Decimal(precision > 0 ? precision : CONNECT_PRECISION, scale).type();
+    }
+
+    public static FieldType typeOf(Schema schema) {
         Decimal decimal = decimalOf(schema);
         if (decimal != null) {
             return decimal.type();

@@ -73,8 +73,10 @@ final class AvroValues {
         start(avro.toByteArray(), 0);
     }
 
-    boolean isAtEnd() throws IOException {
-        return in.isEnd();
+    void requireEnd() throws IOException {
+        if (!in.isEnd()) {
+            throw new IOException("more bytes follow the last field");
+        }
     }
 
     /**

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SchemaId(int id, @Nullable UUID guid) {
     private static final String HEADER = "__value_schema_id";
+    private static final String KEY_HEADER = "__key_schema_id";
     private static final int ID_BYTES = 5;
     private static final int GUID_BYTES = 17;
 
@@ -32,8 +33,15 @@ public record SchemaId(int id, @Nullable UUID guid) {
 
     /** A message's value, starting with its schema's id wherever the producer put that. A header goes first, as for Confluent's readers. */
     public static byte @Nullable [] framedValue(ConsumerRecord<byte[], byte[]> message) {
-        byte[] value = message.value();
-        Header header = message.headers().lastHeader(HEADER);
+        return framed(message.value(), message.headers().lastHeader(HEADER));
+    }
+
+    /** The same for its key. */
+    public static byte @Nullable [] framedKey(ConsumerRecord<byte[], byte[]> message) {
+        return framed(message.key(), message.headers().lastHeader(KEY_HEADER));
+    }
+
+    private static byte @Nullable [] framed(byte @Nullable [] value, @Nullable Header header) {
         if (value == null || header == null || header.value() == null) {
             return value;
         }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -16,6 +17,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -24,6 +26,9 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 
 /** Asks a cluster about one topic, beside the reading of it. Any thread may use it. */
@@ -101,6 +106,23 @@ public final class ClusterClient implements Closeable {
         extent.ends.forEach((partition, end) ->
                 starts.compute(partition, (key, found) -> found == null || found < 0 ? end : found));
         return starts;
+    }
+
+    /** Whether the broker drops a key's older messages. Empty where this client may not ask. */
+    public Optional<Boolean> isCompacted() throws IOException {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        try {
+            ConfigEntry policy = Objects.requireNonNull(
+                            admin.describeConfigs(List.of(resource)).all().get().get(resource))
+                    .get(TopicConfig.CLEANUP_POLICY_CONFIG);
+            return Optional.of(
+                    policy != null && String.valueOf(policy.value()).contains(TopicConfig.CLEANUP_POLICY_COMPACT));
+        } catch (ExecutionException | InterruptedException e) {
+            if (KafkaErrors.has(e, List.of(TopicAuthorizationException.class))) {
+                return Optional.empty();
+            }
+            throw KafkaErrors.of(topic, e);
+        }
     }
 
     public void commit(String group, Map<Integer, Long> offsets) throws IOException {

@@ -1,42 +1,49 @@
 package io.millrace.connectors.kafka.internal.client;
 
+import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** Which of a topic's messages are read, and as what. With no format, the registry tells. */
+/**
+ * Which of a topic's messages are read, and as what.
+ *
+ * @param format null where the registry tells
+ * @param isDebezium whether each message is one of its change events
+ * @param changes null where the topic and its use tell
+ */
 public record ReadPlan(
         @Nullable KafkaFormat format,
         Instant start,
         boolean stopsAtEnd,
         boolean skipsDeleted,
-        boolean takesAfterImages) {
+        boolean isDebezium,
+        @Nullable KafkaChanges changes) {
     public static final Instant EARLIEST = Instant.MIN;
     public static final Instant LATEST = Instant.MAX;
-    public static final ReadPlan DEFAULTS = new ReadPlan(null, EARLIEST, false, false);
-
-    public ReadPlan(@Nullable KafkaFormat format, Instant start, boolean stopsAtEnd, boolean skipsDeleted) {
-        this(format, start, stopsAtEnd, skipsDeleted, false);
-    }
+    public static final ReadPlan DEFAULTS = new ReadPlan(null, EARLIEST, false, false, false, null);
 
     public ReadPlan withFormat(KafkaFormat value) {
-        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, takesAfterImages);
+        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, isDebezium, changes);
     }
 
     public ReadPlan withStart(Instant value) {
-        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, takesAfterImages);
+        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, isDebezium, changes);
     }
 
     public ReadPlan withEnd() {
-        return new ReadPlan(format, start, true, skipsDeleted, takesAfterImages);
+        return new ReadPlan(format, start, true, skipsDeleted, isDebezium, changes);
     }
 
     public ReadPlan withSkips() {
-        return new ReadPlan(format, start, stopsAtEnd, true, takesAfterImages);
+        return new ReadPlan(format, start, stopsAtEnd, true, isDebezium, changes);
     }
 
-    /** Each message is a change event of Debezium's, and its {@code after} record is the row. */
-    public ReadPlan withAfterImages() {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true);
+    public ReadPlan withDebezium() {
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true, changes);
+    }
+
+    public ReadPlan withChanges(KafkaChanges value) {
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, value);
     }
 }

@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal.factory;
 
 import io.millrace.connectors.api.ConnectorOption;
+import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
@@ -24,7 +25,8 @@ import java.util.stream.Collectors;
 record KafkaAddress(String servers, String topic, Map<String, String> parameters) {
     private static final Pattern FORM =
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
-    private static final List<String> OF_INPUTS = List.of("start", "stop", "format", "group", "deleted", "unwrap");
+    private static final List<String> OF_INPUTS =
+            List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes");
     private static final List<String> OF_OUTPUTS = List.of("format");
 
     static KafkaAddress ofInput(String text) {
@@ -45,15 +47,26 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
         String stop = parameters.get("stop");
         String deleted = parameters.get("deleted");
         String unwrap = parameters.get("unwrap");
-        ReadPlan reading = new ReadPlan(
+        String changes = parameters.get("changes");
+        return new ReadPlan(
                 format == null ? null : format("format", format),
                 start(parameters.getOrDefault("start", "earliest")),
                 (stop != null && ConnectorOption.oneOf("stop", stop, Map.of("end", true, "never", false)))
                         || stopsAtEnd,
-                deleted != null && ConnectorOption.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)));
-        return unwrap != null && ConnectorOption.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false))
-                ? reading.withAfterImages()
-                : reading;
+                deleted != null && ConnectorOption.oneOf("deleted", deleted, Map.of("skip", true, "fail", false)),
+                unwrap != null && ConnectorOption.oneOf("unwrap", unwrap, Map.of("debezium", true, "none", false)),
+                changes == null
+                        ? null
+                        : ConnectorOption.oneOf(
+                                "changes",
+                                changes,
+                                Map.of(
+                                        "upsert",
+                                        KafkaChanges.UPSERT,
+                                        "log",
+                                        KafkaChanges.LOG,
+                                        "none",
+                                        KafkaChanges.NONE)));
     }
 
     /** Hosts with commas between, each with Kafka's usual port if it names none. */

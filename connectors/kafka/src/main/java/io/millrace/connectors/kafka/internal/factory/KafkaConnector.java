@@ -13,7 +13,9 @@ import io.millrace.connectors.files.internal.text.RowPlacement;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
+import io.millrace.connectors.kafka.internal.TopicUse;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
+import io.millrace.engine.Changes;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.row.Schema;
@@ -112,7 +114,12 @@ public final class KafkaConnector implements ConnectorFactory {
         return TopicSource.of(
                 address.topic(endpoint.client()),
                 endpoint.get(FORMAT).map(reading::withFormat).orElse(reading),
-                new DeclaredColumns(request.recorded().orElse(null), read, request::reads));
+                new DeclaredColumns(
+                        request.recorded().map(KafkaConnector::ownFields).orElse(null), read, request::reads),
+                new TopicUse(
+                        request.isTable(),
+                        request.lookedUpBy(),
+                        request.recorded().orElse(null)));
     }
 
     @Override
@@ -127,5 +134,9 @@ public final class KafkaConnector implements ConnectorFactory {
                 .settings(endpoint.client())
                 .key(endpoint.get(ConnectorOption.KEY).orElse(List.of()).toArray(String[]::new))
                 .sink();
+    }
+
+    private static Schema ownFields(Schema recorded) {
+        return Changes.of(recorded).map(Changes::table).orElse(recorded);
     }
 }

@@ -1,0 +1,15 @@
+package io.millrace.connectors.kafka;
+
+import io.millrace.engine.Changes;
+
+/** Whether a topic's messages are the {@linkplain Changes changes} of a table. */
+public enum KafkaChanges {
+    /** A message replaces the row of its key, and a tombstone deletes it. */
+    UPSERT,
+
+    /** Each change is an event with the field {@link Changes#KIND}, a delete too, and none takes another back. */
+    LOG,
+
+    /** Each message is a plain row. The job keeps none, and a tombstone is a row of NULLs. */
+    NONE
+}

@@ -1,0 +1,164 @@
+package io.millrace.connectors.kafka.internal.debezium;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.millrace.connectors.files.internal.ReadSettings;
+import io.millrace.connectors.files.internal.json.JsonMessages;
+import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.engine.Changes;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.RowWriter;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Makes each of Debezium's events a change of its table or, if the rows are plain, its row. The source's thread owns it. */
+public final class EventReader {
+    /** A row that gets another key is a delete, a tombstone and a create, which these headers mark. */
+    private static final String NEW_KEY = "__debezium.newkey";
+
+    private static final String OLD_KEY = "__debezium.oldkey";
+
+    /** No row has it. */
+    private static final String NO_KEY = "";
+
+    private final EventFormat format;
+    private final EventRows rows;
+    private final @Nullable Changes changes;
+    private final Predicate<String> isRead;
+    private final boolean isLog;
+
+    /** The key that a row has left, while the create that gives it another is at hand. */
+    private @Nullable String leftKey;
+
+    /** What lies around a message. */
+    public interface Surroundings {
+        int partitions();
+
+        /** The messages of its partition that have been fetched, and follow it. */
+        Stream<ConsumerRecord<byte[], byte[]>> following(int partition);
+    }
+
+    /**
+     * @param json fills the fields that come from a message's value
+     * @param changes null for plain rows
+     * @param decodes false if values are to stay as Debezium encodes them
+     */
+    public record Target(
+            JsonMessages json, List<Field> fields, @Nullable Changes changes, boolean isLog, boolean decodes) {}
+
+    public EventReader(DebeziumTopic topic, Target target, ReadSettings read, Predicate<String> isRead) {
+        this.format = topic.format;
+        this.rows = new EventRows(target.json, target.fields, read, isRead, target.decodes);
+        this.changes = target.changes;
+        this.isLog = target.isLog;
+        this.isRead = isRead;
+        topic.recent.forEach(rows::observe);
+    }
+
+    /** Says whether the row is to have the message's own fields too, such as its offset. */
+    public boolean read(ConsumerRecord<byte[], byte[]> message, Surroundings around, RowWriter row) throws IOException {
+        ChangeEvent event;
+        EventKey key;
+        try {
+            event = format.eventOf(message);
+            key = changes == null ? null : EventKey.of(format.keyOf(message));
+        } catch (BadRowException unreadable) {
+            leftKey = null;
+            throw unreadable;
+        }
+        if (changes == null) {
+            if (event.op().hasRow()) {
+                rows.fill(event.after(), event.row(), row, this::refuseUnavailable);
+            }
+            return true;
+        }
+        String left = leftKey;
+        leftKey = event.op() == ChangeEvent.Op.TOMBSTONE ? left : null;
+        switch (event.op()) {
+            case READ, CREATE, UPDATE -> {
+                String own =
+                        event.op() == ChangeEvent.Op.UPDATE ? keyToFind(key, message, "updates") : keyOf(key, message);
+                rows.fill(event.after(), event.row(), row, field -> changes.unchanged(row, field));
+                if (left != null) {
+                    changes.update(row, left, own);
+                } else if (event.op() == ChangeEvent.Op.UPDATE) {
+                    changes.update(row, own);
+                } else {
+                    changes.insert(row, own);
+                }
+            }
+            case DELETE -> {
+                String own = keyToFind(key, message, "deletes");
+                if (isMove(message, around)) {
+                    leftKey = own;
+                    changes.delete(row, NO_KEY);
+                    return false;
+                }
+                // A log shows the delete of a row that it never saw. Beside the key, 'before' may have only stand-ins.
+                if (isLog && event.before() instanceof ObjectNode before) {
+                    rows.fill(key == null ? before : before.retain(key.columns()), event.row(), row, field -> {});
+                }
+                changes.delete(row, own);
+            }
+            case TRUNCATE -> {
+                if (around.partitions() > 1) {
+                    throw new BadRowException(
+                            "the event truncates the table, and nothing tells which messages of the topic's other partitions came before it:"
+                                    + " give the table a topic of one partition, and a new snapshot");
+                }
+                changes.truncate(row);
+            }
+            case TOMBSTONE, MESSAGE -> {
+                changes.delete(
+                        row, key == null || left != null || event.op() == ChangeEvent.Op.MESSAGE ? NO_KEY : key.text());
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** In a table with no key, each event is a row of its own. No JSON starts like this. */
+    private static String keyOf(@Nullable EventKey key, ConsumerRecord<byte[], byte[]> message) {
+        return key != null ? key.text() : "@" + message.partition() + "/" + message.offset();
+    }
+
+    /** The row's old values can't stand for a key: equal rows would count as one. */
+    private String keyToFind(@Nullable EventKey key, ConsumerRecord<byte[], byte[]> message, String deed) {
+        if (key == null && !isLog) {
+            throw new BadRowException(
+                    "the event " + deed
+                            + " a row, but has no key to tell which: give the table a primary key, or the connector"
+                            + " message.key.columns, and fill a new topic from a snapshot; or read the changes as events, with changes=log in the address");
+        }
+        return keyOf(key, message);
+    }
+
+    /**
+     * Whether a delete is only the start of a change of key, so that the create can take the values that it leaves out from the old row. With several
+     * partitions, the create that follows may be another row's. And it has to be at hand, since a restart between the two would forget the delete.
+     */
+    private static boolean isMove(ConsumerRecord<byte[], byte[]> delete, Surroundings around) {
+        return delete.headers().lastHeader(NEW_KEY) != null
+                && around.partitions() == 1
+                && around.following(delete.partition())
+                        .limit(2)
+                        .filter(next -> next.value() != null)
+                        .findFirst()
+                        .filter(next -> next.headers().lastHeader(OLD_KEY) != null
+                                && next.offset() <= delete.offset() + 2
+                                && next.leaderEpoch().equals(delete.leaderEpoch()))
+                        .isPresent();
+    }
+
+    private void refuseUnavailable(Field field) {
+        if (isRead.test(field.name())) {
+            throw new BadRowException("the event leaves out " + FileMessages.quote(field.name())
+                    + " as unchanged, and plain rows have no earlier one to take it from: have the database send whole rows (REPLICA IDENTITY FULL),"
+                    + " or read the topic with changes=log");
+        }
+    }
+}
