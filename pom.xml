@@ -21,6 +21,7 @@
     <module>connectors/files</module>
     <module>connectors/kafka</module>
     <module>connectors/jdbc</module>
+    <module>connectors/postgres-cdc</module>
     <module>connectors/test-servers</module>
     <module>connectors/http</module>
     <module>connectors/elasticsearch</module>
@@ -154,6 +155,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-connectors-weaviate</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-connectors-postgres-cdc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -488,6 +494,7 @@
         <module>bench/peers</module>
         <module>bench/kafka</module>
         <module>bench/search</module>
+        <module>bench/postgres</module>
       </modules>
     </profile>
     <!-- The tests that bench/stress/run runs. The licence of jcstress keeps them out of every other build. -->

@@ -107,6 +107,7 @@ export interface JobNode {
   outageMs: string;
   early: string;
   firstEarly: string;
+  retainedBytes: string;
 }
 
 export interface JobEdge {
@@ -168,7 +169,7 @@ export interface Methods {
   GetJob: [Named, JobDetail];
   StopJob: [Named, Job];
   StartJob: [Named & { skip?: string[]; skipOutput?: string[]; rebuild?: boolean; allowLoss?: boolean }, Job];
-  DeleteJob: [Named, Job];
+  DeleteJob: [Named, Job & { leftBehind: string }];
   Tap: [{ name: string; node: string; cursor: string; limit: number }, Tapped];
   GetView: [{ view: string; key?: string }, { columns: Column[]; rows: Row[]; more: boolean }];
   ListConnections: [Nothing, { connections: Connection[] }];

@@ -55,6 +55,12 @@ export function JobActions({ job, known, rebuilds = false, onChanged, onDeleted 
   const { name, state, rowsWaiting } = job;
   const [dialog, setDialog] = useState<"skip" | "rebuild" | "anyway" | "delete">();
   const close = () => setDialog(undefined);
+  async function remove() {
+    const { leftBehind } = await call("DeleteJob", { name });
+    // The job's row or page goes away, and any dialog of ours with it.
+    if (leftBehind) window.alert(`${name} is deleted, but: ${leftBehind}`);
+    return onDeleted();
+  }
   const rests = state === "FAILED" || state === "STOPPED" || state === "FINISHED";
   const opener = (opens: typeof dialog, text: string, label: string) => (
     <button type="button" aria-label={label} disabled={!known} onClick={() => setDialog(opens)}>
@@ -89,7 +95,7 @@ export function JobActions({ job, known, rebuilds = false, onChanged, onDeleted 
       {dialog === "delete" && (
         <Dialog
           title={`Delete ${name}?`}
-          confirm={{ label: "Delete", danger: true, action: () => call("DeleteJob", { name }).then(onDeleted) }}
+          confirm={{ label: "Delete", danger: true, action: remove }}
           onClose={close}
         >
           <p>

@@ -62,6 +62,14 @@ function LiveNode({ id }: NodeProps) {
             {count(node.early)} early
           </p>
         )}
+        {node.retainedBytes !== "0" && (
+          <p
+            className={Number(node.retainedBytes) < 2 ** 30 ? "muted" : "warning"}
+            title="The database keeps this for the job's replication slot. It grows while the job is stopped."
+          >
+            Holds {bytes(node.retainedBytes)} of WAL
+          </p>
+        )}
         {node.outageMs !== "0" && <p className="error">Server unavailable for {millis(Number(node.outageMs))}</p>}
       </button>
       <Handle type="source" position={Position.Right} isConnectable={false} />

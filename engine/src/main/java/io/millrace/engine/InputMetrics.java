@@ -3,6 +3,7 @@ package io.millrace.engine;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * What became of one input's rows. At any time, {@code read = processed + bad + late + shed}. Immutable. Only Millrace
@@ -47,4 +48,7 @@ public interface InputMetrics {
      * none waits for this input, or if the clock will move the watermark, as with an idle timeout.
      */
     Optional<Instant> awaitedWatermark();
+
+    /** The bytes of log that its server keeps for this input alone, such as a replication slot's WAL. Empty if it keeps none. */
+    OptionalLong retainedBytes();
 }

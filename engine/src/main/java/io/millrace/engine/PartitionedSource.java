@@ -4,6 +4,7 @@ import io.millrace.engine.internal.entry.PartitionPositions;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A source of several logs, such as a Kafka topic, in each of which records have rising offsets. The job keeps a watermark for each
@@ -13,11 +14,11 @@ public interface PartitionedSource extends Source {
     /**
      * A stretch of a partition that one leader wrote. By it a source can tell, after a restart, whether the log is still the one that was read.
      *
-     * @param number the leader's epoch
+     * @param number the leader's epoch, or whatever else the source has to know of the stretch
      * @param offset where reading stood as the epoch was reported
      * @param checksum of the record at that offset, in whatever way the source likes
      */
-    record Epoch(int number, long offset, long checksum) {}
+    record Epoch(long number, long offset, long checksum) {}
 
     /**
      * What a source tells its job of the partitions, and may ask of it. It does so from within {@link #next}, or as {@link #begin} returns.
@@ -57,6 +58,14 @@ public interface PartitionedSource extends Source {
 
         /** A source that {@link #keepsTableCurrent} has given all that its server had at {@link #begin}. Other inputs wait for this, at each start. */
         void loaded();
+
+        /** The name that {@link #commit} gets, where the job has a journal. No other input of any journal has it. */
+        default Optional<String> reader() {
+            return Optional.empty();
+        }
+
+        /** The source is about to wait, though it has said that it {@linkplain #hasRecordAtHand has a record at hand}. The job passes on what it holds. */
+        default void waiting() {}
     }
 
     /** The position of a record, in a partition from 0 to 32,767 and at an offset below 2<sup>48</sup>. */
@@ -108,6 +117,11 @@ public interface PartitionedSource extends Source {
      * @param nextOffsets all before them has been processed and, where there is a journal, is on its disk
      */
     default void commit(String reader, Map<Integer, Long> nextOffsets) throws IOException {}
+
+    /** See {@link InputMetrics#retainedBytes}. Any thread may call it, after the close too, and it doesn't wait for the server. */
+    default OptionalLong retainedBytes() {
+        return OptionalLong.empty();
+    }
 
     @Override
     default boolean isLive() {

@@ -2,6 +2,7 @@ package io.millrace.cli.internal;
 
 import io.millrace.cli.internal.bench.BenchCommand;
 import io.millrace.cli.internal.journal.JournalCommand;
+import io.millrace.cli.internal.journal.ReleaseCommand;
 import io.millrace.cli.internal.journal.ReplayCommand;
 import io.millrace.cli.internal.options.FlagClashes;
 import io.millrace.cli.internal.remote.RemoteVerbs;
@@ -43,6 +44,7 @@ public final class Main {
             "functions",
             "replay",
             "journal",
+            "release",
             "serve",
             "validate",
             "plan",
@@ -129,6 +131,7 @@ public final class Main {
             case "serve" -> new ServeCommand(terminal);
             case "replay" -> new ReplayCommand(terminal);
             case "journal" -> JournalCommand.withVerbs(terminal);
+            case "release" -> new ReleaseCommand(terminal);
             case REHEARSE -> new RehearseCommand(terminal);
             default -> RemoteVerbs.named(name, terminal);
         };

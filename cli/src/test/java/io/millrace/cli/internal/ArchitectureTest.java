@@ -156,6 +156,7 @@ class ArchitectureTest {
                 .resideInAnyPackage(
                         packagesOf("connectors.kafka"),
                         packagesOf("connectors.jdbc"),
+                        packagesOf("connectors.postgres"),
                         packagesOf("connectors.http"),
                         packagesOf("connectors.elasticsearch"),
                         packagesOf("connectors.weaviate"))
@@ -167,11 +168,17 @@ class ArchitectureTest {
 
     @Test
     void nothingOutsideAConnectorKnowsItsClasses() {
-        for (String connector :
-                List.of("connectors.kafka", "connectors.jdbc", "connectors.elasticsearch", "connectors.weaviate")) {
+        for (String connector : List.of(
+                "connectors.kafka",
+                "connectors.jdbc",
+                "connectors.postgres",
+                "connectors.elasticsearch",
+                "connectors.weaviate")) {
+            // Change capture connects as the JDBC connector does.
+            String user = connector.equals("connectors.jdbc") ? "connectors.postgres" : connector;
             noClasses()
                     .that()
-                    .resideOutsideOfPackage(packagesOf(connector))
+                    .resideOutsideOfPackages(packagesOf(connector), packagesOf(user))
                     .should()
                     .dependOnClassesThat()
                     .resideInAPackage(packagesOf(connector))

@@ -6,6 +6,7 @@ import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -135,6 +136,28 @@ public final class Database implements AutoCloseable {
         running = true;
     }
 
+    /** Shuts it down as an administrator would, which waits for its replication sessions. */
+    public void stop() throws IOException, InterruptedException {
+        run("pg_ctl", "stop", "-w", "-m", "fast");
+        running = false;
+    }
+
+    /** Copies its files while it is down, as a snapshot of its disk would, with its replication slots. */
+    public void backUp() throws IOException, InterruptedException {
+        stop();
+        copy("data", "backup");
+        restart();
+    }
+
+    /** Takes it back to the last {@link #backUp}. */
+    public void restore() throws IOException, InterruptedException {
+        kill();
+        Servers.delete(folder.resolve("data"));
+        copy("backup", "data");
+        Servers.delete(folder.resolve("backup"));
+        restart();
+    }
+
     @Override
     public void close() throws IOException {
         try {
@@ -157,6 +180,17 @@ public final class Database implements AutoCloseable {
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (process.waitFor() != 0) {
             throw new IOException(program + " failed:\n" + output);
+        }
+    }
+
+    /** With the files' owners and modes, which PostgreSQL checks. */
+    private void copy(String from, String to) throws IOException {
+        Path source = folder.resolve(from);
+        try (Stream<Path> files = Files.walk(source)) {
+            for (Path file : files.toList()) {
+                Files.copy(
+                        file, folder.resolve(to).resolve(source.relativize(file)), StandardCopyOption.COPY_ATTRIBUTES);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,6 +140,14 @@ public interface JournalReader {
 
     /** Every version, oldest first. */
     List<Version> versions() throws IOException;
+
+    /** For each version, oldest first, the {@linkplain io.millrace.engine.PartitionedSource.Reports#reader names on servers} of its inputs. */
+    List<Set<String>> readers() throws IOException;
+
+    /** Those of all versions together. */
+    default Set<String> allReaders() throws IOException {
+        return readers().stream().flatMap(Set::stream).collect(Collectors.toSet());
+    }
 
     /** It reads the first and the last segment only, and reports no damage. */
     Summary summary() throws IOException;

@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal;
 
+import io.millrace.connectors.api.BorrowedConnections;
 import io.millrace.connectors.api.ConnectionType;
 import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.ConnectorFactory.Ability;
@@ -93,7 +94,18 @@ public final class Connectors {
 
     /** The name of the folder of each connection's items, such as {@code topics}. */
     public static Optional<String> folder(ConnectorFactory connector) {
-        return connector.connectionType().flatMap(ConnectionType::folder);
+        return connector
+                .connectionType()
+                .flatMap(ConnectionType::folder)
+                .or(() -> connector.borrowedConnections().map(BorrowedConnections::folder));
+    }
+
+    /** The connector whose connections and settings this one uses: mostly itself. */
+    public static ConnectorFactory lenderOf(ConnectorFactory connector) {
+        return connector
+                .borrowedConnections()
+                .map(borrowed -> of(borrowed.lender() + ":"))
+                .orElse(connector);
     }
 
     /** The folder of a connection's items, such as {@code /dev/kafka/local/topics/}. */

@@ -127,6 +127,10 @@ abstract class LifecycleCommand extends RemoteCommand {
                 if (!json) {
                     terminal.print(job.getName() + ": " + outcome(job));
                 }
+                if (!job.getLeftBehind().isEmpty()) {
+                    terminal.say("millrace: '" + name + "': " + job.getLeftBehind());
+                    exit = ExitCodes.FAILED;
+                }
                 if (fellShort(job)) {
                     terminal.say("millrace: '" + name + "' failed: " + job.getError());
                     exit = ExitCodes.FAILED;

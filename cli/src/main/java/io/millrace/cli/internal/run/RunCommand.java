@@ -108,9 +108,19 @@ public final class RunCommand extends QueryCommand {
                 terminal.say("millrace: stopped after sequence " + job.acceptedSequence()
                         + "; the same command goes on from there");
             }
+            journal.folder().ifPresent(folder -> tellOfSlots(metrics, folder));
             reported.complete(true);
         }
         return !signalled.get();
+    }
+
+    private void tellOfSlots(JobMetrics metrics, Path folder) {
+        metrics.inputs().stream()
+                .filter(input -> input.retainedBytes().isPresent())
+                .forEach(input ->
+                        terminal.say("millrace: the database keeps all its WAL from now on for '" + input.name()
+                                + "', which can fill its disk. Unless this job runs again soon, drop its slot: millrace release "
+                                + folder + " ADDRESS"));
     }
 
     public static List<String> warningsOfEarlyRows(JobMetrics metrics) {

@@ -70,6 +70,21 @@ public interface ConnectorFactory {
         return Optional.empty();
     }
 
+    /** For a connector with no connection type, whose servers are those of another. */
+    default Optional<BorrowedConnections> borrowedConnections() {
+        return Optional.empty();
+    }
+
+    /**
+     * Drops what a server keeps for a journal's inputs that will never be read again, such as replication slots.
+     *
+     * @param readers their {@linkplain io.millrace.engine.PartitionedSource.Reports#reader names}, of which the server may know none
+     * @return words for each thing that it has dropped
+     */
+    default List<String> release(Endpoint endpoint, Set<String> readers) throws IOException {
+        return List.of();
+    }
+
     /**
      * The one address, with its scheme, that stands for all which name the same rows. With it Millrace refuses a job that would read its own
      * output, and sees that a changed pipeline reads something else. A server stores it, so it must hold no secret. Empty if there is none.

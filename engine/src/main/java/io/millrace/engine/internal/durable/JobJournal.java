@@ -30,7 +30,6 @@ import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.FolderLock;
-import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogOptions;
 import io.millrace.journal.internal.LogReader;
 import io.millrace.journal.internal.LogWriter;
@@ -41,12 +40,9 @@ import io.millrace.state.internal.StateLimitException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URLEncoder;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -334,12 +330,7 @@ public final class JobJournal implements RestoringJournal {
 
     @Override
     public Optional<String> nameFor(String step) {
-        return Optional.of(nameOnServers(lock.folder(), recovery.lastingNameOf(step)));
-    }
-
-    static String nameOnServers(JournalFolder folder, String step) {
-        return "millrace-" + URLEncoder.encode(step, StandardCharsets.UTF_8) + "-"
-                + HexFormat.of().toHexDigits(folder.id());
+        return Optional.of(VersionHistory.nameOnServers(lock.folder(), recovery.lastingNameOf(step)));
     }
 
     @Override

@@ -158,7 +158,7 @@ final class SwitchRecovery {
 
         @Override
         public Optional<String> nameFor(String step) {
-            return Optional.of(JobJournal.nameOnServers(history.folder(), history.lastingNameOf(step)));
+            return Optional.of(VersionHistory.nameOnServers(history.folder(), history.lastingNameOf(step)));
         }
     }
 }

@@ -89,8 +89,8 @@ public final class InputPartitions {
     }
 
     public void onEpoch(long position, Row row) {
-        at(PartitionPositions.partition(position)).epoch = new Epoch(
-                (int) row.get(EntryKind.EPOCH), PartitionPositions.offset(position), row.get(EntryKind.CHECKSUM));
+        at(PartitionPositions.partition(position)).epoch =
+                new Epoch(row.get(EntryKind.EPOCH), PartitionPositions.offset(position), row.get(EntryKind.CHECKSUM));
     }
 
     public void identify(long newIdentity) {

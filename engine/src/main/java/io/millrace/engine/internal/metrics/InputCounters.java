@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.metrics;
 
 import io.millrace.engine.InputMetrics;
+import io.millrace.engine.PartitionedSource;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.engine.internal.time.InputWatermark;
@@ -9,7 +10,9 @@ import io.millrace.operators.internal.Operator;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /**
@@ -25,7 +28,8 @@ public record InputCounters(
         Counter late,
         EarlyRows early,
         LongAdder shed,
-        LongAdder unfinished) {
+        LongAdder unfinished,
+        Supplier<OptionalLong> retainedBytes) {
     static InputCounters of(InputNode node, TimeRequirements needs, LongAdder shed) {
         return new InputCounters(
                 node.name(),
@@ -35,7 +39,10 @@ public record InputCounters(
                 new Counter(),
                 new EarlyRows(node),
                 shed,
-                new LongAdder());
+                new LongAdder(),
+                () -> node.source() instanceof PartitionedSource source
+                        ? source.retainedBytes()
+                        : OptionalLong.empty());
     }
 
     /** {@code dueNs} has the time of the next result of each step that waits for its watermark. */
@@ -64,7 +71,8 @@ public record InputCounters(
                 dueNs.filter(timeNs -> timeNs > watermarkNs && timeNs != Operator.END_OF_TIME)
                         .sorted()
                         .mapToObj(timeNs -> Instant.ofEpochSecond(0, timeNs))
-                        .findFirst());
+                        .findFirst(),
+                retainedBytes.get());
     }
 
     private record Snapshot(
@@ -79,7 +87,8 @@ public record InputCounters(
             Duration outOfOrderness,
             Optional<Instant> watermark,
             Optional<Duration> lag,
-            Optional<Instant> awaitedWatermark)
+            Optional<Instant> awaitedWatermark,
+            OptionalLong retainedBytes)
             implements InputMetrics {
         @Override
         public String toString() {

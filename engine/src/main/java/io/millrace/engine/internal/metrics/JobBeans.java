@@ -94,27 +94,21 @@ public final class JobBeans implements AutoCloseable {
     }
 
     private static Map<String, Object> ofInput(InputMetrics input) {
-        return Map.of(
-                "Read",
-                input.read(),
-                "Processed",
-                input.processed(),
-                "Bad",
-                input.bad(),
-                "Late",
-                input.late(),
-                "Shed",
-                input.shed(),
-                "Early",
-                input.early(),
-                "OutOfOrdernessNs",
-                input.outOfOrderness().toNanos(),
-                "AwaitedWatermark",
-                input.awaitedWatermark().map(Instant::toString).orElse(""),
-                "Watermark",
-                input.watermark().map(Instant::toString).orElse(""),
-                "LagMs",
-                input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN));
+        return Map.ofEntries(
+                Map.entry("Read", input.read()),
+                Map.entry("Processed", input.processed()),
+                Map.entry("Bad", input.bad()),
+                Map.entry("Late", input.late()),
+                Map.entry("Shed", input.shed()),
+                Map.entry("Early", input.early()),
+                Map.entry("OutOfOrdernessNs", input.outOfOrderness().toNanos()),
+                Map.entry(
+                        "AwaitedWatermark",
+                        input.awaitedWatermark().map(Instant::toString).orElse("")),
+                Map.entry("Watermark", input.watermark().map(Instant::toString).orElse("")),
+                Map.entry(
+                        "LagMs", input.lag().map(lag -> (double) lag.toMillis()).orElse(Double.NaN)),
+                Map.entry("RetainedBytes", input.retainedBytes().orElse(0)));
     }
 
     private static Map<String, Object> ofStep(StepMetrics step) {

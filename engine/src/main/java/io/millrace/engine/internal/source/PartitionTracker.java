@@ -48,6 +48,7 @@ final class PartitionTracker implements PartitionedSource.Reports {
     private final Duration tableWaitLimit;
     private final Entries entries;
     private final Runnable onLoaded;
+    private final Optional<String> reader;
     private final Int2ObjectHashMap<Partition> partitions = new Int2ObjectHashMap<>();
     private long records;
     private int openPartitions;
@@ -60,6 +61,9 @@ final class PartitionTracker implements PartitionedSource.Reports {
     /** The way into the job. */
     interface Entries {
         void offer(int kind, long value, @Nullable FlatRow row);
+
+        /** Passes on the rows that wait in a batch. */
+        void flush();
     }
 
     private static final class Partition {
@@ -77,7 +81,9 @@ final class PartitionTracker implements PartitionedSource.Reports {
             RetryBackoff backoff,
             Duration tableWaitLimit,
             Entries entries,
-            Runnable onLoaded) {
+            Runnable onLoaded,
+            Optional<String> reader) {
+        this.reader = reader;
         this.source = source;
         this.input = input;
         this.backoff = backoff;
@@ -216,7 +222,18 @@ final class PartitionTracker implements PartitionedSource.Reports {
     @Override
     public void loaded() {
         isLoaded = true;
+        entries.flush();
         onLoaded.run();
+    }
+
+    @Override
+    public Optional<String> reader() {
+        return reader;
+    }
+
+    @Override
+    public void waiting() {
+        entries.flush();
     }
 
     private void warnOfSilence(int index) {

@@ -80,11 +80,9 @@ final class SourceReader {
                         input,
                         backoff,
                         jobContext.plan().settings().retryFor(),
-                        this::offer,
-                        () -> {
-                            offerBatch();
-                            onLoaded.run();
-                        })
+                        new Entries(),
+                        onLoaded,
+                        jobContext.journal().nameFor(input.name()))
                 : null;
     }
 
@@ -217,6 +215,18 @@ final class SourceReader {
             return time == null ? Operator.NO_TIME : time.read(row);
         } catch (BadRowException noTime) {
             return Operator.NO_TIME;
+        }
+    }
+
+    private final class Entries implements PartitionTracker.Entries {
+        @Override
+        public void offer(int kind, long value, @Nullable FlatRow entryRow) {
+            SourceReader.this.offer(kind, value, entryRow);
+        }
+
+        @Override
+        public void flush() {
+            offerBatch();
         }
     }
 }

@@ -43,11 +43,11 @@ public record NamedServers(Map<String, Map<String, Endpoint>> named, Map<String,
     }
 
     public Map<String, Endpoint> of(ConnectorFactory connector) {
-        return named.getOrDefault(connector.scheme(), Map.of());
+        return named.getOrDefault(Connectors.lenderOf(connector).scheme(), Map.of());
     }
 
     public ClientSettings defaultsOf(ConnectorFactory connector) {
-        return defaults.getOrDefault(connector.scheme(), ClientSettings.none());
+        return defaults.getOrDefault(Connectors.lenderOf(connector).scheme(), ClientSettings.none());
     }
 
     /** The connector of the server that the option {@link Connectors#CONNECTION} names. */
@@ -74,7 +74,7 @@ public record NamedServers(Map<String, Map<String, Endpoint>> named, Map<String,
     Endpoint get(ConnectorFactory connector, String name) {
         Endpoint server = of(connector).get(name);
         if (server == null) {
-            throw unknown(List.of(connector), name);
+            throw unknown(List.of(Connectors.lenderOf(connector)), name);
         }
         return server;
     }
@@ -107,13 +107,21 @@ public record NamedServers(Map<String, Map<String, Endpoint>> named, Map<String,
                 || !parts[0].matches("[^?]+")
                 || !path.startsWith(Connectors.folderOf(connector, parts[0]))
                 || !parts[2].matches("(?s)[^/?]+(\\?.*)?")) {
-            String server =
-                    connector.connectionType().orElseThrow().labels().noun().replaceFirst(".* ", "");
+            String server = Connectors.lenderOf(connector)
+                    .connectionType()
+                    .orElseThrow()
+                    .labels()
+                    .noun()
+                    .replaceFirst(".* ", "");
             throw new UsageException(path + " is no " + connector.noun() + ": write "
                     + Connectors.folderOf(connector, server.toUpperCase(Locale.ROOT))
-                    + connector.noun().toUpperCase(Locale.ROOT));
+                    + connector.noun().replaceFirst(".* ", "").toUpperCase(Locale.ROOT));
         }
         Endpoint server = get(connector, parts[0]);
-        return new Endpoint(connector.scheme() + "://" + server.address() + "/" + parts[2], server.client());
+        return connector
+                .borrowedConnections()
+                .map(borrowed -> borrowed.endpointOf(server, parts[2]))
+                .orElseGet(() ->
+                        new Endpoint(connector.scheme() + "://" + server.address() + "/" + parts[2], server.client()));
     }
 }

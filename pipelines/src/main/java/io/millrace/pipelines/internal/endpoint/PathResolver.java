@@ -1,5 +1,6 @@
 package io.millrace.pipelines.internal.endpoint;
 
+import io.millrace.connectors.api.BorrowedConnections;
 import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.Endpoint;
 import io.millrace.pipelines.internal.Connectors;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -100,6 +102,15 @@ public record PathResolver(Path folder, NamedServers servers) {
         return real(whole.getParent()).resolve(whole.getFileName()).normalize();
     }
 
+    /** Has a source's server {@linkplain ConnectorFactory#release drop} what it keeps for these readers. */
+    public List<String> release(NodeSettings source, Set<String> readers) throws IOException {
+        try {
+            return connectorOf(source).release(endpointOf(source), readers);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(e);
+        }
+    }
+
     /** The connector that a source's or a sink's settings name. */
     ConnectorFactory connectorOf(NodeSettings settings) {
         return settings.value(Connectors.CONNECTION)
@@ -138,8 +149,12 @@ public record PathResolver(Path folder, NamedServers servers) {
         if (depth > 2 || (depth == 2 && !path.endsWith(items))) {
             throw new IOException(path + " is no folder");
         }
-        return depth == 1 || !asksServer
-                ? List.of(items + "/")
+        if (depth == 1 || !asksServer) {
+            return List.of(items + "/");
+        }
+        Optional<BorrowedConnections> borrowed = connector.borrowedConnections();
+        return borrowed.isPresent()
+                ? borrowed.get().list(server, LIST_TIMEOUT)
                 : connector.connectionType().orElseThrow().list(server, LIST_TIMEOUT);
     }
 }

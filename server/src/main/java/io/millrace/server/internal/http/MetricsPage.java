@@ -186,6 +186,13 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         detail -> detail.getNodesList().stream()
                                 .map(node -> point(node.getOutOfOrdernessNs() / NS_PER_SECOND, "node", node.getId()))),
                 gauge(
+                        "node_retained_bytes",
+                        "The log that a source's server keeps for it, such as a replication slot's WAL.",
+                        jobs,
+                        detail -> detail.getNodesList().stream()
+                                .filter(node -> node.getRetainedBytes() > 0)
+                                .map(node -> point((double) node.getRetainedBytes(), "node", node.getId()))),
+                gauge(
                         "ring_depth",
                         "The slots that wait in the ring on an edge.",
                         jobs,

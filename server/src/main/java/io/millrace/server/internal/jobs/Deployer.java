@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Plans and applies sets of pipeline files. It compiles them all before it touches any job. Any thread may use it. */
 final class Deployer {
@@ -191,12 +192,16 @@ final class Deployer {
     private void carryOut(Step step, ManagedPipeline pipeline, Change.Builder done)
             throws IOException, InterruptedException {
         if (done.getAction() == Change.Action.DELETE) {
-            scheduler.remove(pipeline);
-            done.setReason(unwritten(pipeline));
+            String left = scheduler.remove(pipeline);
+            done.setReason(Stream.of(unwritten(pipeline), left)
+                    .filter(part -> !part.isEmpty())
+                    .collect(Collectors.joining("; ")));
         } else if (done.getAction() == Change.Action.NO_CHANGE) {
             pipeline.change(all -> all.setFile(step.next().getFile()));
         } else if (step.again().isPresent()) {
+            SourceReleases before = SourceReleases.of(pipeline, scheduler.host);
             new PipelineUpdate(pipeline, scheduler.host).carryOut(step, done);
+            before.releaseUnused();
         } else if (pipeline.isDamaged()) {
             scheduler.remove(pipeline);
             done.setError(create(step));

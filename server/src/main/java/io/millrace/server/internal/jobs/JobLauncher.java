@@ -173,6 +173,7 @@ final class JobLauncher {
                 running = job;
             }
             owner.running(new LiveJob(job, compiled, diagram, System.nanoTime()));
+            SourceReleases.of(owner, host).onStart();
             started.complete("");
             if (stopWanted.isDone()) {
                 close(job);

@@ -146,7 +146,7 @@ final class LiveJob {
                                     : 0);
             now.inputs().stream()
                     .filter(input -> box.steps().contains(input.name()))
-                    .forEach(input -> describeTime(input, node));
+                    .forEach(input -> describeInput(input, node));
             for (String input : box.inputs()) {
                 JobEdge.Builder edge = detail.addEdgesBuilder()
                         .setFrom(input)
@@ -183,8 +183,9 @@ final class LiveJob {
         }
     }
 
-    private static void describeTime(InputMetrics input, JobNode.Builder node) {
-        node.setEarly(input.early())
+    private static void describeInput(InputMetrics input, JobNode.Builder node) {
+        node.setRetainedBytes(input.retainedBytes().orElse(0))
+                .setEarly(input.early())
                 .setFirstEarly(input.firstEarly().orElse(""))
                 .setOutOfOrdernessNs(input.outOfOrderness().toNanos());
     }

@@ -28,6 +28,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -229,6 +231,12 @@ final class ManagedPipeline {
             warnings.keep(before.getErrorTimeMs(), "an error that is over: " + before.getError());
         }
         store(all -> forgetError(all).setRebuilds(false).clearSuccession());
+    }
+
+    synchronized void noteReaders(Set<String> readers) {
+        if (!readers.equals(Set.copyOf(stored.getReadersList()))) {
+            store(all -> all.clearReaders().addAllReaders(new TreeSet<>(readers)));
+        }
     }
 
     private static StoredPipeline.Builder forgetError(StoredPipeline.Builder pipeline) {

@@ -61,7 +61,9 @@ record PipelineUpdate(ManagedPipeline pipeline, ServerContext host) {
         if (!error.isEmpty()) {
             pipeline.halt();
             boolean isRecorded = planned.next().getJournal() == old.getJournal() && pipeline.versions() > versions;
+            SourceReleases failed = SourceReleases.of(pipeline, host);
             String again = start(isRecorded ? succeeding(planned.next(), old) : old);
+            failed.releaseUnused();
             error += again.isEmpty() ? "" : "\nThe old version did not start again either: " + again;
         }
         host.data().keepOnly(pipeline.name, pipeline.stored());

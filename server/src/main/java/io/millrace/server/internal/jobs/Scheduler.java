@@ -163,7 +163,9 @@ public final class Scheduler implements AutoCloseable {
     }
 
     public Job delete(String name) throws IOException, InterruptedException {
-        return inTurn(named(name), this::remove);
+        StringBuilder left = new StringBuilder();
+        Job job = inTurn(named(name), pipeline -> left.append(remove(pipeline)));
+        return job.toBuilder().setLeftBehind(left.toString()).build();
     }
 
     /** A job that has not run in this process has no rows to show. */
@@ -199,16 +201,20 @@ public final class Scheduler implements AutoCloseable {
         stops.forEach(CompletableFuture::join);
     }
 
-    void remove(ManagedPipeline pipeline) throws IOException, InterruptedException {
+    /** Gives why its sources' servers may still keep something for it, or an empty text. */
+    String remove(ManagedPipeline pipeline) throws IOException, InterruptedException {
         pipeline.halt();
+        String left = SourceReleases.of(pipeline, host).releaseAll();
         Path aside = host.data().moveAside(pipeline.name);
         pipelines.remove(pipeline.name);
         host.log().accept(pipeline.name + ": deleted; its journal is now in " + aside);
+        return left;
     }
 
     /** For a new pipeline that did not start. */
     void erase(ManagedPipeline pipeline) throws IOException, InterruptedException {
         pipeline.halt();
+        SourceReleases.of(pipeline, host).releaseAll();
         host.data().erase(pipeline.name);
         pipelines.remove(pipeline.name);
         host.log().accept(pipeline.name + ": not created");

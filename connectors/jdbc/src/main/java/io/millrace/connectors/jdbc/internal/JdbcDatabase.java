@@ -32,8 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A database's address and settings, and what its failures mean. Immutable. */
 public final class JdbcDatabase {
     static final System.Logger LOG = System.getLogger("io.millrace.connectors.jdbc");
-    private static final Setting DRIVER_SETTINGS =
-            new Setting(Setting.Scope.CONNECTION, "jdbcConfig", "ClientSettings");
+    public static final Setting DRIVER_SETTINGS = new Setting(Setting.Scope.CONNECTION, "jdbcConfig", "ClientSettings");
 
     private static final String POSTGRES = "jdbc:postgresql:";
 
@@ -178,7 +177,8 @@ public final class JdbcDatabase {
         return connect(Map.of());
     }
 
-    private Connection connect(Map<String, String> fixed) throws SQLException {
+    /** The same with settings that count before all others. */
+    public Connection connect(Map<String, String> fixed) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(isPostgres() ? POSTGRES_DEFAULTS : Map.of());
         properties.putAll(settings.values());
@@ -214,7 +214,7 @@ public final class JdbcDatabase {
         }
     }
 
-    IOException failure(String doing, SQLException failure) {
+    public IOException failure(String doing, SQLException failure) {
         SQLException cause = ownOf(failure);
         String message = "can't " + doing + " in " + this + ": " + reason(failure);
         boolean passes = cause instanceof SQLTransientException

@@ -33,7 +33,7 @@ final class PartitionCursor {
         this.stopOffset = stopOffset;
         this.nextOffset = start.offset();
         this.fetchedOffset = start.offset();
-        this.fetchedEpoch = epoch.number();
+        this.fetchedEpoch = (int) epoch.number();
     }
 
     int index() {

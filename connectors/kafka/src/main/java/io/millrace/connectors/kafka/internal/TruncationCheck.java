@@ -69,7 +69,7 @@ final class TruncationCheck implements Closeable {
                 long offset = place.offset() < beginning
                         ? afterDeletion(index, place.offset(), beginning)
                         : Math.max(beginning, afterCut(index, place, impostors.get(index), refused.contains(index)));
-                int number = place.epoch().number();
+                int number = (int) place.epoch().number();
                 if (offset != place.offset()
                         || number > extent.epochOf(index)
                         || place.epoch().equals(PartitionPosition.UNKNOWN)) {
@@ -104,7 +104,7 @@ final class TruncationCheck implements Closeable {
     private long afterCut(
             int index, PartitionPosition place, @Nullable ConsumerRecord<byte[], byte[]> impostor, boolean wasRefused)
             throws IOException {
-        int read = place.epoch().number();
+        int read = (int) place.epoch().number();
         int leaders = extent.epochOf(index);
         long cut = Math.min(place.offset(), extent.endOf(index));
         if (read != leaders && read != PartitionPosition.NO_EPOCH && leaders != PartitionPosition.NO_EPOCH) {

@@ -5,9 +5,12 @@ import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -199,8 +202,22 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
 
     /** A name for the last version's input or sink that renames don't change, and that nothing else has had. Servers know it by this. */
     public String lastingNameOf(String name) {
+        return lastingNameOf(name, versions.size());
+    }
+
+    /** What servers know a step of one version by. */
+    public String nameOnServers(String step, int version) {
+        return nameOnServers(folder(), lastingNameOf(step, version));
+    }
+
+    public static String nameOnServers(JournalFolder folder, String lastingName) {
+        return "millrace-" + URLEncoder.encode(lastingName, StandardCharsets.UTF_8) + "-"
+                + HexFormat.of().toHexDigits(folder.id());
+    }
+
+    private String lastingNameOf(String name, int version) {
         String found = name;
-        for (int number = versions.size(); number > 0; number--) {
+        for (int number = version; number > 0; number--) {
             Optional<String> before = version(number).lineage().before(found);
             if (before.isEmpty()) {
                 return found + "@" + number;

@@ -24,7 +24,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link JournalReader}. */
@@ -65,6 +67,16 @@ public record JournalInspector(Path path) implements JournalReader {
                         version.skips(),
                         version.openings().positions().keySet(),
                         version.openings().sequence()))
+                .toList();
+    }
+
+    @Override
+    public List<Set<String>> readers() throws IOException {
+        VersionHistory history = history();
+        return history.versions().stream()
+                .map(version -> version.pipeline().inputs().stream()
+                        .map(input -> history.nameOnServers(input.name(), version.number()))
+                        .collect(Collectors.toSet()))
                 .toList();
     }
 

@@ -39,6 +39,7 @@ public record PartitionPosition(long offset, Epoch epoch) {
 
     /** With the epoch, a consumer checks the offset again whenever the partition gets another leader. */
     public OffsetAndMetadata forSeeking() {
-        return new OffsetAndMetadata(offset, Optional.of(epoch.number()).filter(number -> number != NO_EPOCH), "");
+        return new OffsetAndMetadata(
+                offset, Optional.of((int) epoch.number()).filter(number -> number != NO_EPOCH), "");
     }
 }
