@@ -5,23 +5,20 @@ import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
 
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.reference.Input.Event;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Left as-of joins, with and without a time to live. */
-class AsOfJoinTest {
+class AsOfJoinTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 5 * SECOND_NS;
 
     static List<Trial> small() {
         return Trials.of(KeyShape.FEW, List.of(FOREVER_NS, TTL_NS), AsOfJoinTest::trial);
     }
 
-    static List<Trial> dense() {
+    static List<Trial> large() {
         return IntStream.range(0, 4)
                 .mapToObj(seed ->
                         trial(Feed.dense(KeyShape.of(Domain.SYMBOL), seed), seed < 2 ? TTL_NS : FOREVER_NS, seed))
@@ -29,25 +26,7 @@ class AsOfJoinTest {
     }
 
     static List<Trial> freeing() {
-        return Reference.concat(Trials.of(KeyShape.FEW, List.of(TTL_NS), AsOfJoinTest::trial), dense().subList(0, 2));
-    }
-
-    @ParameterizedTest
-    @MethodSource("dense")
-    void matchesItsReferenceOnHotKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
+        return Reference.concat(Trials.of(KeyShape.FEW, List.of(TTL_NS), AsOfJoinTest::trial), large().subList(0, 2));
     }
 
     private static Trial trial(Feed feed, long ttlNs, int number) {

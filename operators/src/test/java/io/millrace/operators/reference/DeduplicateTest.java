@@ -6,7 +6,6 @@ import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,11 +14,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Deduplication, within a span or of equal times alone. */
-class DeduplicateTest {
+class DeduplicateTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     static List<Trial> small() {
         return Trials.of(KeyShape.ALL, List.of(0, 1, 6), DeduplicateTest::trial);
     }
@@ -30,24 +27,6 @@ class DeduplicateTest {
 
     static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, List.of(0, 1, 6), DeduplicateTest::trial);
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Trial trial(Feed feed, int seconds, int number) {

@@ -5,7 +5,6 @@ import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
 
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.reference.Input.Event;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -18,18 +17,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Left as-of joins that look forward, with and without a time to live. */
-class ForwardAsOfTest {
+class ForwardAsOfTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 5 * SECOND_NS;
 
     static List<Trial> small() {
         return Trials.of(KeyShape.FEW, List.of(FOREVER_NS, TTL_NS), ForwardAsOfTest::trial);
     }
 
-    static List<Trial> dense() {
+    static List<Trial> large() {
         return IntStream.range(0, 4)
                 .mapToObj(seed ->
                         trial(Feed.dense(KeyShape.of(Domain.SYMBOL), seed), seed < 2 ? TTL_NS : FOREVER_NS, seed))
@@ -38,25 +35,7 @@ class ForwardAsOfTest {
 
     static List<Trial> freeing() {
         return Reference.concat(
-                Trials.of(KeyShape.FEW, List.of(TTL_NS), ForwardAsOfTest::trial), dense().subList(0, 1));
-    }
-
-    @ParameterizedTest
-    @MethodSource("dense")
-    void matchesItsReferenceOnHotKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
+                Trials.of(KeyShape.FEW, List.of(TTL_NS), ForwardAsOfTest::trial), large().subList(0, 1));
     }
 
     private static Trial trial(Feed feed, long ttlNs, int number) {

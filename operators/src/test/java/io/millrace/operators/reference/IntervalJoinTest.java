@@ -5,16 +5,13 @@ import static io.millrace.operators.reference.Feed.SECOND_NS;
 import io.millrace.operators.PairPredicate;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.reference.Input.Event;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Interval joins with a further condition. */
-class IntervalJoinTest {
+class IntervalJoinTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     /** In seconds. */
     private record Bounds(int from, int to) {}
 
@@ -25,7 +22,7 @@ class IntervalJoinTest {
                 (feed, bounds, number) -> trial(feed, bounds, number, number % 3 > 0));
     }
 
-    static List<Trial> dense() {
+    static List<Trial> large() {
         return IntStream.range(0, 4)
                 .mapToObj(seed ->
                         trial(Feed.dense(KeyShape.of(Domain.SYMBOL), seed), new Bounds(-1, seed / 2), seed, seed < 2))
@@ -33,25 +30,7 @@ class IntervalJoinTest {
     }
 
     static List<Trial> freeing() {
-        return Reference.concat(small(), dense().subList(1, 2));
-    }
-
-    @ParameterizedTest
-    @MethodSource("dense")
-    void matchesItsReferenceOnHotKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
+        return Reference.concat(small(), large().subList(1, 2));
     }
 
     private static Trial trial(Feed feed, Bounds bounds, int number, boolean isLeft) {

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Lags of few and of many rows, of each kind of value, with and without conditions and a time to live. */
-class LagTest {
+class LagTest implements TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 6 * SECOND_NS;
     private static final String CONDITION = "isLarge";
     private static final List<String> FIELDS = List.of("qty", "note", "wide", "score", "price");
@@ -121,18 +121,6 @@ class LagTest {
     @MethodSource({"small", "byTime", "everyKey"})
     void matchesItsReference(Trial trial) throws IOException {
         trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Lags lags(String name, Back... all) {

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Look-backs over a span of time and a span of rows at once. */
-class LookBackTest {
+class LookBackTest implements TrialTests.Small, TrialTests.Freeing {
     private static final long SPAN_NS = 9 * SECOND_NS;
     /** One fits a key's slot, and one outgrows it. */
     private static final List<Integer> SPAN_ROWS = List.of(11, 3, 11);
@@ -48,18 +48,6 @@ class LookBackTest {
 
     static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, Measures.MERGING, (feed, measures, number) -> trial(feed, measures, TTL_NS));
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     @ParameterizedTest

@@ -5,7 +5,6 @@ import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
 import io.millrace.operators.reference.Input.Side;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Lookups in a table whose rows are replaced, merged and removed. */
-class LookupJoinTest {
+class LookupJoinTest implements TrialTests.Small, TrialTests.Large {
     static List<Trial> small() {
         return Trials.of(KeyShape.ALL, List.of(false, true), LookupJoinTest::trial);
     }
@@ -29,18 +28,6 @@ class LookupJoinTest {
 
     static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, List.of(false, true), LookupJoinTest::trial);
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
     }
 
     @ParameterizedTest

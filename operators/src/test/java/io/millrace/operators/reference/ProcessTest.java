@@ -18,7 +18,6 @@ import io.millrace.operators.reference.Input.Mark;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -32,11 +31,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** A keyed function that keeps a value, a list and a map, until one of its key's timers shows and clears them. */
-class ProcessTest {
+class ProcessTest implements TrialTests.Small, TrialTests.Freeing {
     private static final Schema TEXT_ROW = Schema.builder().string("text").build();
     private static final StringField TEXT = TEXT_ROW.stringField("text");
     private static final State<ValueState> LAST = State.value("last", TEXT_ROW);
@@ -50,18 +47,6 @@ class ProcessTest {
 
     static List<Trial> freeing() {
         return small();
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Trial trial(Feed feed, int seconds, int number) {

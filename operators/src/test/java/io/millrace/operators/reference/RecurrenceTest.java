@@ -10,7 +10,6 @@ import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,11 +18,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** A key's number of rows, and the latest value of some fields: states that lie in the slot, and ones too large for it or with text. */
-class RecurrenceTest {
+class RecurrenceTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 6 * SECOND_NS;
     private static final List<List<String>> LATEST = List.of(
             List.of(),
@@ -46,24 +43,6 @@ class RecurrenceTest {
     static List<Trial> freeing() {
         return Trials.of(
                 List.of(KeyShape.of(Domain.TEXT)), LATEST, (feed, latest, number) -> trial(feed, latest, TTL_NS));
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     /** The count comes first in the state and last in the results. */

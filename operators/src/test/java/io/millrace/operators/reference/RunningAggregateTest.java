@@ -6,16 +6,13 @@ import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Running aggregates and reducers, alone or after each row's own fields, with and without a time to live. */
-class RunningAggregateTest {
+class RunningAggregateTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 6 * SECOND_NS;
 
     static List<Trial> small() {
@@ -34,24 +31,6 @@ class RunningAggregateTest {
 
     static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, Measures.ALL, (feed, measures, number) -> trial(feed, measures, false, TTL_NS));
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Trial trial(Feed feed, Measures measures, boolean keepsRows, long ttlNs) {

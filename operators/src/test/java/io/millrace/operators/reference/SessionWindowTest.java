@@ -16,11 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sessions, which rows out of order extend and merge. */
-class SessionWindowTest {
+class SessionWindowTest implements TrialTests.Small, TrialTests.Freeing {
     private static final long GAP_NS = 2 * SECOND_NS;
 
     static List<Trial> small() {
@@ -29,18 +28,6 @@ class SessionWindowTest {
 
     static List<Trial> freeing() {
         return small();
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     @ParameterizedTest

@@ -13,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Sliding windows that overlap or leave gaps. */
-class SlidingWindowTest {
+class SlidingWindowTest implements TrialTests.Freeing {
     static List<Trial> small() {
         return Trials.of(KeyShape.FEW, Measures.MERGING, SlidingWindowTest::trial);
     }
@@ -36,12 +36,6 @@ class SlidingWindowTest {
     @MethodSource({"small", "exact"})
     void matchesItsReference(Trial trial) throws IOException {
         trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     @Test

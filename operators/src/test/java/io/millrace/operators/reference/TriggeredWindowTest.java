@@ -9,17 +9,14 @@ import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
 import io.millrace.row.Row;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Windows that a count or a condition fires, with and without a time to live. */
-class TriggeredWindowTest {
+class TriggeredWindowTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     private static final long TTL_NS = 6 * SECOND_NS;
 
     /** The condition holds for a window this long. */
@@ -52,24 +49,6 @@ class TriggeredWindowTest {
                 KeyShape.FEW,
                 Measures.ALL,
                 (feed, measures, number) -> trial(feed, measures, number % 2 == 0 ? NO_COUNT : 3, TTL_NS));
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Trial trial(Feed feed, Measures measures, long count, long ttlNs) {

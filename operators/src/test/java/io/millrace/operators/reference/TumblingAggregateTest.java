@@ -5,14 +5,11 @@ import static io.millrace.operators.reference.Feed.SECOND_NS;
 import io.millrace.operators.Windows;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.spec.TumblingSpec;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** Tumbling windows, with and without lateness. */
-class TumblingAggregateTest {
+class TumblingAggregateTest implements TrialTests.Small, TrialTests.Large, TrialTests.Freeing {
     static List<Trial> small() {
         return Trials.of(KeyShape.ALL, Measures.ALL, TumblingAggregateTest::trial);
     }
@@ -25,24 +22,6 @@ class TumblingAggregateTest {
 
     static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, Measures.ALL, TumblingAggregateTest::trial);
-    }
-
-    @ParameterizedTest
-    @MethodSource("small")
-    void matchesItsReference(Trial trial) throws IOException {
-        trial.runEveryWay();
-    }
-
-    @ParameterizedTest
-    @MethodSource("large")
-    void matchesItsReferenceOverManyKeys(Trial trial) throws IOException {
-        trial.runOnce();
-    }
-
-    @ParameterizedTest
-    @MethodSource("freeing")
-    void freesItsState(Trial trial) {
-        trial.checkThatStateIsFreed();
     }
 
     private static Trial trial(Feed feed, Measures measures, int number) {
