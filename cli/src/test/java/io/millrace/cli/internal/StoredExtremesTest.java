@@ -2,18 +2,8 @@ package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.millrace.engine.Job;
-import io.millrace.engine.JobOptions;
-import io.millrace.engine.Pipeline;
-import io.millrace.engine.Publisher;
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.query.Query;
-import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,25 +55,7 @@ class StoredExtremesTest {
     @ParameterizedTest
     @ValueSource(strings = {"running", "counting", "tumbling", "sliding", "session", "frame"})
     void aQueryInJavaGoesOnFromTheirState(String kind) {
-        PipelineDescription recorded =
-                JournalReader.of(folder.resolve(kind)).lastPipeline().orElseThrow();
-        Schema schema = recorded.inputs().get(0).schema();
-        List<String> results = new ArrayList<>();
-        Pipeline pipeline = Pipeline.named(recorded.name());
-        Query.parse(recorded.queries().get(0)).addTo(pipeline, schema).to("output", row -> results.add(row.toString()));
-
-        try (Job job = pipeline.start(JobOptions.inline().journal(folder.resolve(kind)))) {
-            Publisher publisher = job.publisher("f");
-            publisher
-                    .row()
-                    .set(schema.longField("ts"), 14_000)
-                    .set(schema.stringField("k"), "a")
-                    .set(schema.stringField("p"), "20")
-                    .set(schema.jsonField("d"), "{\"q\":3}");
-            publisher.publish();
-            job.finish();
-        }
-
-        assertThat(results).contains("{\"k\":\"a\",\"high\":100,\"low\":2.5}");
+        assertThat(ContinuedQuery.goOn(folder.resolve(kind), "20", "3"))
+                .contains("{\"k\":\"a\",\"high\":100,\"low\":2.5}");
     }
 }
