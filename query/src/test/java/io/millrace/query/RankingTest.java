@@ -64,6 +64,16 @@ class RankingTest {
     }
 
     @Test
+    void aWindowsRanksRefuseAnAllowedLateness() {
+        String sql =
+                "SELECT v FROM " + TENS + " QUALIFY row_number() OVER (PARTITION BY window_end ORDER BY v DESC) = 1";
+        assertThatThrownBy(() -> Scenario.results(sql + " WITH (TIMESTAMP='ts', ALLOWEDLATENESS='5s')", "0,a,1"))
+                .hasMessageContaining("replace ALLOWEDLATENESS with MAXOUTOFORDERNESS");
+        assertThat(Scenario.results(sql + " WITH (TIMESTAMP='ts', MAXOUTOFORDERNESS='5s')", "0,a,1 11,a,2 3,a,9"))
+                .isEqualTo("9 2");
+    }
+
+    @Test
     void aWindowsRanksComeWhenItClosesAndALaterRowIsLate() {
         String sql = "SELECT v, row_number() OVER (PARTITION BY window_start, window_end ORDER BY v DESC) AS rn FROM "
                 + TENS + " QUALIFY rn <= 2" + TIME;

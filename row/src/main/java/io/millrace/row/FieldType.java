@@ -18,10 +18,16 @@ public final class FieldType {
     /** Text, held as UTF-8. */
     public static final FieldType STRING = new FieldType(Kind.STRING, 0, 0);
     /** A STRING that a reader chose for a column, and no user declared. It equals {@link #STRING}, but is no key to join to a number by. */
-    public static final FieldType INFERRED_STRING = new FieldType(Kind.STRING, 0, 0, 0, true, false);
+    public static final FieldType INFERRED_STRING = new FieldType(Kind.STRING, 0, 0, 0, Guess.VALUES);
 
     /** An {@link #INFERRED_STRING} whose sample held only numbers, as exchanges send prices. Its numbers order by their values. */
-    public static final FieldType NUMERIC_STRING = new FieldType(Kind.STRING, 0, 0, 0, true, true);
+    public static final FieldType NUMERIC_STRING = new FieldType(Kind.STRING, 0, 0, 0, Guess.NUMBERS_IN_TEXT);
+
+    /** The {@link #STRING} that a reader chose for a column in which it saw no value. */
+    public static final FieldType UNSAMPLED_STRING = new FieldType(Kind.STRING, 0, 0, 0, Guess.NO_VALUES);
+
+    /** A DOUBLE that a reader chose for a column. It equals {@link #DOUBLE}, but is no key to join to text by. */
+    public static final FieldType INFERRED_DOUBLE = new FieldType(Kind.DOUBLE, 0, 0, 0, Guess.VALUES);
 
     /** Raw bytes. */
     public static final FieldType BYTES = new FieldType(Kind.BYTES, 0, 0);
@@ -45,21 +51,26 @@ public final class FieldType {
     private final int scale;
 
     private final int expectedPrecision;
-    private final boolean isInferredText;
-    private final boolean isNumericText;
+    private final Guess guess;
 
-    private FieldType(Kind kind, int precision, int scale) {
-        this(kind, precision, scale, 0, false, false);
+    /** What a reader chose the type by. */
+    private enum Guess {
+        NONE,
+        NO_VALUES,
+        VALUES,
+        NUMBERS_IN_TEXT
     }
 
-    private FieldType(
-            Kind kind, int precision, int scale, int expectedPrecision, boolean isInferredText, boolean isNumericText) {
+    private FieldType(Kind kind, int precision, int scale) {
+        this(kind, precision, scale, 0, Guess.NONE);
+    }
+
+    private FieldType(Kind kind, int precision, int scale, int expectedPrecision, Guess guess) {
         this.kind = kind;
         this.precision = precision;
         this.scale = scale;
         this.expectedPrecision = expectedPrecision;
-        this.isInferredText = isInferredText;
-        this.isNumericText = isNumericText;
+        this.guess = guess;
     }
 
     /** An exact number of {@code precision} digits, {@code scale} of them after the point. */
@@ -75,7 +86,7 @@ public final class FieldType {
      */
     public static FieldType number(int expectedPrecision, int scale) {
         checkSizes("NUMBER", expectedPrecision, scale);
-        return new FieldType(Kind.DECIMAL, MAX_PRECISION, scale, expectedPrecision, false, false);
+        return new FieldType(Kind.DECIMAL, MAX_PRECISION, scale, expectedPrecision, Guess.NONE);
     }
 
     private static void checkSizes(String name, int precision, int scale) {
@@ -112,12 +123,22 @@ public final class FieldType {
 
     /** Whether it is {@link #INFERRED_STRING} or {@link #NUMERIC_STRING}. */
     public boolean isInferredText() {
-        return isInferredText;
+        return kind == Kind.STRING && (guess == Guess.VALUES || guess == Guess.NUMBERS_IN_TEXT);
     }
 
     /** Whether it is {@link #NUMERIC_STRING}. */
     public boolean isNumericText() {
-        return isNumericText;
+        return guess == Guess.NUMBERS_IN_TEXT;
+    }
+
+    /** Whether it is {@link #UNSAMPLED_STRING}. */
+    public boolean isUnsampled() {
+        return guess == Guess.NO_VALUES;
+    }
+
+    /** Whether it is a type that readers choose for numbers: a NUMBER, or {@link #INFERRED_DOUBLE}. */
+    public boolean isInferredNumber() {
+        return isElastic() || (kind == Kind.DOUBLE && guess == Guess.VALUES);
     }
 
     @Override

@@ -101,6 +101,19 @@ class InferredTypesTest {
         assertThat(run(sql, "id\n007\n", "--table", table).err()).contains("types differ", "--schema");
         assertThat(last(sql, "id\n007\n", "--table", table, "--schema", "t=id BIGINT"))
                 .isEqualTo("seven");
+        assertThat(run(sql, "id\n007\n", "--table", table, "--schema", "t=id STRING")
+                        .err())
+                .contains("types differ");
+        assertThat(run(sql, "id\n7\nNaN\n", "--table", table, "--schema", "r=id STRING")
+                        .err())
+                .contains("types differ");
+        assertThat(last(sql, "id\n007\n7\n", "--table", table, "--schema", "t=id STRING", "--schema", "r=id STRING"))
+                .isEqualTo("seven");
+        assertThat(run(sql, "id\n", "--table", table).exit()).isZero();
+        String nested = "SELECT name FROM t LEFT JOIN r ON d.id = r.id";
+        assertThat(run(nested, "{\"d\":{\"id\":\"007\"}}\n", "--table", table).err())
+                .contains("007", "a plain number");
+        assertThat(last(nested, "{\"d\":{\"id\":\"7\"}}\n", "--table", table)).isEqualTo("seven");
         assertThat(last(sql, "id\n7.00\n", "--table", table)).isEqualTo("seven");
     }
 

@@ -50,14 +50,8 @@ class LongFilesTest {
                 {"k":"é","n":3,"s":"two\\nlines"}
                 {"k":"b","n":null,"s":null}
                 {"k":"f","n":6,"s":"h"}
-                {"k":"Total","n":7,"s":null}
                 """);
-        assertThat(ran.err())
-                .contains(
-                        "1 empty row",
-                        "1 repeat of the header",
-                        "row of totals",
-                        "10008 rows in, 5 out, 0 late, 3 bad");
+        assertThat(ran.err()).contains("1 empty row", "1 repeat of the header", "10008 rows in, 4 out, 0 late, 4 bad");
     }
 
     private Path write(String name, String content) throws IOException {

@@ -13,9 +13,12 @@ import io.millrace.connectors.files.internal.json.JsonSource;
 import io.millrace.connectors.files.internal.json.PrefixedJson;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileNames;
+import io.millrace.connectors.files.internal.text.PipeBacklog;
 import io.millrace.connectors.files.internal.text.ZipArchives;
 import io.millrace.engine.Source;
+import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.DiagnosedIOException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,7 +35,7 @@ public final class FileSources {
     private FileSources() {}
 
     /**
-     * Opens a file, and takes types from its first 10,000 rows. A named pipe is read as a live stream. With
+     * Opens a file, and takes types from its first 10,000 rows. A named pipe is read as by {@link #openPipe}. With
      * {@link ReadOptions#follow}, an interrupt or {@code close()} from another thread makes a waiting read throw.
      *
      * @throws IOException if the file can't be read or is ambiguous; the message is fit to show to a user
@@ -54,13 +57,24 @@ public final class FileSources {
             }
             return follow(path, format, options);
         }
-        ReadSettings settings = options.settings(path.toString(), !regular, FileNames.isTsv(named));
+        ReadSettings settings = options.settings(path.toString(), false, FileNames.isTsv(named));
         if (regular && options.takesWholeRowsOnly() && !FileNames.isGzip(path) && member.isEmpty()) {
             return new StoredFile(path, own -> openWholeRows(path, format, own), settings);
         }
         return regular
                 ? new StoredFile(path, own -> open(bytesOf(path, true), format, own), settings)
-                : openLive(bytesOf(path, false), format, settings).followed(options.follows());
+                : openPipe(bytesOf(path, false), path.toString(), format, FileNames.isTsv(named), options);
+    }
+
+    /**
+     * Opens a stream that may be a file which is piped in, such as {@link System#in}. It is read as a {@linkplain #open(InputStream, String,
+     * ReadOptions) live stream}. But if it ends or gives 32 KiB within 0.1 s of its first byte, its numbers are typed as a file's, and so are exact.
+     * Its first bytes are read on a thread of its own.
+     *
+     * @throws IOException if the stream can't be read or is ambiguous; the message is fit to show to a user
+     */
+    public static Source openPipe(InputStream stream, String name, ReadOptions options) throws IOException {
+        return openPipe(stream, name, options.givenFormat(), false, options);
     }
 
     /**
@@ -73,6 +87,33 @@ public final class FileSources {
     public static Source open(InputStream stream, String name, ReadOptions options) throws IOException {
         return openLive(stream, options.givenFormat(), options.settings(name, true, false))
                 .followed(options.follows());
+    }
+
+    private static Source openPipe(
+            InputStream stream, String name, @Nullable FileFormat format, boolean isTsv, ReadOptions options)
+            throws IOException {
+        PipeBacklog pipe = new PipeBacklog(stream);
+        ReadOptions typed;
+        try {
+            typed = (options.hasEarlierTypes() ? Optional.<byte[]>empty() : pipe.readAhead())
+                    .flatMap(bytes -> schemaOf(bytes, format, options.settings(name, false, isTsv)))
+                    .map(options::typesLike)
+                    .orElse(options);
+        } catch (IOException e) {
+            try (pipe) {
+                throw unreadable(name, e);
+            }
+        }
+        return openLive(pipe, format, typed.settings(name, true, isTsv)).followed(options.follows());
+    }
+
+    private static Optional<Schema> schemaOf(byte[] start, @Nullable FileFormat format, ReadSettings settings) {
+        try (Source sample =
+                open(ZipArchives.contentOf(new ByteArrayInputStream(start)), format, settings.withoutWarnings())) {
+            return Optional.of(sample.schema());
+        } catch (IOException leftToReading) {
+            return Optional.empty();
+        }
     }
 
     private static Source follow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {

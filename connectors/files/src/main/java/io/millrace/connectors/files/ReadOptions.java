@@ -120,15 +120,18 @@ public final class ReadOptions {
 
     /** Whether a CSV input has a header. By default the file, the schema or the query's names have to prove it. */
     public ReadOptions header(boolean value) {
-        return with(copy -> copy.placement =
-                new RowPlacement(value, placement.rowsIn(), placement.unnested(), placement.mayRead()));
+        return with(copy -> copy.placement = placement.withHeader(value));
+    }
+
+    /** What to do with CSV rows that look like totals. By default one that is proved to be a total is skipped, and any other is a bad row. */
+    public ReadOptions totals(TotalsPolicy value) {
+        return with(copy -> copy.placement = placement.withTotals(Objects.requireNonNull(value, "totals")));
     }
 
     /** The key of the JSON array whose elements are the rows, with dots before any nested keys. The document around it may be of any size. */
     public ReadOptions rowsIn(String path) {
         List<String> keys = List.of(path.split("\\.", -1));
-        return with(copy -> copy.placement =
-                new RowPlacement(placement.hasHeader(), keys, placement.unnested(), placement.mayRead()));
+        return with(copy -> copy.placement = placement.withRowsIn(keys));
     }
 
     /**
@@ -136,16 +139,12 @@ public final class ReadOptions {
      * each element, with that one in the array, and with the keys that {@link #alsoRead} and {@link #expectPaths} name.
      */
     public ReadOptions unnested(List<String> path) {
-        List<String> keys = List.copyOf(path);
-        return with(copy -> copy.placement =
-                new RowPlacement(placement.hasHeader(), placement.rowsIn(), keys, placement.mayRead()));
+        return with(copy -> copy.placement = placement.withUnnested(path));
     }
 
     /** Names that a query uses, and that may be of this input or another, as in a join. They prove a CSV header that has one of them. */
     public ReadOptions mayRead(Collection<String> names) {
-        List<String> own = List.copyOf(names);
-        return with(copy -> copy.placement =
-                new RowPlacement(placement.hasHeader(), placement.rowsIn(), placement.unnested(), own));
+        return with(copy -> copy.placement = placement.withMayRead(names));
     }
 
     /** What separates CSV values; a space stands for any run of spaces. By default a comma, semicolon, tab, pipe or spaces are detected. */
@@ -193,6 +192,10 @@ public final class ReadOptions {
     /** Like {@link #onWarning}, for a program that words them itself. */
     public ReadOptions onDiagnostic(Consumer<Diagnostic> value) {
         return with(copy -> copy.onWarning = Objects.requireNonNull(value, "onDiagnostic"));
+    }
+
+    boolean hasEarlierTypes() {
+        return hints.earlier() != null;
     }
 
     @Nullable

@@ -58,10 +58,10 @@ class CsvLayoutTest {
 
     @Test
     void whatIsSkippedIsCounted() throws IOException {
-        assertThat(read("Trades\n" + CLEAN + ",,\n" + CLEAN + "Total,1,2\n").warnings())
+        assertThat(read("Trades\n" + CLEAN + ",,\n" + CLEAN + "Total,,614\n").warnings())
                 .satisfiesExactly(
                         title -> assertThat(title).contains("line 2 is taken as the header", "1 line", "'Trades'"),
-                        total -> assertThat(total).contains("line 9 looks like a row of totals"),
+                        total -> assertThat(total).contains("line 9", "row of totals"),
                         empty -> assertThat(empty).endsWith("skipped 1 empty row"),
                         again -> assertThat(again).endsWith("skipped 1 repeat of the header"));
         assertThat(read(CLEAN).warnings()).isEmpty();

@@ -38,6 +38,12 @@ class HeaderProofTest {
                 "Date,1,2/2024-03-20,4.1,4.2/2024-03-21,4.1,4.3",
                 "foo,bar/x,true/y,false",
                 "V1,V2/1,2/3,4",
+                "k,n/a,10/b,20",
+                "Team,Coach,Wins/Lions,Smith,5/Bears,Jones,6",
+                "SYM,PX,SIDE/IBM,5,B/BOLT,6,S",
+                "ID,weight/AB,5/CD,6",
+                "ISO,Fläche,Einwohner/DE,357,84/FR,551,68",
+                "名前,金額/田中,5/鈴木,6",
                 "\"1\",\"2\"/5,6/7,8"
             })
     void aHeaderThatTheFileProvesNeedsNoFlag(String lines) throws IOException {
@@ -69,6 +75,16 @@ class HeaderProofTest {
                 "ACME,NYSE/BOLT,LSE/COG,LSE",
                 "alice/bob/carol",
                 "eBay/Apple/Intel",
+                "ACME,x,B/BOLT,5,S/COG,6,S",
+                "ACME,MKT,B/BOLT,5,S/COG,6,S",
+                "ACME,Halted,B/BOLT,5,S/COG,6,S",
+                "ACME,x,x/BOLT,5,6/COG,6,7",
+                "ACME,x/BOLT,foo/COG,bar",
+                "ACME,bid/BOLT,ask/COG,ask",
+                "Ada,absent/Bo,5/Cy,6",
+                "ada,unknown/bo,5/cy,6",
+                "ada,#VALUE!/bo,5/cy,6",
+                "u1,x/u2,5/u3,6",
                 "ACME,MKT,B/BOLT,5,S/COG,6,B",
                 "ACME,2000,2001/BOLT,100,101/COG,5,6",
                 "A1,ACME/7,BOLT/B2,COG",
@@ -82,6 +98,14 @@ class HeaderProofTest {
         assertThatThrownBy(() -> live(lines, DEFAULTS)).hasMessageContaining("ReadOptions.header");
         assertThat(file(lines, DEFAULTS.header(true)).rows()).hasSize(2);
         assertThat(file(lines, DEFAULTS.header(false)).rows()).hasSize(3);
+    }
+
+    @Test
+    void aWordAboveManyNumbersOutweighsOneCellThatIsLikeItsColumn() throws IOException {
+        assertThat(file("ISO,Population" + "/DE,84".repeat(20), DEFAULTS).rows())
+                .hasSize(20);
+        assertThatThrownBy(() -> file("ACME,Halted,B" + "/BOLT,5,S".repeat(20), DEFAULTS))
+                .hasMessageContaining("ReadOptions.header");
     }
 
     @Test

@@ -208,6 +208,11 @@ public final class Conversions {
         return text.kind() == Kind.STRING ? text : terms.formula(CASTS, "~.keyText($0)", FieldType.STRING, site, text);
     }
 
+    /** JSON as it is, for a key that is joined to a number. A string such as "007" fails its row. */
+    public Term refusingCodes(Term json, Span site) {
+        return terms.formula(CASTS, "~.unlessCode($0)", FieldType.JSON, site, json);
+    }
+
     /** Any value as JSON. A STRING becomes a JSON string. */
     public Term toJson(Term term, Span site) {
         return term.kind() == Kind.JSON ? term : formatted(term, FieldType.JSON, site);

@@ -12,6 +12,7 @@ import io.millrace.query.internal.syntax.DurationText;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
+import io.millrace.row.internal.KindRules;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -155,23 +156,33 @@ final class JoinCondition {
             return false;
         }
         Operand paired = both.operand(other);
-        refuseGuessedText(left, paired);
-        refuseGuessedText(paired, left);
+        refuseGuessedTypes(left, paired);
+        refuseGuessedTypes(paired, left);
         FieldType type = keyType(left.term(), second);
         leftKeys.add(asKey(both, left, type));
         rightKeys.add(asKey(right, right.operand(other), type));
         return true;
     }
 
-    /** As a number, the code 007 would match 7, but only until a row such as A1 made both columns text. */
-    private static void refuseGuessedText(Operand text, Operand number) {
-        if (text.term().type().isInferredText() && number.term().isNumber()) {
+    /** As a number, the code 007 would match 7, but only until a row such as A1 made both columns text. So neither type may be a guess. */
+    private static void refuseGuessedTypes(Operand text, Operand number) {
+        FieldType ofText = text.term().type();
+        boolean isNumberGuessed = number.term().type().isInferredNumber()
+                && isField(number.term())
+                && isField(text.term())
+                && ofText.equals(FieldType.STRING)
+                && !ofText.isUnsampled();
+        if (isNumberGuessed || (ofText.isInferredText() && number.term().isNumber())) {
             throw new ValidationException(
                     text.span(),
                     "the keys' types differ: " + text.span().brief() + " was read as text, and "
-                            + number.span().brief() + " is a number, so that '007' would match 7",
+                            + number.span().brief() + " as a number, so that '007' would match 7",
                     InputRemedies.SCHEMA.advise("declare both as STRING, or both as numbers, with"));
         }
+    }
+
+    private static boolean isField(Term term) {
+        return term.operation() instanceof Operation.Input || term.operation() instanceof Operation.RightInput;
     }
 
     /** The key type in which two values are equal exactly when {@code =} says so. */
@@ -203,7 +214,11 @@ final class JoinCondition {
         if (type.equals(FieldType.STRING)) {
             return binder.conversions().toKeyText(value.term(), value.span());
         }
-        Term key = binder.conversions().to(type, value, "ON", value.span());
+        Operand checked =
+                value.term().kind() == FieldType.Kind.JSON && KindRules.areNumbers(type.kind(), FieldType.Kind.DOUBLE)
+                        ? new Operand(binder.conversions().refusingCodes(value.term(), value.span()), value.span())
+                        : value;
+        Term key = binder.conversions().to(type, checked, "ON", value.span());
         return key.equals(value.term()) || type.equals(FieldType.TIMESTAMP)
                 ? key
                 : binder.terms().forgiving(key);

@@ -7,6 +7,7 @@ import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.function.RowNumbers;
+import io.millrace.query.internal.script.QueryOptions;
 import io.millrace.query.internal.script.RankReaders;
 import io.millrace.query.internal.step.Ranking;
 import io.millrace.query.internal.step.RowOrder;
@@ -106,6 +107,11 @@ public final class RankPlanner {
                     "a result that changes would keep its old rank; rank a window's results, or use the aggregate top_n");
         }
         if (((Operation.Rank) term.operation()).isInWindow()) {
+            if (rows.options().positive(QueryOptions.Key.ALLOWEDLATENESS).isPresent()) {
+                throw new ValidationException(
+                        term.span(),
+                        "a window's ranks are final, so no late row can change them: replace ALLOWEDLATENESS with MAXOUTOFORDERNESS");
+            }
             return;
         }
         if (!isLast && rows.terms().rankBound(term) != null) {

@@ -100,6 +100,20 @@ public final class Casts extends CallSite {
         return text;
     }
 
+    /** The same JSON, unless it is a string that would lose its spelling as a number, as 007, +4420 and 12E3 would. */
+    public Text unlessCode(Text value) {
+        if (value.isJsonString() && value.length() > 3) {
+            boolean isCode = value.byteAt(1) == '+' || (value.byteAt(1) == '0' && value.byteAt(2) != '.');
+            for (int at = 2; at < value.length() - 2; at++) {
+                isCode |= (value.byteAt(at) | ' ') == 'e';
+            }
+            if (isCode && scalars.parsesAsNumber(site, value)) {
+                throw mismatch("a plain number to join to a number, or a CAST of one key to the other's type", value);
+            }
+        }
+        return value;
+    }
+
     public Text keyJson(Text value) {
         return value.isJsonString() ? value : asJson(keyText(value));
     }

@@ -10,6 +10,7 @@ import io.millrace.connectors.files.FileFormat;
 import io.millrace.connectors.files.FileSinks;
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
+import io.millrace.connectors.files.TotalsPolicy;
 import io.millrace.connectors.files.WriteOptions;
 import io.millrace.connectors.files.internal.text.FileNames;
 import io.millrace.connectors.files.internal.text.FileRemedies;
@@ -89,6 +90,11 @@ public final class FileConnector implements ConnectorFactory {
                     "header", "Whether the CSV has a header.", "yes", "no")
             .flag("--header", "yes|no", "Whether the CSV has a header.")
             .parsedBy((option, has) -> ConnectorOption.oneOf(option, has, Map.of("yes", true, "no", false)));
+    private static final ConnectorOption<TotalsPolicy> TOTALS = ConnectorOption.choice(
+                    "totals", "What to do with CSV rows that look like totals.", "keep", "drop")
+            .flag("--totals", "keep|drop", "What to do with CSV rows that look like totals.")
+            .parsedBy((option, what) ->
+                    ConnectorOption.oneOf(option, what, Map.of("keep", TotalsPolicy.KEEP, "drop", TotalsPolicy.DROP)));
     private static final ConnectorOption<String> ROWS_IN = ConnectorOption.text(
                     "rowsIn", "The key of the JSON array whose elements are the rows.")
             .example("features")
@@ -126,7 +132,7 @@ public final class FileConnector implements ConnectorFactory {
 
     @Override
     public List<ConnectorOption<?>> sourceOptions() {
-        return List.of(FORMAT, HEADER, ROWS_IN, DELIMITER, DECIMAL_MARK, DATE_ORDER, ENCODING);
+        return List.of(FORMAT, HEADER, TOTALS, ROWS_IN, DELIMITER, DECIMAL_MARK, DATE_ORDER, ENCODING);
     }
 
     @Override
@@ -171,7 +177,7 @@ public final class FileConnector implements ConnectorFactory {
     /** The same for rows that come from a stream, which messages call by the endpoint's address. */
     public Source source(Endpoint endpoint, SourceRequest request, InputStream stream) throws IOException {
         ReadOptions options = asRecorded(request, options(endpoint, request));
-        return FileSources.open(stream, endpoint.address(), following(endpoint, request, options));
+        return FileSources.openPipe(stream, endpoint.address(), following(endpoint, request, options));
     }
 
     @Override
@@ -251,6 +257,7 @@ public final class FileConnector implements ConnectorFactory {
         options = request.declared().map(options::schema).orElse(options);
         options = endpoint.get(FORMAT).map(options::format).orElse(options);
         options = endpoint.get(HEADER).map(options::header).orElse(options);
+        options = endpoint.get(TOTALS).map(options::totals).orElse(options);
         options = endpoint.get(ROWS_IN).map(options::rowsIn).orElse(options);
         options = endpoint.get(MAY_READ).map(options::mayRead).orElse(options);
         options = endpoint.get(UNNESTED).map(options::unnested).orElse(options);

@@ -101,6 +101,11 @@ final class TextDecoder extends Reader {
     }
 
     @Override
+    public boolean ready() {
+        return ended || pending.hasRemaining();
+    }
+
+    @Override
     public void close() throws IOException {
         input.close();
     }

@@ -223,6 +223,29 @@ public final class TextInput implements Closeable, RecordText {
         return next == limit && !fill() ? -1 : chars[next];
     }
 
+    /**
+     * Whether the input ends soon after the record, with no further cell that starts as a number does. The record stays as it is. It is
+     * false for a file that may grow, and if a stream would have to be waited for and may not.
+     */
+    public boolean hasOnlyNotesLeft(char delimiter, boolean waits) {
+        boolean isInWords = false;
+        for (int ahead = 0; ahead < READ_CHARS && !(bytes instanceof GrowingFile); ahead++) {
+            while (next + ahead == limit && !ended && breakReason == null && (waits || isAtHand())) {
+                makeRoom();
+                readMore();
+            }
+            if (next + ahead == limit) {
+                return ended;
+            }
+            char c = chars[next + ahead];
+            if (!isInWords && Character.isDigit(c)) {
+                return false;
+            }
+            isInWords = c != delimiter && !isLineBreak(c) && (isInWords || Character.isLetter(c));
+        }
+        return false;
+    }
+
     /** Starts an empty record here. */
     public void startRecord() {
         start = next;
@@ -342,6 +365,14 @@ public final class TextInput implements Closeable, RecordText {
             readMore();
         }
         return !ended;
+    }
+
+    private boolean isAtHand() {
+        try {
+            return reader.ready() || bytes.available() > 0;
+        } catch (IOException leftToReading) {
+            return false;
+        }
     }
 
     private void readMore() {

@@ -10,7 +10,10 @@ import io.millrace.row.internal.Text;
 import io.millrace.row.internal.TextBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Regular expressions, by RE2/J, which allocates for each search. */
+/**
+ * Regular expressions, by RE2/J, which allocates a few small objects for each search: a view of the input, a copy of the groups' bounds, and an entry
+ * of its pool. Its API lets none of them be reused, and the JDK's matcher, which needs none, can take exponential time.
+ */
 public final class Regexes extends ParsedArgumentSite<Pattern> {
     private final TextBuffer out = new TextBuffer(false);
     private final Text part = Text.view(false);

@@ -156,10 +156,12 @@ public final class ColumnSample {
             char mark = Objects.requireNonNullElse(notation.decimalMark(), '.');
             NumberSample read = mark == '.' ? withPoint : withComma;
             if (allows(mark) && (!read.isAllDoubtful() || read.hasFraction() || mark == ',')) {
-                return nonFinite > 0 ? FieldType.DOUBLE : read.type(isOneRow, FieldType.INFERRED_STRING);
+                return nonFinite > 0 ? FieldType.INFERRED_DOUBLE : read.type(isOneRow, FieldType.INFERRED_STRING);
             }
         }
-        return isAll(booleans.count) ? FieldType.BOOLEAN : hasValues() ? FieldType.INFERRED_STRING : FieldType.STRING;
+        return isAll(booleans.count)
+                ? FieldType.BOOLEAN
+                : hasValues() ? FieldType.INFERRED_STRING : FieldType.UNSAMPLED_STRING;
     }
 
     /** Why a column that is mostly numbers, times or booleans is text; null if it is plainly text. */

@@ -103,6 +103,6 @@ public final class NumberSample {
         boolean isFloating = isOneRow || computed || (!allIntegers && wholeDigits > QUICK_DIGITS);
         return fits && (isLong || !isFloating)
                 ? FieldType.number(Math.min(FieldType.MAX_PRECISION, digits + SPARE_WHOLE_DIGITS), scale)
-                : FieldType.DOUBLE;
+                : FieldType.INFERRED_DOUBLE;
     }
 }

@@ -10,10 +10,10 @@ final class ColumnWords {
     private static final int MAX_NAME_CHARS = 40;
     private static final Pattern BETWEEN_WORDS = Pattern.compile("[ _.]+|(?<=\\p{Ll})(?=\\p{Lu})");
     private static final Set<String> WORDS =
-            Set.of(("account action address amount ask bid category ccy city class code comment company country"
+            Set.of(("account action address age amount ask bid category ccy city class code comment company country"
                             + " count currency cusip customer date datetime day department desc description email event exchange field group"
                             + " iban id industry instrument ip isin item key kind label level location merchant message month name note notes number"
-                            + " phone price product px qty quantity reason region role score sector security side size source state status sym symbol tag text"
+                            + " phone price product px qty quantity reason region role score sector security side size sku source state status sym symbol tag text"
                             + " ticker time timestamp title ts type unit url user username value venue volume word year")
                     .split(" "));
 

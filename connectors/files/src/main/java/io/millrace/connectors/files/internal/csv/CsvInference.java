@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal.csv;
 
 import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.TotalsPolicy;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
 import io.millrace.connectors.files.internal.TimeColumns;
@@ -82,7 +83,8 @@ final class CsvInference {
                 for (int i = 0; i < Math.max(header.namedWidth(), records.usedWidth()); i++) {
                     allQuoted &= cells.kind(i) == RecordCells.Kind.QUOTED;
                     // The label of a row of totals says nothing of the numbers or times above it.
-                    if (!(TotalsRows.isLabel(cells, i)
+                    if (!(settings.placement().totals() != TotalsPolicy.KEEP
+                            && TotalsLabel.of(cells, i) != TotalsLabel.NONE
                             && (samples.get(i).hasNumbers() || samples.get(i).hasTimes()))) {
                         samples.get(i).observe(cells, i, input.line());
                     }
@@ -103,7 +105,7 @@ final class CsvInference {
     Columns columns() throws IOException {
         if (samples.isEmpty()) {
             settings.warnOfUncheckedFields();
-            return new Columns(settings.schemaOfNothing(FieldType.STRING), List.of(), false);
+            return new Columns(settings.schemaOfNothing(FieldType.UNSAMPLED_STRING), List.of(), false);
         }
         checkDeclared();
         Character fileMark = agreed(ColumnSample::provenMark);

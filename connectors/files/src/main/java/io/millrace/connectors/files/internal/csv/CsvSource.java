@@ -48,8 +48,8 @@ public final class CsvSource extends TextSource {
         this.allText = columns.schema().fields().stream()
                 .allMatch(field -> Column.of(field).isVariable());
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
-        this.cleanLines = new SimpleLineReader(input, header, columns, delimiter, settings.maxRowBytes());
-        this.totals = new TotalsRows(settings, columns.schema(), readers);
+        this.totals = new TotalsRows(settings, input, delimiter, readers);
+        this.cleanLines = new SimpleLineReader(input, header, columns, totals, delimiter, settings.maxRowBytes());
         records.readBelow(header);
         if (columns.quotesAll()) {
             records.takeEmptyQuotesForNull();
@@ -91,11 +91,7 @@ public final class CsvSource extends TextSource {
 
     @Override
     public boolean next(RowWriter row) throws IOException {
-        if (!inference.isReviewing() && cleanLines.read(row)) {
-            totals.add(FlatRow.of(row), position());
-            return true;
-        }
-        return nextTheLongWay(row);
+        return (!inference.isReviewing() && !totals.wantsCells() && cleanLines.read(row)) || nextTheLongWay(row);
     }
 
     private boolean nextTheLongWay(RowWriter row) throws IOException {
@@ -109,14 +105,27 @@ public final class CsvSource extends TextSource {
             // Where every column is text, a row may well hold the header's words.
             if (!allText && header.isRepeatedBy(input)) {
                 repeatedHeaders++;
-            } else if (records.problem() != null || !totals.skips(records.cells(), FlatRow.of(row), input)) {
-                fill(row);
-                totals.add(FlatRow.of(row), position());
+            } else if (fillUnlessTotal(row)) {
                 return true;
             }
         }
         reportSkipped();
+        totals.checkEnd();
         return false;
+    }
+
+    private boolean fillUnlessTotal(RowWriter row) {
+        if (records.problem() != null || !totals.wants(records.cells())) {
+            fill(row);
+            if (totals.takes(FlatRow.of(row))) {
+                return true;
+            }
+        }
+        if (totals.skips(records.cells(), FlatRow.of(row))) {
+            return false;
+        }
+        fill(row);
+        return true;
     }
 
     private void fill(RowWriter row) {

@@ -17,6 +17,13 @@ import java.util.stream.Stream;
 final class HeaderEvidence {
     private static final Pattern NUMBERED = Pattern.compile("column\\d+", Pattern.CASE_INSENSITIVE);
 
+    /** What people and spreadsheets write where a number is missing. Above numbers it proves no header. */
+    private static final Pattern NO_VALUE = Pattern.compile(
+            "[-?.*_\\u2013\\u2014]+|#[a-z/0]+[!?]|n\\.[ad]\\.?|\\(?(null|blank|empty|missing|unknown|undefined|pending|tb[ad])\\)?",
+            Pattern.CASE_INSENSITIVE);
+
+    private static final int MANY_VALUES = 20;
+
     private final ReadSettings settings;
     private final CellParsers parsers;
     private final List<String> names;
@@ -109,19 +116,17 @@ final class HeaderEvidence {
     }
 
     private boolean isProvedByFile() {
+        boolean isInOneCase = isInOneCase();
+        Predicate<Candidate> isUsual =
+                column -> column.isNamedAsUsual() || (isInOneCase && column.isLetterAboveOthers());
         int values = count(Candidate::isValue);
         int contrasts = count(Candidate::standsOut);
         int recurrences = count(column -> column.recurs && column.isWord() && !column.isUsualName);
         int words = count(Candidate::isWord);
-        int usualNames = count(Candidate::isNamedAsUsual);
-        boolean hasNamedContrast = count(column -> column.standsOut() && column.isNamedAsUsual()) > 0;
-        // A1 above 7 and 8 may be the one odd key, if the text beside it is written as the rows' is.
-        boolean mayBeOddKey = contrasts == 1
-                && usualNames == 0
-                && count(column -> column.standsOut() && column.isCodeInCapitals()) == 1
-                && count(Candidate::isWrittenAsBelow) > 0;
-        if (!mayBeOddKey && contrasts > 2 * values + (hasNamedContrast ? 0 : recurrences)) {
-            return true;
+        int usualNames = count(isUsual);
+        boolean hasNamedContrast = count(column -> column.standsOut() && isUsual.test(column)) > 0;
+        if (contrasts > 2 * values + (hasNamedContrast ? 0 : recurrences)) {
+            return hasNamedContrast || isInOneCase || outweighsLikeness();
         }
         if (recurrences > 0) {
             return false;
@@ -129,9 +134,34 @@ final class HeaderEvidence {
         if (values > 0) {
             return 2 * usualNames > words && (contrasts > 0 || values == count(Candidate::isYearAboveOthers));
         }
-        int likeNames = count(column -> column.isNamedAsUsual() || column.isWrittenApart());
+        int likeNames = count(column -> isUsual.test(column) || column.isWrittenApart());
         boolean mostAre = 2 * likeNames > words && (usualNames > 0 || likeNames > 1);
-        return mostAre || (usualNames > 0 && (2 * usualNames >= words || !hasRows));
+        return mostAre || (usualNames > 0 && isInOneCase && (2 * usualNames >= words || !hasRows));
+    }
+
+    /** A word above numbers may be one odd value, as in {@code ACME,x,B}. So more cells must differ from their columns than are like them. */
+    private boolean outweighsLikeness() {
+        Predicate<Candidate> differs =
+                column -> column.standsOut() || column.isNamedAsUsual() || column.isWrittenApart();
+        long different = columns.stream()
+                .filter(differs)
+                .map(column -> column.text)
+                .distinct()
+                .count();
+        int alike = count(differs.negate().and(Candidate::isWrittenAsBelow));
+        return different > alike || (different == alike && count(Candidate::headsManyValues) > 0);
+    }
+
+    /** Whether its words are all written alike, as names are. Capitals, and codes above codes, are as usual in a row. */
+    private boolean isInOneCase() {
+        List<Look> cases = columns.stream()
+                .filter(column -> column.isWord() && !(column.isNamedAsUsual() && column.look == Look.UPPER_CASE))
+                .map(column -> column.look == Look.CODE && column.isWrittenAsBelow() && !column.isNamedAsUsual()
+                        ? Look.UPPER_CASE
+                        : caseOf(column.text))
+                .distinct()
+                .toList();
+        return cases.size() <= 1 && !cases.contains(Look.UPPER_CASE);
     }
 
     /** Such years head columns as often as they are a bid and an ask. */
@@ -161,13 +191,22 @@ final class HeaderEvidence {
             return Look.VALUE;
         }
         String text = cells.text(cell);
+        if (NO_VALUE.matcher(text).matches()) {
+            return Look.NOTHING;
+        }
         if (text.chars().anyMatch(c -> Character.isDigit(c) || c == '@')) {
             return Character.isDigit(text.charAt(0)) ? Look.FIGURE : Look.CODE;
         }
-        if (text.chars().noneMatch(Character::isLowerCase)) {
+        return caseOf(text);
+    }
+
+    /** A script with no letter case counts as lower case. */
+    private static Look caseOf(String text) {
+        if (text.chars().anyMatch(Character::isUpperCase) && text.chars().noneMatch(Character::isLowerCase)) {
             return Look.UPPER_CASE;
         }
-        return Character.isLowerCase(text.charAt(0)) ? Look.LOWER_CASE : Look.CAPITALIZED;
+        int initial = text.codePoints().filter(Character::isLetter).findFirst().orElse(' ');
+        return Character.isUpperCase(initial) ? Look.CAPITALIZED : Look.LOWER_CASE;
     }
 
     /** A cell of the first record, and what stands below it. */
@@ -204,13 +243,18 @@ final class HeaderEvidence {
             }
         }
 
-        /** A small letter is as usual a name as any word, unless the values are letters too. */
         boolean isNamedAsUsual() {
-            return !recurs && (isUsualName || (look == Look.LOWER_CASE && text.length() == 1 && !hasLetters));
+            return isUsualName && !recurs;
         }
 
-        boolean isCodeInCapitals() {
-            return look == Look.CODE && text.chars().noneMatch(Character::isLowerCase);
+        /** A small letter is as usual a name as any word, unless the values are letters too. */
+        boolean isLetterAboveOthers() {
+            return look == Look.LOWER_CASE && text.length() == 1 && !hasLetters && !recurs;
+        }
+
+        /** Whether it is the one word of a long column. */
+        boolean headsManyValues() {
+            return standsOut() && text.length() > 1 && values == filled && values >= MANY_VALUES;
         }
 
         boolean isWrittenAsBelow() {

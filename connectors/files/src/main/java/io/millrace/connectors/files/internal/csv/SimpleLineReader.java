@@ -21,6 +21,7 @@ final class SimpleLineReader {
     private final TextInput input;
     private final FieldReader[] readers;
     private final Column[] columns;
+    private final TotalsRows totals;
     private final CellScanner cell;
     private final RecordCells cells = new RecordCells();
     private final byte[] header;
@@ -30,8 +31,14 @@ final class SimpleLineReader {
     private final boolean applies;
 
     SimpleLineReader(
-            TextInput input, CsvHeader header, CsvInference.Columns inferred, char delimiter, int maxRowBytes) {
+            TextInput input,
+            CsvHeader header,
+            CsvInference.Columns inferred,
+            TotalsRows totals,
+            char delimiter,
+            int maxRowBytes) {
         this.input = input;
+        this.totals = totals;
         this.readers = inferred.readers().toArray(new FieldReader[0]);
         this.columns = Column.allOf(inferred.schema());
         this.cell = new CellScanner(delimiter);
@@ -57,7 +64,10 @@ final class SimpleLineReader {
         } catch (BadRowException rowIsFull) {
             end = GIVEN_UP;
         }
-        if (end < 0 || end - start > maxRowBytes || (end - start == header.length && isHeader(line, start))) {
+        if (end < 0
+                || end - start > maxRowBytes
+                || (end - start == header.length && isHeader(line, start))
+                || !totals.takes(row)) {
             row.clear();
             return false;
         }
@@ -80,7 +90,9 @@ final class SimpleLineReader {
                 hasValue = true;
             } else {
                 end = cell.scan(line, from);
-                if (end < 0 || TotalsRows.isLabel(line, cell.start(), cell.length()) || !set(i, line, row)) {
+                if (end < 0
+                        || TotalsLabel.of(line, cell.start(), cell.length()) != TotalsLabel.NONE
+                        || !set(i, line, row)) {
                     return GIVEN_UP;
                 }
                 hasValue |= cell.length() > 0;

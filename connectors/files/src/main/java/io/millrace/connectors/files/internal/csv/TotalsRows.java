@@ -1,149 +1,173 @@
 package io.millrace.connectors.files.internal.csv;
 
+import io.millrace.connectors.files.TotalsPolicy;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.TextInput;
-import io.millrace.connectors.files.internal.cell.CellKeywords;
 import io.millrace.connectors.files.internal.cell.FieldReader;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.row.BadRowException;
 import io.millrace.row.FieldType;
-import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the sums of a table's columns of numbers, which alone prove that a row labelled as a total is one. One thread owns it.
+ * Keeps a table's rows of totals from being read as data. It skips only one that is proved to be such, by its label, a sum, and a
+ * shape that no other row has. One that may as well be data is a bad row, unless the user has said what to do. One thread owns it.
  */
 final class TotalsRows {
-    private static final String[] LABELS = {
-        "total", "totals", "subtotal", "sub-total", "sub total", "grand total", "sum", "summe", "gesamt"
-    };
-    private static final String LAST_WORD = " total";
-    private static final int SHORTEST_LABEL = 3;
-    private static final double TOLERANCE = 1e-9;
+    private static final double EXACT = 1e-9;
+
+    /** A report rounds its rows and its totals apart. */
+    private static final double ROUNDED = 0.005;
+
+    /** What a report lists below its totals. */
+    private static final Pattern STATISTIC =
+            Pattern.compile("\\W*(average|avg|mean|median|count|(min|max)(imum)?)\\W*", Pattern.CASE_INSENSITIVE);
+
+    private static final MathContext SURE_DIGITS = new MathContext(12);
 
     private final ReadSettings settings;
+    private final TextInput input;
+    private final char delimiter;
     private final FieldReader[] readers;
     private final Column[] numbers;
-    private final Column[] columns;
+    private final UsualRows usualRows;
+    private final boolean applies;
+    private final boolean drops;
+    private final double[] values;
     private final double[] sums;
     private final double[] sumsAtLastTotal;
+    /** How many numbers other than 0 each sum has. */
+    private final long[] terms;
+
     private long rows;
+    private long rowsAtLastTotal;
     private long skipped;
-    private boolean hasWarned;
 
-    /** The line of the last row, if that may be a total; else 0. */
-    private long doubtfulLine;
+    /** What to say if a stream ends with no further number. */
+    private @Nullable Diagnostic doubtIfLast;
 
-    private long labelledLine;
+    private enum Finding {
+        DATA,
+        DOUBTFUL_IF_LAST,
+        DOUBTFUL,
+        PROVED
+    }
 
-    TotalsRows(ReadSettings settings, Schema schema, FieldReader[] readers) {
+    TotalsRows(ReadSettings settings, TextInput input, char delimiter, FieldReader[] readers) {
         this.settings = settings;
+        this.input = input;
+        this.delimiter = delimiter;
         this.readers = readers;
         this.numbers = Arrays.stream(readers)
                 .filter(FieldReader::isNumber)
                 .map(reader -> Column.of(reader.field()))
                 .toArray(Column[]::new);
-        this.columns = schema.fields().stream().map(Column::of).toArray(Column[]::new);
+        this.usualRows = new UsualRows(readers);
+        this.applies = numbers.length > 0 && settings.placement().totals() != TotalsPolicy.KEEP;
+        this.drops = settings.placement().totals() == TotalsPolicy.DROP;
+        this.values = new double[numbers.length];
         this.sums = new double[numbers.length];
+        this.terms = new long[numbers.length];
         this.sumsAtLastTotal = new double[numbers.length];
     }
 
-    /** Whether some UTF-8 is a label such as {@code Total}, {@code Sum:}, {@code Total (2)} or {@code East total}. */
-    static boolean isLabel(byte[] text, int start, int length) {
-        if (length < SHORTEST_LABEL) {
-            return false;
-        }
-        // Every text of every row comes here, and two letters rule nearly all of them out.
-        int initial = text[start] | ' ';
-        int second = text[start + 1] | ' ';
-        if (initial == 'g' || (initial == 't' ? second == 'o' : initial == 's' && second == 'u')) {
-            for (String label : LABELS) {
-                int end = label.length();
-                if (end <= length
-                        && hasAt(text, start, label)
-                        && (end == length || text[start + end] == ' ' || text[start + end] == ':')) {
-                    return true;
-                }
+    /** Whether the next row has to go to {@link #skips} whatever it holds. */
+    boolean wantsCells() {
+        return applies && (usualRows.wantsMore() || rows == rowsAtLastTotal);
+    }
+
+    /** Whether these cells have to go to {@link #skips}, whatever their numbers. */
+    boolean wants(RecordCells cells) {
+        for (int i = 0; applies && i < cells.count(); i++) {
+            if (TotalsLabel.of(cells, i) != TotalsLabel.NONE) {
+                return true;
             }
         }
-        return length > LAST_WORD.length()
-                && text[start + length - LAST_WORD.length()] == ' '
-                && hasAt(text, start + length - LAST_WORD.length(), LAST_WORD);
+        return wantsCells();
     }
 
-    static boolean isLabel(RecordCells cells, int cell) {
-        return isLabel(cells.bytes(), cells.start(cell), cells.length(cell));
+    /** Takes a row that has no label, unless one of its numbers is the sum of those above. Then it has to go to {@link #skips}. */
+    boolean takes(FlatRow row) {
+        if (applies) {
+            boolean hasSum = false;
+            for (int i = 0; i < numbers.length; i++) {
+                values[i] = valueOf(row, numbers[i]);
+                hasSum |= isSum(values[i], sums[i], EXACT);
+            }
+            if (hasSum) {
+                return false;
+            }
+            addValues();
+        }
+        return true;
     }
 
-    /** Takes each row that is given out. */
-    void add(FlatRow row, long line) {
-        int matches = 0;
+    /**
+     * Whether these cells are a row of totals, which it then warns of. It leaves the row all NULL.
+     *
+     * @throws BadRowException if they may be one
+     */
+    boolean skips(RecordCells cells, FlatRow row) {
+        for (int i = 0; i < Math.min(cells.count(), readers.length); i++) {
+            if (readers[i].isNumber()
+                    && TotalsLabel.of(cells, i) == TotalsLabel.NONE
+                    && readers[i].read(cells, i, row) != null) {
+                row.setNull(readers[i].field());
+            }
+        }
         for (int i = 0; i < numbers.length; i++) {
-            double value = valueOf(row, numbers[i]);
-            matches += isSum(value, sums[i]) ? 1 : 0;
-            sums[i] += value;
+            values[i] = valueOf(row, numbers[i]);
         }
-        doubtfulLine = (matches > 0 && mayBeTotal(row, matches)) || line == labelledLine ? line : 0;
-        rows++;
-    }
-
-    /** Whatever its label. A full row needs three above it, since 1, 2, 3 is too usual. */
-    private boolean mayBeTotal(FlatRow row, int matches) {
-        for (Column column : columns) {
-            if (!row.has(column)) {
-                return rows > 1;
+        row.clear();
+        Finding finding = examine(cells);
+        if (finding == Finding.DOUBTFUL_IF_LAST
+                && input.hasOnlyNotesLeft(
+                        PaddedCells.isPadding(delimiter) ? ' ' : delimiter, drops || !settings.live())) {
+            finding = Finding.DOUBTFUL;
+        }
+        if (finding == Finding.DATA || finding == Finding.DOUBTFUL_IF_LAST) {
+            addValues();
+            if (finding == Finding.DOUBTFUL_IF_LAST) {
+                doubtIfLast =
+                        doubt("was the last row, and may be a total of the others. It was read before that was known");
             }
-        }
-        return rows > 2 && matches == numbers.length;
-    }
-
-    /** Whether these cells are proved to be a row of totals, which it then warns of. It leaves the row all NULL. */
-    boolean skips(RecordCells cells, FlatRow row, TextInput input) {
-        int count = Math.min(cells.count(), readers.length);
-        int label = 0;
-        while (label < count && !isLabel(cells, label)) {
-            label++;
-        }
-        if (label == count) {
+            if (usualRows.wantsMore()) {
+                usualRows.observe(cells);
+            }
             return false;
         }
-        boolean hasHole = !Column.of(readers[label].field()).isVariable();
-        boolean hasOtherText = false;
-        int filled = 0;
-        for (int i = 0; i < count; i++) {
-            boolean isEmpty = CellKeywords.isNull(cells, i);
-            hasHole |= isEmpty;
-            hasOtherText |= i != label && !isEmpty && !readers[i].isNumber();
-            if (readers[i].isNumber() && readers[i].read(cells, i, row) == null && !row.isNull(readers[i].field())) {
-                filled++;
-            }
+        doubtIfLast = null;
+        System.arraycopy(sums, 0, sumsAtLastTotal, 0, sums.length);
+        rowsAtLastTotal = rows;
+        if (finding == Finding.DOUBTFUL && !drops) {
+            throw new BadRowException(doubt("may be a row of totals or a row like any other"), input.text());
         }
-        double[] sinceLastTotal = new double[sums.length];
-        Arrays.setAll(sinceLastTotal, i -> sums[i] - sumsAtLastTotal[i]);
-        int matches = Math.max(matches(row, sums), matches(row, sinceLastTotal));
-        int zeros = filled
-                - (int) Arrays.stream(numbers)
-                        .filter(column -> valueOf(row, column) != 0)
-                        .count();
-        row.clear();
-        // A row that leaves cells empty may have an average or a count beside its sums.
-        if (matches > 0 && ((hasHole && !hasOtherText) || (matches + zeros == filled && rows > 1))) {
-            System.arraycopy(sums, 0, sumsAtLastTotal, 0, sums.length);
-            if (skipped++ == 0) {
-                settings.warn(settings.where(input.line()) + ", " + FileMessages.quote(input.text())
-                        + ", is a row of totals, since it adds up the rows above it, and is skipped");
-            }
-            return true;
+        if (skipped++ == 0) {
+            settings.warn(
+                    quoted() + " is taken for a row of totals, and skipped",
+                    FileRemedies.TOTALS.advise("read it as a row with", "keep"));
         }
-        if (hasOtherText || numbers.length == 0) {
-            labelledLine = input.line();
-        } else if (!hasWarned && filled > 0) {
-            hasWarned = true;
-            warnOfDoubt(input.line());
+        return true;
+    }
+
+    /** A stream's row is not held back to see whether it is the last, so that doubt comes only at the stream's end. */
+    void checkEnd() throws IOException {
+        Diagnostic doubt = doubtIfLast;
+        doubtIfLast = null;
+        if (doubt != null) {
+            throw new DiagnosedIOException(doubt, null);
         }
-        return false;
     }
 
     /** Once reading is at an end. */
@@ -151,28 +175,131 @@ final class TotalsRows {
         if (skipped > 1) {
             settings.warn(settings.name() + ": skipped " + skipped + " rows of totals");
         }
-        if (doubtfulLine > 0) {
-            warnOfDoubt(doubtfulLine);
+    }
+
+    private Finding examine(RecordCells cells) {
+        int labelAt = -1;
+        int firstText = -1;
+        int firstFilled = -1;
+        int texts = 0;
+        TotalsLabel label = TotalsLabel.NONE;
+        for (int i = Math.min(cells.count(), readers.length) - 1; i >= 0; i--) {
+            if (!UsualRows.isEmpty(cells, i)) {
+                TotalsLabel own = TotalsLabel.of(cells, i);
+                firstFilled = i;
+                if (own != TotalsLabel.NONE && own.compareTo(label) >= 0) {
+                    label = own;
+                    labelAt = i;
+                }
+                if (own != TotalsLabel.NONE || !readers[i].isNumber()) {
+                    firstText = i;
+                    texts++;
+                }
+            }
+        }
+        if (label == TotalsLabel.NONE) {
+            if (rows > 0
+                    && rows == rowsAtLastTotal
+                    && texts == 1
+                    && STATISTIC.matcher(cells.text(firstText)).matches()) {
+                return Finding.DOUBTFUL;
+            }
+            return mayBeUnlabelledTotal(cells, firstText) ? Finding.DOUBTFUL_IF_LAST : Finding.DATA;
+        }
+        int filled = filled();
+        boolean isAlone = texts == 1;
+        boolean isMisshapen = usualRows.showsHoleIn(cells)
+                || !Column.of(readers[labelAt].field()).isVariable();
+        if (label != TotalsLabel.FIRST_WORD && isAlone && isMisshapen && matches(EXACT) > 0) {
+            return Finding.PROVED;
+        }
+        // A total may have an average or a count beside its sums. Below one row, a sum is only the same number again.
+        int matches = matches(rows - rowsAtLastTotal > 1 || rowsAtLastTotal > 1 ? ROUNDED : EXACT);
+        boolean isKey = (matches > 0 || (isAlone && label == TotalsLabel.WHOLE)) && usualRows.has(cells, labelAt);
+        if (matches > 0 && !isKey && (isAlone || (rows > 1 && (matches == filled || isMisshapen)))) {
+            return Finding.DOUBTFUL;
+        }
+        if (label != TotalsLabel.WHOLE || !isAlone || isKey || filled == 0) {
+            return Finding.DATA;
+        }
+        if (isMisshapen || (rows == 0 && labelAt == firstFilled)) {
+            return Finding.DOUBTFUL;
+        }
+        return labelAt == firstFilled ? Finding.DOUBTFUL_IF_LAST : Finding.DATA;
+    }
+
+    /** Whether it adds up the rows above, under a label in any language or none, and doesn't merely go on as they do. */
+    private boolean mayBeUnlabelledTotal(RecordCells cells, int firstText) {
+        long mostTerms = 0;
+        boolean mayBeChance = true;
+        for (int i = 0; i < values.length; i++) {
+            if (terms[i] > 1 && isSum(values[i], sums[i], EXACT)) {
+                mostTerms = Math.max(mostTerms, terms[i]);
+                mayBeChance &= isRound(values[i]);
+            }
+        }
+        if (mostTerms == 0 || usualRows.showsHoleIn(cells)) {
+            return mostTerms > 0;
+        }
+        boolean areAllSums = matches(EXACT) == filled();
+        if (firstText < 0) {
+            return areAllSums && !mayBeChance;
+        }
+        // A time of its own, or a key that has come before, makes it a row. So do 10, 20, 30 under like names.
+        return Column.of(readers[firstText].field()).isVariable()
+                && !usualRows.has(cells, firstText)
+                && ((areAllSums && mostTerms > 2) || !mayBeChance || !usualRows.resembles(cells, firstText));
+    }
+
+    /** Whether it has at most two digits besides zeros. */
+    private static boolean isRound(double value) {
+        return new BigDecimal(value, SURE_DIGITS).stripTrailingZeros().precision() <= 2;
+    }
+
+    private void addValues() {
+        for (int i = 0; i < values.length; i++) {
+            sums[i] += values[i];
+            terms[i] += values[i] != 0 ? 1 : 0;
+        }
+        rows++;
+        if (doubtIfLast != null && filled() > 0) {
+            doubtIfLast = null;
         }
     }
 
-    private void warnOfDoubt(long line) {
-        settings.warn(settings.where(line)
-                + " looks like a row of totals, but nothing proves it, so it is read like any other:"
-                + " if it is one, remove it or filter it out");
-    }
-
-    /** How many of the row's numbers equal their sums, and are not 0. */
-    private int matches(FlatRow row, double[] totals) {
+    private int filled() {
         int count = 0;
-        for (int i = 0; i < numbers.length; i++) {
-            count += isSum(valueOf(row, numbers[i]), totals[i]) ? 1 : 0;
+        for (double value : values) {
+            count += value != 0 ? 1 : 0;
         }
         return count;
     }
 
-    private static boolean isSum(double value, double sum) {
-        return Math.abs(value - sum) < TOLERANCE * Math.abs(value);
+    /** How many of the row's numbers add up all rows above, or those since the last total. */
+    private int matches(double tolerance) {
+        int count = 0;
+        for (int i = 0; i < values.length; i++) {
+            count += isSum(values[i], sums[i], tolerance) || isSum(values[i], sums[i] - sumsAtLastTotal[i], tolerance)
+                    ? 1
+                    : 0;
+        }
+        return count;
+    }
+
+    private Diagnostic doubt(String what) {
+        return FileMessages.badRow(
+                quoted() + " " + what,
+                FileRemedies.TOTALS.advise("leave such rows out with", "drop"),
+                FileRemedies.TOTALS.advise("read them with", "keep"));
+    }
+
+    private String quoted() {
+        return settings.where(input.line()) + ", " + FileMessages.quote(input.text()) + ",";
+    }
+
+    /** 0 is no sum. */
+    private static boolean isSum(double value, double sum, double tolerance) {
+        return Math.abs(value - sum) < tolerance * Math.abs(value);
     }
 
     /** A decimal's is unscaled, and a NULL's is 0. */
@@ -183,14 +310,5 @@ final class TotalsRows {
             return high == 0 ? (double) low : (double) low + 0x1p64 * (double) high;
         }
         return column.is(FieldType.Kind.DOUBLE) ? Double.longBitsToDouble(low) : (double) low;
-    }
-
-    private static boolean hasAt(byte[] text, int start, String lowerCase) {
-        for (int i = 0; i < lowerCase.length(); i++) {
-            if ((text[start + i] | ' ') != lowerCase.charAt(i)) {
-                return false;
-            }
-        }
-        return true;
     }
 }

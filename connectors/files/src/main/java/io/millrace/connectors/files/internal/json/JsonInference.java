@@ -222,7 +222,7 @@ final class JsonInference {
                 return FieldType.TIMESTAMP;
             }
             return switch (kind) {
-                case NUMBER -> hasNonFinite ? FieldType.DOUBLE : numbers.type(isOneRow, FieldType.JSON);
+                case NUMBER -> hasNonFinite ? FieldType.INFERRED_DOUBLE : numbers.type(isOneRow, FieldType.JSON);
                 case BOOLEAN -> FieldType.BOOLEAN;
                 case STRING ->
                     needsRespelling

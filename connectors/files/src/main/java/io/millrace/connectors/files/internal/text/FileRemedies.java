@@ -31,6 +31,8 @@ public final class FileRemedies {
             name -> "FileFormat." + name.toUpperCase(Locale.ROOT).replace('-', '_'));
     public static final Setting HEADER =
             new Setting(Scope.SOURCE, "header", "ReadOptions.header", has -> String.valueOf(has.equals("yes")));
+    public static final Setting TOTALS = new Setting(
+            Scope.SOURCE, "totals", "ReadOptions.totals", what -> "TotalsPolicy." + what.toUpperCase(Locale.ROOT));
     public static final Setting ROWS_IN = new Setting(Scope.SOURCE, "rowsIn", "ReadOptions.rowsIn", JsonText::string);
     public static final Setting OUTPUT_FORMAT = new Setting(Scope.SINK, "format", "FileSinks.to");
     public static final Setting ALLOW_LOSS = new Setting(Scope.START, "allowLoss", "JournalOptions.allowLoss");
