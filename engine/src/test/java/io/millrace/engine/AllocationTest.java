@@ -28,6 +28,7 @@ import io.millrace.operators.MapState;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
 import io.millrace.row.LongField;
+import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.lang.management.ManagementFactory;
@@ -147,6 +148,33 @@ class AllocationTest {
                     .isZero();
         }
         assertThat(results).hasValueGreaterThan(100_000);
+    }
+
+    @Test
+    void aRowsTimeCrossesToASinksThreadWithNoAllocation() {
+        in.to(new Sink() {
+            @Override
+            public void accept(Row row) {}
+
+            @Override
+            public void accept(Row row, Delivery delivery) {
+                results.set(delivery.eventTimeNs());
+            }
+
+            @Override
+            public boolean mayBlock() {
+                return true;
+            }
+        });
+        try (Job job = pipeline.start(JobOptions.staged())) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        fill(publisher.row());
+                        publisher.publish();
+                    }))
+                    .isZero();
+        }
+        assertThat(results).hasPositiveValue();
     }
 
     @ParameterizedTest

@@ -81,7 +81,7 @@ class SpecializingTest {
     private static final class Host implements StageOutputs {
         @Override
         public RowTarget targetOf(SinkNode node) {
-            return (row, sequence, revision, stampNs) -> ((Collected) node.sink()).accept(row);
+            return (row, timeNs, sequence, revision, stampNs) -> ((Collected) node.sink()).accept(row);
         }
     }
 }

@@ -80,7 +80,7 @@ class StageRunnerTest {
     }
 
     private static StageOutputs into(List<String> results) {
-        return sink -> (row, sequence, revision, stampNs) -> results.add(
+        return sink -> (row, timeNs, sequence, revision, stampNs) -> results.add(
                 sequence + ": " + row.toMap().get("key") + " " + row.toMap().get("total"));
     }
 

@@ -95,6 +95,31 @@ class ReachTest extends ServerTest {
     }
 
     @Test
+    void aRegistrysOAuthSecretGoesOnlyToTheIssuerThatItWasGivenFor() {
+        String issuer = "bearer.auth.issuer.endpoint.url";
+        Connection saved = served.api.saveConnection(Connection.newBuilder()
+                .setName("k")
+                .setKind(Connection.Kind.KAFKA)
+                .setAddress("127.0.0.1:1")
+                .putAllSettings(Map.of(
+                        issuer,
+                        "http://127.0.0.1:1/token",
+                        "bearer.auth.client.id",
+                        "ann",
+                        "bearer.auth.client.secret",
+                        SECRET))
+                .build());
+
+        assertThat(saved.getSecretsList()).containsExactly("bearer.auth.client.secret");
+        served.api.saveConnection(
+                saved.toBuilder().putSettings("bearer.auth.scope", "registry").build());
+        assertThatThrownBy(() -> served.api.saveConnection(saved.toBuilder()
+                        .putSettings(issuer, "http://127.0.0.1:2/token")
+                        .build()))
+                .hasMessageContaining("enter 'bearer.auth.client.secret' again");
+    }
+
+    @Test
     void aConnectionHasNoSettingThatLoadsCodeOrReachesOtherFiles() {
         Connection.Builder kafka = Connection.newBuilder()
                 .setName("k")

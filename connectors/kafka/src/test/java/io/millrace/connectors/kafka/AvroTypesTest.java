@@ -205,7 +205,7 @@ class AvroTypesTest {
                 address,
                 ReadPlan.DEFAULTS.withEnd(),
                 new DeclaredColumns(
-                        recorded, DeclaredColumns.inferred(address, List.of()).read(), isRead),
+                        recorded, DeclaredColumns.inferred(address, List.of()).read(), isRead, ""),
                 TopicUse.UNKNOWN));
     }
 

@@ -232,7 +232,8 @@ class DebeziumTest {
                     new DeclaredColumns(
                             recorded,
                             DeclaredColumns.inferred(address, List.of()).read(),
-                            isRead),
+                            isRead,
+                            ""),
                     new TopicUse(false, List.of(), recorded)));
             warnings.addAll(logged.all);
             return reader;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.connectors.kafka.internal.TopicDestination;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.engine.Changes;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Destination;
 import io.millrace.engine.Job;
@@ -12,7 +13,9 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
+import io.millrace.engine.RowStream;
 import io.millrace.engine.UnavailableException;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
@@ -20,6 +23,7 @@ import io.millrace.testservers.Servers;
 import io.millrace.testservers.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -139,8 +143,8 @@ class KafkaOutputTest {
     @SuppressWarnings("removal") // Its successor needs a consumer.
     void aPositionThatAHangingTransactionHidesIsNotGuessed() throws Exception {
         topics.create(topic, 1);
-        Destination destination =
-                new TopicDestination(new TopicAddress(broker.address(), topic, IMPATIENT), List.of(), false);
+        Destination destination = new TopicDestination(
+                new TopicAddress(broker.address(), topic, IMPATIENT), List.of(), false, KafkaTimestamp.AUTO);
         try (KafkaProducer<byte[], byte[]> other = topics.producer(Map.of("transactional.id", topic))) {
             other.initTransactions();
             other.beginTransaction();
@@ -168,6 +172,75 @@ class KafkaOutputTest {
         write(output, JobOptions.staged().journal(journal.skipOutput("out", 3)), null, null, "", null);
         Servers.await("the commit shows", () -> topics.lines(topic).size() > 2);
         assertThat(topics.lines(topic)).containsExactly(line(1), line(2), line(4));
+    }
+
+    @Test
+    void aNullKeyForACompactedTopicIsNamedAndCanBeSkipped() throws Exception {
+        topics.create(topic, 2, Map.of("cleanup.policy", "compact"));
+        KafkaOutput keyed = output.key("text").format(KafkaFormat.RAW);
+        JournalOptions journal = JournalOptions.in(folder.resolve("journal"));
+        String[] keys = {"a", "b", "c", "d", "e", null, "f", "g"};
+
+        assertThatThrownBy(() -> write(keyed, JobOptions.staged().journal(journal), keys))
+                .hasMessageContaining("failed at sequence 6")
+                .hasMessageContaining("won't take the row: Compacted topic cannot accept message without key")
+                .hasMessageContaining("give each a key");
+        write(keyed, JobOptions.staged().journal(journal.skipOutput("out", 6)), keys);
+
+        Servers.await("the commit shows", () -> topics.lines(topic).size() > 6);
+        assertThat(topics.lines(topic)).containsExactlyInAnyOrder("a 1", "b 2", "c 3", "d 4", "e 5", "f 7", "g 8");
+    }
+
+    @Test
+    void theRecordsOwnErrorWinsOverThatOfItsBatch() throws Exception {
+        topics.create(topic, 1, Map.of("cleanup.policy", "compact"));
+        ClientSettings oneBatch = ClientSettings.of(Map.of("linger.ms", "2000"));
+        Destination destination = new TopicDestination(
+                new TopicAddress(broker.address(), topic, oneBatch), List.of("text"), false, KafkaTimestamp.AUTO);
+        List<Row> rows = List.of(SCHEMA.newRow().set(SCHEMA.stringField("text"), "a"), row(2));
+
+        for (String writer : Arrays.asList(null, topic)) {
+            destination.connect(SCHEMA, writer);
+            assertThatThrownBy(() -> destination.write(rows, writer))
+                    .isInstanceOf(BadRowException.class)
+                    .hasMessageContaining("without key");
+            destination.disconnect();
+        }
+    }
+
+    @Test
+    void aTablesChangesAreUpsertsAndTombstones() {
+        Schema table = Schema.builder().string("kafka_key").int64("n").build();
+        Schema schema = Changes.tableOf(table);
+        Changes changes = Changes.of(schema).orElseThrow();
+        Pipeline pipeline = Pipeline.named("changes");
+        RowStream rows = pipeline.input("in", schema);
+        rows.to(output.sink());
+        rows.to(KafkaOutput.of(broker.address(), topic + "Raw")
+                .format(KafkaFormat.RAW)
+                .sink());
+        rows.to(KafkaOutput.of(broker.address(), topic + "ByN").key("N").sink());
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("in");
+            for (int n = 1; n <= 2; n++) {
+                changes.update(
+                        publisher
+                                .row()
+                                .set(schema.stringField("kafka_key"), "k")
+                                .set(schema.longField("n"), n),
+                        "id");
+                publisher.publish();
+            }
+            changes.delete(publisher.row(), "id");
+            publisher.publish();
+        }
+
+        assertThat(topics.lines(topic)).containsExactly("k {\"n\":1}", "k {\"n\":2}", "k null");
+        assertThat(topics.lines(topic + "Raw")).containsExactly("k 1", "k 2", "k null");
+        assertThat(topics.lines(topic + "ByN"))
+                .containsExactlyInAnyOrder(
+                        "1 {\"kafka_key\":\"k\",\"n\":1}", "1 null", "2 {\"kafka_key\":\"k\",\"n\":2}", "2 null")
+                .endsWith("2 null");
     }
 
     @Test
@@ -232,7 +305,11 @@ class KafkaOutputTest {
     }
 
     private Destination destination() {
-        return new TopicDestination(new TopicAddress(broker.address(), topic, ClientSettings.none()), List.of(), false);
+        return new TopicDestination(
+                new TopicAddress(broker.address(), topic, ClientSettings.none()),
+                List.of(),
+                false,
+                KafkaTimestamp.AUTO);
     }
 
     private static void write(KafkaOutput target, JobOptions options, String... texts) {

@@ -53,7 +53,8 @@ final class BatchWriter {
         return batchWriter;
     }
 
-    synchronized void add(Row row, boolean isDelete, long id, long sequence, long markSequence, long markRows)
+    synchronized void add(
+            Row row, boolean isDelete, long id, long timeNs, long sequence, long markSequence, long markRows)
             throws IOException, InterruptedException {
         while (filling.lengthBytes() >= FULL_BYTES && !over) {
             long sinceNs = System.nanoTime();
@@ -61,7 +62,7 @@ final class BatchWriter {
             blockedNs += System.nanoTime() - sinceNs;
         }
         requireSound();
-        filling.add(row, isDelete, id, sequence, markSequence, markRows);
+        filling.add(row, isDelete, id, timeNs, sequence, markSequence, markRows);
         added++;
         if (filling.size() == 1 || filling.lengthBytes() >= FULL_BYTES) {
             notifyAll();

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.commit;
 
+import io.millrace.engine.Delivery;
 import io.millrace.engine.OutputRow;
 import io.millrace.operators.internal.RowPool;
 import io.millrace.ringbuffer.internal.EntryBatch;
@@ -20,12 +21,13 @@ public final class CommitBatch {
     private final EntryBatch entries = new EntryBatch();
     private final IntArrayList starts = new IntArrayList();
     private final LongArrayList ids = new LongArrayList();
+    private final LongArrayList timesNs = new LongArrayList();
     private final LongArrayList markSequences = new LongArrayList();
     private final LongArrayList markRows = new LongArrayList();
     private final BitSet deletes = new BitSet();
     private final FlatRow view;
 
-    private record Output(Row row, long id, boolean isDelete) implements OutputRow {}
+    private record Output(Row row, long id, long eventTimeNs, boolean isDelete) implements OutputRow {}
 
     /** Some of a batch's rows. */
     private record Slice(CommitBatch batch, int from, int to) implements Iterable<Row> {
@@ -51,16 +53,17 @@ public final class CommitBatch {
         return () -> {
             MutableLong id = new MutableLong();
             return StreamSupport.stream(rows.spliterator(), false)
-                    .<OutputRow>map(row -> new Output(row, id.incrementAndGet(), false))
+                    .<OutputRow>map(row -> new Output(row, id.incrementAndGet(), Delivery.NO_TIME, false))
                     .iterator();
         };
     }
 
-    void add(Row row, boolean isDelete, long id, long sequence, long markSequence, long rowsOfMark) {
+    void add(Row row, boolean isDelete, long id, long timeNs, long sequence, long markSequence, long rowsOfMark) {
         FlatRow checked = RowPool.checked(row, view.schema());
         deletes.set(size(), isDelete);
         starts.addInt(entries.lengthBytes());
         ids.addLong(id);
+        timesNs.addLong(timeNs);
         markSequences.addLong(markSequence);
         markRows.addLong(rowsOfMark);
         entries.add(0, 0, sequence, checked);
@@ -96,6 +99,7 @@ public final class CommitBatch {
         entries.clear();
         starts.clear();
         ids.clear();
+        timesNs.clear();
         markSequences.clear();
         markRows.clear();
     }
@@ -105,6 +109,6 @@ public final class CommitBatch {
     }
 
     private OutputRow outputAt(int index) {
-        return new Output(rowAt(index), idOf(index), deletes.get(index));
+        return new Output(rowAt(index), idOf(index), timesNs.getLong(index), deletes.get(index));
     }
 }

@@ -86,7 +86,7 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void accept(Row row) throws IOException, InterruptedException {
-        batchWriter().add(row, false, ++unnumbered, 0, 0, 0);
+        batchWriter().add(row, false, ++unnumbered, Delivery.NO_TIME, 0, 0, 0);
     }
 
     @Override
@@ -105,9 +105,16 @@ public final class CommittingSink implements DurableSink, ServerSink {
                             + RowText.shorten(row.toString(), MAX_SHOWN_CHARS));
         } else if (changes != null) {
             batchWriter()
-                    .add(changes.rowOf(row), changes.isDelete(row), delivery.id(), delivery.sequence(), sequence, rows);
+                    .add(
+                            changes.rowOf(row),
+                            changes.isDelete(row),
+                            delivery.id(),
+                            delivery.eventTimeNs(),
+                            delivery.sequence(),
+                            sequence,
+                            rows);
         } else {
-            batchWriter().add(row, false, delivery.id(), delivery.sequence(), sequence, rows);
+            batchWriter().add(row, false, delivery.id(), delivery.eventTimeNs(), delivery.sequence(), sequence, rows);
         }
     }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A user's sink inside a job. It puts the sink's name on whatever goes wrong, and opens and closes it once. */
 public abstract class SinkWriter implements RowTarget, Delivery {
-    private static final Diversion MUTED = (row, sequence, revision) -> false;
+    private static final Diversion MUTED = (row, timeNs, sequence, revision) -> false;
 
     private final String name;
     private final Schema schema;
@@ -44,6 +44,7 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     private final @Nullable LatencyRecorder latency;
     private long lastSequence;
     private long id;
+    private long eventTimeNs = NO_TIME;
     private int revision;
     private boolean journaled;
     private long repeatsUpTo;
@@ -58,11 +59,14 @@ public abstract class SinkWriter implements RowTarget, Delivery {
 
     /** Sees each row before the sink does. */
     interface Diversion {
-        boolean passes(FlatRow row, long sequence, int revision);
+        boolean passes(FlatRow row, long timeNs, long sequence, int revision);
     }
 
-    /** @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row */
-    record Shape(boolean takesDelivery) implements StepCompiler.Shape {}
+    /**
+     * @param takesDelivery whether to call the sink with the delivery, which is else one more call for each row
+     * @param takesTime whether that has an event time
+     */
+    record Shape(boolean takesDelivery, boolean takesTime) implements StepCompiler.Shape {}
 
     SinkWriter(SinkNode node, Sink sink, JobCounters counters) {
         this.name = node.name();
@@ -81,8 +85,9 @@ public abstract class SinkWriter implements RowTarget, Delivery {
 
     /** The sink is the node's own, or a stand-in for it. */
     public static SinkWriter of(SinkNode node, Sink sink, JobCounters counters) {
-        Shape shape =
-                new Shape(SinkNode.takesDelivery(sink) || (node.sink() != null && SinkNode.takesDelivery(node.sink())));
+        boolean takesDelivery =
+                SinkNode.takesDelivery(sink) || (node.sink() != null && SinkNode.takesDelivery(node.sink()));
+        Shape shape = new Shape(takesDelivery, takesDelivery && node.isTimed());
         return node.compiler().newInstance(MethodHandles.lookup(), SinkWriter.class, shape, node, sink, counters);
     }
 
@@ -90,6 +95,11 @@ public abstract class SinkWriter implements RowTarget, Delivery {
 
     public String name() {
         return name;
+    }
+
+    /** Whether its sink can learn a row's event time. */
+    public boolean takesTime() {
+        return shape().takesTime();
     }
 
     /** For a journaled job, before it opens: the rows that it had by the checkpoint, its position then, and the journal's last sequence. */
@@ -119,6 +129,11 @@ public abstract class SinkWriter implements RowTarget, Delivery {
     @Override
     public long sequence() {
         return lastSequence;
+    }
+
+    @Override
+    public long eventTimeNs() {
+        return eventTimeNs;
     }
 
     @Override
@@ -194,9 +209,9 @@ public abstract class SinkWriter implements RowTarget, Delivery {
 
     @PerStep
     @Override
-    public void accept(FlatRow row, long sequence, int rowRevision, long stampNs) {
+    public void accept(FlatRow row, long timeNs, long sequence, int rowRevision, long stampNs) {
         Diversion own = diversion;
-        if (own != null && !own.passes(row, sequence, rowRevision)) {
+        if (own != null && !own.passes(row, shape().takesTime() ? timeNs : NO_TIME, sequence, rowRevision)) {
             return;
         }
         if (latency != null) {
@@ -206,6 +221,9 @@ public abstract class SinkWriter implements RowTarget, Delivery {
         if (shape().takesDelivery()) {
             id++;
             revision = rowRevision;
+        }
+        if (shape().takesTime()) {
+            eventTimeNs = timeNs;
         }
         if (!takesRepeats && mayBeRepeat()) {
             spared.increment();

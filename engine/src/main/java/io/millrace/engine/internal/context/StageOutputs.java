@@ -4,7 +4,7 @@ import io.millrace.engine.internal.graph.SinkNode;
 
 /** Where a stage's results go, and what its operators need to tell their host. */
 public interface StageOutputs {
-    StageOutputs DISCARD = sink -> (row, sequence, revision, stampNs) -> {};
+    StageOutputs DISCARD = sink -> (row, timeNs, sequence, revision, stampNs) -> {};
 
     RowTarget targetOf(SinkNode sink);
 

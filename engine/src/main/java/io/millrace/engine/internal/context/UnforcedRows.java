@@ -2,6 +2,7 @@ package io.millrace.engine.internal.context;
 
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.Schema;
@@ -14,6 +15,9 @@ import org.agrona.concurrent.UnsafeBuffer;
  * again, so they go into the journal with the switch, and callers need not wait for a disk or a server. The sink's thread owns it.
  */
 public final class UnforcedRows implements SinkWriter.Diversion {
+    /** The kind of an entry whose value is the event time of the row after it. */
+    private static final int TIME = 1;
+
     private final EntryBatch rows = new EntryBatch();
     private final int limitBytes;
     private boolean isWhole;
@@ -27,12 +31,19 @@ public final class UnforcedRows implements SinkWriter.Diversion {
     public static void give(byte[] packed, Schema schema, RowTarget sink) {
         UnsafeBuffer bytes = new UnsafeBuffer(packed);
         FlatRow view = FlatRow.view(schema);
+        long timeNs = Operator.NO_TIME;
         for (int at = 0; at < packed.length; at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
+            if (RingEntries.kind(bytes, at) == TIME) {
+                timeNs = RingEntries.value(bytes, at);
+                continue;
+            }
             sink.accept(
                     RingEntries.row(bytes, at, view),
+                    timeNs,
                     RingEntries.value(bytes, at),
                     RingEntries.channel(bytes, at),
                     LatencyRecorder.NO_STAMP);
+            timeNs = Operator.NO_TIME;
         }
     }
 
@@ -40,15 +51,19 @@ public final class UnforcedRows implements SinkWriter.Diversion {
         UnsafeBuffer bytes = new UnsafeBuffer(packed);
         int count = 0;
         for (int at = 0; at < packed.length; at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
-            count++;
+            count += RingEntries.kind(bytes, at) == TIME ? 0 : 1;
         }
         return count;
     }
 
     @Override
-    public boolean passes(FlatRow row, long sequence, int revision) {
-        isWhole = isWhole && rows.lengthBytes() + RingEntries.sizeBytes(row.length()) <= limitBytes;
+    public boolean passes(FlatRow row, long timeNs, long sequence, int revision) {
+        int timeBytes = timeNs == Operator.NO_TIME ? 0 : RingEntries.HEADER_BYTES;
+        isWhole = isWhole && rows.lengthBytes() + timeBytes + RingEntries.sizeBytes(row.length()) <= limitBytes;
         if (isWhole) {
+            if (timeBytes > 0) {
+                rows.add(TIME, 0, timeNs, null);
+            }
             rows.add(EntryKind.ROW, revision, sequence, row);
         }
         return true;

@@ -54,9 +54,9 @@ final class InlineVersion implements RunningVersion, StageOutputs {
             return target;
         }
         InlineDriver host = driver;
-        return (row, sequence, revision, stampNs) -> {
+        return (row, timeNs, sequence, revision, stampNs) -> {
             host.leaveUnfinished();
-            target.accept(row, sequence, revision, stampNs);
+            target.accept(row, timeNs, sequence, revision, stampNs);
         };
     }
 

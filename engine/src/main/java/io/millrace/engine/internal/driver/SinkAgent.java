@@ -5,6 +5,7 @@ import io.millrace.engine.internal.context.SinkWriter;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.exchange.StageAgent;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.ringbuffer.internal.RingReader;
 import io.millrace.row.Schema;
@@ -18,12 +19,16 @@ final class SinkAgent implements StageAgent {
 
     static final int CHECKPOINT = 1;
 
+    /** Value: the event time of the row that follows in its frame. Only a sink that can learn it gets one. */
+    static final int TIME = 2;
+
     private final SinkWriter sink;
     private final JobContext jobContext;
     private final StageState stageState;
     private final JobLifecycle lifecycle;
     private final FlatRow view;
     private long sequence;
+    private long timeNs = Operator.NO_TIME;
 
     SinkAgent(SinkWriter sink, Schema schema, JobContext jobContext) {
         this.sink = sink;
@@ -36,13 +41,19 @@ final class SinkAgent implements StageAgent {
 
     @Override
     public void onEntry(RingReader entry) {
-        if (RingEntries.kind(entry.buffer(), entry.offset()) == CHECKPOINT) {
+        int kind = RingEntries.kind(entry.buffer(), entry.offset());
+        if (kind == TIME) {
+            timeNs = RingEntries.value(entry.buffer(), entry.offset());
+            return;
+        }
+        if (kind == CHECKPOINT) {
             stageState.saveTo(Objects.requireNonNull(jobContext.barrier().get()));
             return;
         }
         sequence = RingEntries.value(entry.buffer(), entry.offset());
         sink.accept(
                 RingEntries.row(entry.buffer(), entry.offset(), view),
+                timeNs,
                 sequence,
                 RingEntries.channel(entry.buffer(), entry.offset()),
                 entry.stampNs());

@@ -105,6 +105,10 @@ public final class SinkWriters {
         return sinkWriter == null ? Objects.requireNonNull(reply) : sinkWriter;
     }
 
+    boolean takesTime(SinkNode node) {
+        return Objects.requireNonNull(byNode.get(node)).takesTime();
+    }
+
     /** For the stage that puts the node's rows into a ring. */
     Counter newQueuedCounter(SinkNode node) {
         return counters.step(node).sink().newQueued();

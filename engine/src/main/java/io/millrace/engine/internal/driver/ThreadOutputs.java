@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.Counter;
+import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.OfferResult;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingWriter;
@@ -51,7 +52,20 @@ final class ThreadOutputs implements StageOutputs {
         RingWriter writer = new RingWriter(ring);
         writers.add(writer);
         Counter queued = sinkWriters.newQueuedCounter(node);
-        return (row, sequence, revision, stampNs) -> {
+        if (sinkWriters.takesTime(node)) {
+            EntryBatch timedRow = new EntryBatch();
+            return (row, timeNs, sequence, revision, stampNs) -> {
+                queued.increment();
+                timedRow.clear();
+                timedRow.add(SinkAgent.TIME, 0, timeNs, null);
+                timedRow.add(SinkAgent.ROW, revision, sequence, row);
+                writer.stamp(stampNs);
+                while (writer.offer(timedRow, RingWriter.FOREVER_NS) == OfferResult.INTERRUPTED) {
+                    Thread.interrupted();
+                }
+            };
+        }
+        return (row, timeNs, sequence, revision, stampNs) -> {
             queued.increment();
             writer.stamp(stampNs);
             send(writer, SinkAgent.ROW, revision, sequence, row);

@@ -25,8 +25,8 @@ public final class ReplaceableOutputs implements StageOutputs {
         }
 
         @Override
-        public void accept(FlatRow row, long sequence, int revision, long stampNs) {
-            target.accept(row, sequence, revision, stampNs);
+        public void accept(FlatRow row, long timeNs, long sequence, int revision, long stampNs) {
+            target.accept(row, timeNs, sequence, revision, stampNs);
         }
     }
 

@@ -43,7 +43,7 @@ public final class ReplyTarget implements RowTarget {
     }
 
     @Override
-    public void accept(FlatRow row, long sequence, int revision, long stampNs) {
+    public void accept(FlatRow row, long timeNs, long sequence, int revision, long stampNs) {
         if (answer != null && entryContext != null && !entryContext.isFiring()) {
             answer.load(row);
             if (!answered) {

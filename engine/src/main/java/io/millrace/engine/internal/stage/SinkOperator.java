@@ -34,7 +34,7 @@ abstract class SinkOperator implements Operator {
         if (sinkDigest != null) {
             sinkDigest.add(row, entryContext.sequence());
         }
-        target.accept(row, entryContext.sequence(), entryContext.revision(), entryContext.stampNs());
+        target.accept(row, timeNs, entryContext.sequence(), entryContext.revision(), entryContext.stampNs());
     }
 
     @Override

@@ -6,6 +6,9 @@ import io.millrace.connectors.files.internal.text.RowPlacement;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.Remedy;
+import io.millrace.row.diagnostic.Setting;
 import io.millrace.row.internal.RowBytes;
 import java.nio.charset.StandardCharsets;
 import java.time.ZoneOffset;
@@ -19,19 +22,31 @@ import org.jspecify.annotations.Nullable;
  * @param known stands in place of what would be inferred: a whole schema that a user gave, or a journal's
  * @param read the declared types, the names that a query uses, and how text is read
  * @param isRead whether the pipeline may read the field of a name
+ * @param input the source's name in its pipeline; empty where that is not known
  */
-public record DeclaredColumns(@Nullable Schema known, ReadSettings read, Predicate<String> isRead) {
+public record DeclaredColumns(@Nullable Schema known, ReadSettings read, Predicate<String> isRead, String input) {
     public static DeclaredColumns inferred(TopicAddress topic, List<String> alsoRead) {
-        return new DeclaredColumns(null, settings(topic, List.of(), alsoRead), name -> true);
+        return new DeclaredColumns(null, settings(topic, List.of(), alsoRead), name -> true, "");
     }
 
     public static DeclaredColumns exact(TopicAddress topic, Schema schema) {
-        return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()), name -> true);
+        return new DeclaredColumns(schema, settings(topic, schema.fields(), List.of()), name -> true, "");
     }
 
     /** For a field that is added later, and so is none of a message's. */
     DeclaredColumns without(String field) {
-        return new DeclaredColumns(known, read.onlyFor(name -> !name.equalsIgnoreCase(field)), isRead);
+        return new DeclaredColumns(known, read.onlyFor(name -> !name.equalsIgnoreCase(field)), isRead, input);
+    }
+
+    /** With advice that names this input, since a bare setting is the first input's. */
+    Diagnostic forItsInput(Diagnostic problem) {
+        List<Remedy> remedies = problem.remedies().stream()
+                .map(remedy -> new Remedy(
+                        remedy.advice(),
+                        remedy.setting().map(own -> own.scope() == Setting.Scope.SOURCE ? own.ofInput(input) : own),
+                        remedy.value()))
+                .toList();
+        return new Diagnostic(problem.code(), problem.message(), problem.place(), remedies);
     }
 
     /** Whether a user named all the fields, and so knows that others are left out. */

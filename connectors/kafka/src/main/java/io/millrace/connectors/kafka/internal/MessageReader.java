@@ -110,7 +110,8 @@ final class MessageReader {
             }
         } catch (BadRowException unreadable) {
             throw new BadRowException(
-                    unreadable.diagnostic().prefixed(place.get() + ": "), value == null ? "" : textOf(value));
+                    layout.columns().forItsInput(unreadable.diagnostic()).prefixed(place.get() + ": "),
+                    value == null ? "" : textOf(value));
         }
     }
 

@@ -3,6 +3,8 @@ package io.millrace.connectors.kafka.internal;
 import io.millrace.connectors.files.internal.json.JsonFormatter;
 import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.engine.Changes;
+import io.millrace.engine.OutputRow;
 import io.millrace.row.BytesField;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
@@ -28,7 +30,7 @@ final class MessageWriter {
 
     MessageWriter(TopicAddress topic, Schema schema, List<String> keyNames, boolean raw) throws IOException {
         List<Field> keys = new ArrayList<>();
-        for (String name : keyNames) {
+        for (String name : keyOf(schema, keyNames, raw)) {
             try {
                 keys.add(schema.field(name));
             } catch (IllegalArgumentException e) {
@@ -36,20 +38,19 @@ final class MessageWriter {
             }
         }
         // Reading would shadow the field in a value anyway.
-        Optional<Field> carried = schema.fields().stream()
-                .filter(field -> Envelope.named(field.name()).equals(Optional.of(Envelope.KAFKA_KEY))
-                        && Envelope.KAFKA_KEY.types.contains(field.type()))
-                .findFirst();
-        if (keys.isEmpty() && !(raw && schema.fields().size() == 1)) {
-            carried.ifPresent(keys::add);
-        }
         List<Field> inValue = new ArrayList<>(schema.fields());
-        carried.filter(keys::contains).ifPresent(inValue::remove);
+        carriedKey(schema).filter(keys::contains).ifPresent(inValue::remove);
         List<Field> others =
                 schema.fields().stream().filter(field -> !keys.contains(field)).toList();
         if (raw && others.size() != 1) {
-            throw new IOException("a raw message of " + topic + " is one field, and beside its key a row has "
-                    + others.size() + ": select one, or write json");
+            throw new IOException(
+                    "a raw message of " + topic + " is one field, and beside its key a row has " + others.size()
+                            + (keys.isEmpty()
+                                            && others.size() == 2
+                                            && others.get(1).name().equals(Changes.KIND)
+                                    ? ", with its " + Changes.KIND
+                                            + ": give it a key, so that a delete is a tombstone, or write json"
+                                    : ": select one, or write json"));
         }
         this.topic = topic.name();
         this.key = keys.isEmpty()
@@ -60,8 +61,24 @@ final class MessageWriter {
         this.value = raw ? plain(others.get(0)) : json(inValue);
     }
 
-    ProducerRecord<byte[], byte[]> write(Row row) {
-        return new ProducerRecord<>(topic, key.of(row), value.of(row));
+    /** The fields that make a message's key: those that a user named, or else the key that the row came with. */
+    static List<String> keyOf(Schema schema, List<String> named, boolean raw) {
+        return !named.isEmpty() || (raw && schema.fields().size() == 1)
+                ? named
+                : carriedKey(schema).map(Field::name).stream().toList();
+    }
+
+    /** A delete is a tombstone. With no timestamp, the producer gives its own time. */
+    ProducerRecord<byte[], byte[]> write(OutputRow output, @Nullable Long timestampMs) {
+        Row row = output.row();
+        return new ProducerRecord<>(topic, null, timestampMs, key.of(row), output.isDelete() ? null : value.of(row));
+    }
+
+    private static Optional<Field> carriedKey(Schema schema) {
+        return schema.fields().stream()
+                .filter(field -> Envelope.named(field.name()).equals(Optional.of(Envelope.KAFKA_KEY))
+                        && Envelope.KAFKA_KEY.types.contains(field.type()))
+                .findFirst();
     }
 
     private static Part plain(Field field) {

@@ -1,10 +1,12 @@
 package io.millrace.connectors.kafka.internal;
 
+import io.millrace.connectors.kafka.KafkaTimestamp;
 import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.connectors.kafka.internal.client.TopicMarks;
 import io.millrace.engine.Destination;
+import io.millrace.engine.OutputRow;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
@@ -22,6 +24,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -35,20 +38,28 @@ public final class TopicDestination implements Destination {
     private final TopicAddress topic;
     private final List<String> key;
     private final boolean raw;
+    private final MessageTimes times;
     private final TopicPartition first;
 
     /** Stored as the group's offset, so that lag tools see no lag there. */
     private final AtomicLong firstEnd = new AtomicLong();
 
+    private boolean lastHadKey;
     private @Nullable MessageWriter messages;
     private @Nullable KafkaProducer<byte[], byte[]> producer;
     private @Nullable ConsumerGroupMetadata group;
 
-    public TopicDestination(TopicAddress topic, List<String> key, boolean raw) {
+    public TopicDestination(TopicAddress topic, List<String> key, boolean raw, KafkaTimestamp timestamp) {
         this.topic = topic;
+        this.times = new MessageTimes(topic, timestamp);
         this.key = key;
         this.raw = raw;
         this.first = new TopicPartition(topic.name(), 0);
+    }
+
+    @Override
+    public List<String> key(Schema schema) {
+        return MessageWriter.keyOf(schema, key, raw);
     }
 
     @Override
@@ -96,12 +107,16 @@ public final class TopicDestination implements Destination {
                 open.commitTransaction();
             }
         } catch (KafkaException | IllegalStateException e) {
-            failure.compareAndSet(null, e);
+            note(e, failure);
+        } catch (BadRowException unfit) {
+            abort(open, position != null);
+            throw unfit;
         }
         Exception cause = failure.get();
         if (cause != null && KafkaErrors.isOfARecord(cause)) {
             abort(open, position != null);
-            throw new BadRowException(topic + " won't take the row: " + KafkaErrors.reason(topic, cause));
+            throw new BadRowException(
+                    topic + " won't take the row: " + KafkaErrors.reason(topic, cause) + adviceOn(cause));
         }
         if (cause != null) {
             throw KafkaErrors.of(topic, cause);
@@ -140,21 +155,52 @@ public final class TopicDestination implements Destination {
     /** It stops at a failure, since each further send could wait for the broker anew. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback hears the same.
     private void send(
-            KafkaProducer<byte[], byte[]> open, Iterable<Row> rows, AtomicReference<@Nullable Exception> failure) {
+            KafkaProducer<byte[], byte[]> open, Iterable<Row> rows, AtomicReference<@Nullable Exception> failure)
+            throws IOException {
         Callback onSent = (sent, problem) -> {
             if (problem != null) {
-                failure.compareAndSet(null, problem);
+                note(problem, failure);
             } else if (sent.partition() == 0) {
                 firstEnd.lazySet(sent.offset() + 1);
             }
         };
-        for (Row row : rows) {
-            open.send(Objects.requireNonNull(messages).write(row), onSent);
+        for (OutputRow row : OutputRow.of(rows)) {
+            ProducerRecord<byte[], byte[]> message =
+                    Objects.requireNonNull(messages).write(row, times.of(row.eventTimeNs()));
+            lastHadKey = message.key() != null;
+            try {
+                open.send(message, onSent);
+            } catch (KafkaException afterAnother) {
+                note(afterAnother, failure);
+            }
             if (failure.get() != null) {
-                return;
+                break;
             }
         }
-        open.flush();
+        // A broker refuses a whole batch for one record, whose own error may be yet to come. In an outage there is none
+        // to wait for.
+        Exception cause = failure.get();
+        if (cause == null || !KafkaErrors.isOfAnOutage(cause)) {
+            open.flush();
+        }
+    }
+
+    /** Keeps the first failure, unless a later one is a record's own. The other records of its batch get an error that names no cause. */
+    private static void note(Exception problem, AtomicReference<@Nullable Exception> failure) {
+        failure.updateAndGet(
+                earlier -> earlier == null || (KafkaErrors.isOfARecord(problem) && !KafkaErrors.isOfARecord(earlier))
+                        ? problem
+                        : earlier);
+    }
+
+    /** It is shown only once the halving is down to one row, which is then the last. */
+    private String adviceOn(Exception refusal) {
+        if (KafkaErrors.isOfATimestamp(refusal)) {
+            return ". " + times.advice();
+        }
+        return !lastHadKey && KafkaErrors.isOfAnInvalidRecord(refusal)
+                ? ". The row has no key, or a NULL one: for a compacted topic, give each a key"
+                : "";
     }
 
     /** An open transaction holds the topic's readers up until it times out. */

@@ -26,7 +26,8 @@ final class OutputDiff {
 
     private record Key(String sink, Row row) {}
 
-    private record Held(Key key, boolean gained, long id, long sequence, int revision) implements Delivery {
+    private record Held(Key key, boolean gained, long id, long sequence, long eventTimeNs, int revision)
+            implements Delivery {
         @Override
         public boolean mayBeRepeat() {
             return !gained;
@@ -39,8 +40,13 @@ final class OutputDiff {
     }
 
     Replay.Listener side(boolean gained) {
-        return (sink, row, delivery) -> add(
-                new Held(new Key(sink, row.copy()), gained, delivery.id(), delivery.sequence(), delivery.revision()));
+        return (sink, row, delivery) -> add(new Held(
+                new Key(sink, row.copy()),
+                gained,
+                delivery.id(),
+                delivery.sequence(),
+                delivery.eventTimeNs(),
+                delivery.revision()));
     }
 
     /** Gives the differences in order of their sequences, and returns their number. */

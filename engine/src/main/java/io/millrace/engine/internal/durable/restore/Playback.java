@@ -273,7 +273,7 @@ public final class Playback implements Closeable {
     }
 
     private RowTarget shownTargetOf(SinkNode sink) {
-        return sink.takesResults() ? new Shown(sink.name()) : StageOutputs.DISCARD.targetOf(sink);
+        return sink.takesResults() ? new Shown(sink.name(), sink.isTimed()) : StageOutputs.DISCARD.targetOf(sink);
     }
 
     private JobMetrics metrics() {
@@ -282,15 +282,19 @@ public final class Playback implements Closeable {
 
     private final class Shown implements RowTarget, Delivery {
         private final String sink;
+        private final boolean isTimed;
         private long sequence;
+        private long eventTimeNs;
         private int revision;
 
-        Shown(String sink) {
+        Shown(String sink, boolean isTimed) {
             this.sink = sink;
+            this.isTimed = isTimed;
         }
 
         @Override
-        public void accept(FlatRow row, long rowSequence, int rowRevision, long stampNs) {
+        public void accept(FlatRow row, long timeNs, long rowSequence, int rowRevision, long stampNs) {
+            eventTimeNs = isTimed ? timeNs : NO_TIME;
             sequence = rowSequence;
             revision = rowRevision;
             try {
@@ -308,6 +312,11 @@ public final class Playback implements Closeable {
         @Override
         public long sequence() {
             return sequence;
+        }
+
+        @Override
+        public long eventTimeNs() {
+            return eventTimeNs;
         }
 
         @Override

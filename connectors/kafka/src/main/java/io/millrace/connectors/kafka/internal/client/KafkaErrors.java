@@ -97,6 +97,18 @@ public final class KafkaErrors {
         return has(failure, OF_A_RECORD);
     }
 
+    public static boolean isOfATimestamp(Throwable failure) {
+        return has(failure, List.of(InvalidTimestampException.class));
+    }
+
+    public static boolean isOfAnInvalidRecord(Throwable failure) {
+        return has(failure, List.of(InvalidRecordException.class));
+    }
+
+    public static boolean isOfAnOutage(Throwable failure) {
+        return has(failure, List.of(RetriableException.class));
+    }
+
     static boolean has(Throwable failure, List<Class<?>> kinds) {
         return causes(failure).anyMatch(cause -> kinds.stream().anyMatch(kind -> kind.isInstance(cause)));
     }

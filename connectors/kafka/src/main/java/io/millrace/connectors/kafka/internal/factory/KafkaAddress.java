@@ -4,6 +4,7 @@ import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
+import io.millrace.connectors.kafka.KafkaTimestamp;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
@@ -27,7 +28,7 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final List<String> OF_INPUTS =
             List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes");
-    private static final List<String> OF_OUTPUTS = List.of("format");
+    private static final List<String> OF_OUTPUTS = List.of("format", "timestamp");
 
     static KafkaAddress ofInput(String text) {
         return parse(text, OF_INPUTS, "an input");
@@ -78,6 +79,10 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
 
     KafkaOutput output(String defaultFormat) {
         return KafkaOutput.of(servers, topic)
+                .timestamp(ConnectorOption.oneOf(
+                        "timestamp",
+                        parameters.getOrDefault("timestamp", "auto"),
+                        Map.of("auto", KafkaTimestamp.AUTO, "event", KafkaTimestamp.EVENT, "now", KafkaTimestamp.NOW)))
                 .format(ConnectorOption.oneOf(
                         "format",
                         parameters.getOrDefault("format", defaultFormat),

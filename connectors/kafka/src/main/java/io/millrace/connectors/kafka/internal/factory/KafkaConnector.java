@@ -115,7 +115,10 @@ public final class KafkaConnector implements ConnectorFactory {
                 address.topic(endpoint.client()),
                 endpoint.get(FORMAT).map(reading::withFormat).orElse(reading),
                 new DeclaredColumns(
-                        request.recorded().map(KafkaConnector::ownFields).orElse(null), read, request::reads),
+                        request.recorded().map(KafkaConnector::ownFields).orElse(null),
+                        read,
+                        request::reads,
+                        request.name()),
                 new TopicUse(
                         request.isTable(),
                         request.lookedUpBy(),
