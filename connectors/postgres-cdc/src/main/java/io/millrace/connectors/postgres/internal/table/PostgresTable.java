@@ -43,6 +43,8 @@ public record PostgresTable(long id, String name, List<PostgresColumn> columns, 
             WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
 
     /**
+     * The table, or one that holds some of its rows.
+     *
      * @param kind the catalog's letter: r for a plain table, p for a partitioned one
      * @param file changes when it is truncated or rewritten
      * @param key the columns of its replica identity's index, or else of its primary key
