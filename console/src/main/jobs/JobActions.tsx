@@ -93,11 +93,7 @@ export function JobActions({ job, known, rebuilds = false, onChanged, onDeleted 
         </Dialog>
       )}
       {dialog === "delete" && (
-        <Dialog
-          title={`Delete ${name}?`}
-          confirm={{ label: "Delete", danger: true, action: remove }}
-          onClose={close}
-        >
+        <Dialog title={`Delete ${name}?`} confirm={{ label: "Delete", danger: true, action: remove }} onClose={close}>
           <p>
             The job stops, and its pipeline and state are removed. Its journal is moved aside, within the server's
             folder. What it has written stays.
