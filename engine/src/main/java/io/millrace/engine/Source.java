@@ -55,4 +55,11 @@ public interface Source extends Closeable {
     default boolean resumeAfter(long position) throws IOException {
         return isLive();
     }
+
+    /**
+     * Called in place of {@link #open} where {@link Job#update} keeps a running source for this one, on the updating thread.
+     *
+     * @throws IOException if that one's rows won't do for the new pipeline, which refuses the update
+     */
+    default void checkStandIn(Source running) throws IOException {}
 }

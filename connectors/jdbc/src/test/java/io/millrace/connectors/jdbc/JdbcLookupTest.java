@@ -5,15 +5,23 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.connectors.jdbc.internal.JdbcDatabase;
 import io.millrace.connectors.jdbc.internal.QuerySource;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
 import io.millrace.engine.Source;
 import io.millrace.engine.UnavailableException;
+import io.millrace.engine.UpdateOptions;
 import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.testservers.Servers;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -77,7 +85,7 @@ class JdbcLookupTest extends WithDatabase {
 
         try (Source whole = QuerySource.of(server, query, List.of(), "cards", field -> true)) {
             assertThatThrownBy(() -> whole.resumeAfter(unread.position()))
-                    .hasMessageContaining("from when nothing read 'far'");
+                    .hasMessageContaining("loaded when nothing read 'far'");
             assertThatThrownBy(() -> read(whole))
                     .isInstanceOf(BadRowException.class)
                     .hasMessageContainingAll("field 'far'", "can't hold " + text, "JdbcLookup.schema(far STRING)");
@@ -89,13 +97,36 @@ class JdbcLookupTest extends WithDatabase {
     }
 
     @Test
+    void aRunningJobTakesNoUpdateThatReadsWhatWasLeftOut(@TempDir Path folder) throws Exception {
+        try (Job job = lookingUp("id"::equals).start(JobOptions.inline().journal(folder))) {
+            Servers.await(
+                    "the table is loaded", () -> job.metrics().input("cards").processed() == 1);
+            UpdateOptions keeping = UpdateOptions.defaults().keep("cards");
+            Pipeline readingAll = lookingUp(field -> true);
+            assertThatThrownBy(() -> job.update(readingAll, keeping))
+                    .hasMessageContaining("loaded when nothing read 'far'");
+            job.update(lookingUp("id"::equals), keeping);
+        }
+    }
+
+    private Pipeline lookingUp(Predicate<String> isRead) throws IOException {
+        Pipeline pipeline = Pipeline.named("lookup");
+        JdbcDatabase server = JdbcDatabase.at(database.url()).with(LOGIN);
+        pipeline.table(
+                        "cards",
+                        QuerySource.of(server, "SELECT 1 AS id, date '9999-12-31' AS far", List.of(), "cards", isRead))
+                .to("seen", row -> {});
+        pipeline.input("payments", Schema.builder().int64("id").build()).to("out", row -> {});
+        return pipeline;
+    }
+
+    @Test
     void aQueryThatIsWrongOrWritesIsRefused() throws Exception {
         database.execute("CREATE TABLE t AS SELECT 1 AS n");
         assertThatThrownBy(lookup("SELECT m FROM t")::open).hasMessageContaining("column \"m\" does not exist");
         assertThatThrownBy(lookup("SELECT n, n FROM t")::open).hasMessageContaining("two columns named 'n'");
-        assertThatThrownBy(lookup("DELETE FROM t")::open).hasMessageContaining("gives no rows");
-        assertThatThrownBy(() -> read(lookup("DELETE FROM t RETURNING n").open()))
-                .isExactlyInstanceOf(IOException.class);
+        assertThatThrownBy(lookup("DELETE FROM t")::open).hasMessageContaining("syntax error at or near \"DELETE\"");
+        assertThatThrownBy(lookup("SELECT FROM t")::open).hasMessageContaining("gives no rows");
         database.execute("CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM t RETURNING n'");
         assertThatThrownBy(() -> read(lookup("SELECT wipe()").open()))
                 .isExactlyInstanceOf(IOException.class)

@@ -62,6 +62,11 @@ public final class TableSource implements StoredSource {
     }
 
     @Override
+    public void checkStandIn(Source running) throws IOException {
+        source.checkStandIn(running instanceof TableSource table ? table.source : running);
+    }
+
+    @Override
     public Schema schema() {
         return source.schema();
     }

@@ -24,7 +24,9 @@ import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.internal.source.SourceMerger;
 import io.millrace.engine.internal.source.SourceThreads;
 import io.millrace.engine.internal.tap.EarlierFilters;
+import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.state.internal.StateLimitException;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -133,6 +135,11 @@ public final class LiveUpdate {
             Source own = input.source();
             Source shared = match.before.get(input) instanceof InputNode was ? was.source() : null;
             if (own != null && shared != null && own != shared) {
+                try {
+                    own.checkStandIn(shared);
+                } catch (IOException unfit) {
+                    throw new InvalidPipelineException(Diagnostic.of(unfit));
+                }
                 spareSources.put(input, own);
                 input.readFrom(shared);
             }

@@ -21,7 +21,7 @@ final class LossyFields {
     /** In the order of their bits. Any further one counts as read. */
     private final List<Field> limited;
 
-    private long lossy;
+    private volatile long lossy;
 
     LossyFields(String table, Schema schema, Predicate<String> isRead) {
         this.table = table;
@@ -48,7 +48,8 @@ final class LossyFields {
         if (bit < 0 || isRead.test(field.name())) {
             return false;
         }
-        lossy |= 1L << bit;
+        long noted = lossy | 1L << bit;
+        lossy = noted;
         return true;
     }
 
@@ -57,10 +58,9 @@ final class LossyFields {
         for (int bit = 0; bit < limited.size(); bit++) {
             Field field = limited.get(bit);
             if ((lossy >>> bit & 1) != 0 && isRead.test(field.name())) {
-                throw new IOException(
-                        "the journal has the table '" + table + "' from when nothing read '" + field.name()
-                                + "', with NULL for the values that a " + field.type()
-                                + " can't hold: leave that field out again, or declare it STRING and start a new journal");
+                throw new IOException("the table '" + table + "' was loaded when nothing read '" + field.name()
+                        + "', with NULL for the values that a " + field.type()
+                        + " can't hold: leave that field out again, or declare it STRING and start a new journal");
             }
         }
     }

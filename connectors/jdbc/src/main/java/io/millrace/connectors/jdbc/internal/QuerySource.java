@@ -11,6 +11,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class QuerySource implements Source {
     private static final int FETCH_ROWS = 10_000;
     private static final String CURSOR = "millrace_rows";
+    private static final String DECLARE =
+            "SET LOCAL cursor_tuple_fraction = 1; DECLARE " + CURSOR + " NO SCROLL CURSOR FOR ";
     private static final String FETCH = "FETCH " + FETCH_ROWS + " FROM " + CURSOR;
     private static final String READ_ONLY = "25006";
 
@@ -54,8 +57,10 @@ public final class QuerySource implements Source {
         Connection connection = null;
         try {
             connection = database.connect();
-            ResultSetMetaData columns = prepare(connection, TransactionGuard.ofReader(database), query)
-                    .getMetaData();
+            PreparedStatement select = prepare(connection, TransactionGuard.ofReader(database), database, query);
+            ResultSetMetaData columns = database.isPostgres()
+                    ? declare(select).executeQuery("FETCH 0 FROM " + CURSOR).getMetaData()
+                    : select.getMetaData();
             return new QuerySource(database, query, ResultFields.of(columns, declared), name, isRead);
         } catch (SQLException e) {
             throw database.failure("run the table's query", e);
@@ -73,6 +78,13 @@ public final class QuerySource implements Source {
     public boolean resumeAfter(long journaled) throws IOException {
         unread.resumeAfter(journaled);
         return true;
+    }
+
+    @Override
+    public void checkStandIn(Source running) throws IOException {
+        if (running instanceof QuerySource loaded) {
+            unread.resumeAfter(loaded.position());
+        }
     }
 
     @Override
@@ -125,22 +137,16 @@ public final class QuerySource implements Source {
         return current.next() ? current : null;
     }
 
-    /** For its own cursor, PostgreSQL's driver would leave a named statement in a pooler's session, where the next reader's clashes with it. */
     private ResultSet begin() throws SQLException {
         Connection open = database.connect();
         connection = open;
         rowNumber = 0;
-        if (!database.isPostgres()) {
-            PreparedStatement select = prepare(open, transactions, query);
-            select.setFetchSize(FETCH_ROWS);
-            return select.executeQuery();
+        PreparedStatement select = prepare(open, transactions, database, query);
+        if (database.isPostgres()) {
+            return declare(select).executeQuery(FETCH);
         }
-        prepare(
-                        open,
-                        transactions,
-                        "SET LOCAL cursor_tuple_fraction = 1; DECLARE " + CURSOR + " NO SCROLL CURSOR FOR " + query)
-                .execute();
-        return open.createStatement().executeQuery(FETCH);
+        select.setFetchSize(FETCH_ROWS);
+        return select.executeQuery();
     }
 
     private void read(ResultSet current, RowWriter row) throws SQLException {
@@ -158,10 +164,18 @@ public final class QuerySource implements Source {
         }
     }
 
-    private static PreparedStatement prepare(Connection connection, TransactionGuard transactions, String query)
+    /** To describe a query, PostgreSQL's driver would leave a named statement in a pooler's session, to clash with the next. So it gets a cursor. */
+    private static PreparedStatement prepare(
+            Connection connection, TransactionGuard transactions, JdbcDatabase database, String query)
             throws SQLException {
         connection.setReadOnly(true);
         transactions.connected(connection);
-        return connection.prepareStatement(query);
+        return connection.prepareStatement(database.isPostgres() ? DECLARE + query : query);
+    }
+
+    /** Opens the cursor, and gives a statement to fetch from it with. */
+    private static Statement declare(PreparedStatement cursor) throws SQLException {
+        cursor.execute();
+        return cursor.getConnection().createStatement();
     }
 }
