@@ -21,7 +21,7 @@ import java.util.function.Function;
  * @param connections the named servers, by their connectors' schemes and then by name
  * @param results gives the sink for rows that the definition sends nowhere, by the id of their node; that of a pipe or a query is {@code output}
  * @param warnings takes warnings on any thread, also while the job runs
- * @param geoIp the MaxMind files for {@code geoip}, in the place of those that a pipeline file names
+ * @param geoIp the MaxMind files for {@code geoip()}, in the place of those that a pipeline file names
  */
 public record PipelineContext(
         Path workingFolder,
