@@ -228,14 +228,27 @@ class JdbcKeysAndTypesTest extends WithDatabase {
     }
 
     @Test
-    void anUpdateAfterADeleteFindsNothing() throws Exception {
+    void aDeleteTakesNoRowFromATableThatIsOnlyUpdated() throws Exception {
         database.execute(
                 DOMAINS + "CREATE TABLE t (k way, v int); INSERT INTO t VALUES ('buy', 0), ('buy', 0), ('sell', 0)");
         TableDestination updates = new TableDestination(
                 JdbcDatabase.at(database.url()).with(LOGIN), TableName.parse("t"), List.of("k"), true);
-        change(Sink.committingTo(updates), JobOptions.staged(), "buy", 1, "buy", null, "buy", 2, "sell", 3);
-        assertThat(database.lines("SELECT * FROM t")).containsExactly("sell|3");
-        assertThat(updates.unmatchedRows()).isEqualTo(1);
+        change(
+                Sink.committingTo(updates),
+                JobOptions.staged(),
+                "buy",
+                1,
+                "buy",
+                null,
+                "sell",
+                2,
+                "sell",
+                null,
+                "sell",
+                3);
+        assertThat(database.lines("SELECT k, coalesce(v, -1) FROM t ORDER BY k"))
+                .containsExactly("buy|-1", "buy|-1", "sell|3");
+        assertThat(updates.unmatchedRows()).isZero();
     }
 
     /** Keys and their values, where null deletes. */

@@ -35,15 +35,18 @@ final class WriteStatement {
         this.parameters = updates
                 ? Stream.concat(besideKey().stream(), table.key().stream()).toList()
                 : table.bindings();
-        this.writeSql = updates ? update(catalog, "?") : insert(catalog, "VALUES (" + repeated("?") + ")");
-        this.deleteSql = "DELETE FROM " + catalog.quoted(table.name()) + whereKey(catalog, "?");
+        this.writeSql = updates ? update(catalog, "?", "?") : insert(catalog, "VALUES (" + repeated("?") + ")");
+        // The rows of a table that is only updated are not ours, so a delete takes back just the values that were set.
+        this.deleteSql = updates
+                ? update(catalog, "NULL", "?")
+                : "DELETE FROM " + catalog.quoted(table.name()) + whereKey(catalog, "?");
         if (isPostgres) {
             // This runs nothing, and finds what no list of columns shows, such as a missing right.
             JdbcDatabase.execute(
                     connection,
                     "EXPLAIN "
                             + (updates
-                                    ? update(catalog, "NULL")
+                                    ? update(catalog, "NULL", "NULL")
                                     : insert(catalog, "SELECT " + repeated("NULL") + " WHERE false")));
         }
     }
@@ -120,9 +123,9 @@ final class WriteStatement {
         return table.bindings().stream().filter(binding -> !binding.isKey()).toList();
     }
 
-    private String update(Catalog catalog, String value) {
+    private String update(Catalog catalog, String value, String keyValue) {
         return "UPDATE " + catalog.quoted(table.name()) + " SET "
-                + each(names(catalog, besideKey()), name -> name + " = " + value, ", ") + whereKey(catalog, value);
+                + each(names(catalog, besideKey()), name -> name + " = " + value, ", ") + whereKey(catalog, keyValue);
     }
 
     /** PostgreSQL has no equality for a domain over an enum, but for the enum. The index still serves. */
