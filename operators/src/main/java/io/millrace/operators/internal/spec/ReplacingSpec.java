@@ -53,8 +53,14 @@ public record ReplacingSpec(
                 + origins.stream().map(ReplacingSpec::definitionOf).collect(Collectors.joining(" and "));
     }
 
-    @Override
-    public StateLayout layout() {
+    /** What a sink was given last is no result. */
+@Override
+public boolean showsState() {
+return front != Front.CHANGE;
+}
+
+@Override
+public StateLayout layout() {
         return new StateLayout("replacing", 1);
     }
 

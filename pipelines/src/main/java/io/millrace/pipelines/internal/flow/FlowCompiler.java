@@ -171,7 +171,7 @@ public final class FlowCompiler {
             default -> ofOneStream(node, union(node, inputs));
         };
         if (node.kind() != FlowNode.Kind.SINK && flow.isLeaf(node)) {
-            NodeOutput end = sink(node.id().with(node.name() + "/end"), NodeSettings.NONE, rows);
+            NodeOutput end = sink(node.id().with(node.name() + "/" + Flow.END), NodeSettings.NONE, rows);
             // Whoever watches a last node is to see its deletes too.
             rows = end.part().saysChanges() ? end : rows;
         }

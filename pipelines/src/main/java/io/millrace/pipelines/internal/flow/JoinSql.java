@@ -135,10 +135,11 @@ final class JoinSql {
         for (int i = 0; i < rightKeys().size(); i++) {
             items.add(id.compose(rightKeys().get(i), " AS ", keyName(i)));
         }
-        return id.compose(
-                "SELECT ",
-                id.join(", ", items),
-                " FROM r QUALIFY row_number() OVER (",
+        if (table.part().step().has(Node.Trait.CHANGES)) {
+// A first row could be deleted, so the lookup takes the one that changed last.
+return NodeSql.select(id, items);
+}
+return id.compose("SELECT ", id.join(", ", items), " FROM r QUALIFY row_number() OVER (",
                 rightKeys().isEmpty() ? "" : "PARTITION BY ",
                 id.join(", ", rightKeys()),
                 ") = 1");

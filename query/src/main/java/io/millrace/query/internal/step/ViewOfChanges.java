@@ -1,4 +1,5 @@
 package io.millrace.query.internal.step;
+import io.millrace.engine.internal.graph.Provenance;
 
 import io.millrace.engine.RowStream;
 import io.millrace.engine.internal.fluent.CompiledProcess;
@@ -48,7 +49,7 @@ final class ViewOfChanges implements KeyedFunction {
     static GraphStream after(GraphStream changes, MaterializedView.Spec spec, Schema output, String text) {
         GraphStream results = GraphStream.of(
                 !spec.counts()
-                        ? changes.keyBy(spec.key()).currentResults(ROWS)
+                        ? changes.keyBy(spec.key()).currentResults(ROWS).noting(Provenance::keepingRows)
                         : spec.windowNs() == 0
                                 ? changes.keyBy(spec.key())
                                         .aggregate(Aggregates.count().as(ROWS))
@@ -62,9 +63,8 @@ final class ViewOfChanges implements KeyedFunction {
                 List.of(kept),
                 false,
                 false);
-        return results.keyBy(spec.key())
-                .process(step, text + " of current rows")
-                .passingResults();
+        GraphStream view = results.keyBy(spec.key()).process(step, text + " of current rows").passingResults();
+return spec.counts() ? view : view.noting(Provenance::keepingRows);
     }
 
     /** Every window is counted, since the one before becomes the newest when a window's last row goes. */
