@@ -44,6 +44,8 @@ class ChangesInPipesTest {
     }
 
     private static String csv(String pipe) {
-        return Ran.command("run", pipe, "--output-format", "csv").out();
+        Ran ran = Ran.command("run", pipe, "--output-format", "csv");
+assertThat(ran.exit()).as(ran.err()).isZero();
+return ran.out();
     }
 }

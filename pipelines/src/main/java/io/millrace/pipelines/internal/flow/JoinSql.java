@@ -137,7 +137,7 @@ final class JoinSql {
         }
         if (table.part().step().has(Node.Trait.CHANGES)) {
 // A first row could be deleted, so the lookup takes the one that changed last.
-return NodeSql.select(id, items);
+return id.compose("SELECT ", id.join(", ", items), " FROM r");
 }
 return id.compose("SELECT ", id.join(", ", items), " FROM r QUALIFY row_number() OVER (",
                 rightKeys().isEmpty() ? "" : "PARTITION BY ",
