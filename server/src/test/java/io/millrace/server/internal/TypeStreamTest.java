@@ -1,4 +1,8 @@
 package io.millrace.server.internal;
+import io.millrace.testservers.SearchServer;
+import java.util.Locale;
+import org.junit.jupiter.api.Tag;
+import java.net.URI;
 import io.millrace.server.internal.api.Change;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.JournalReader;
@@ -259,6 +263,33 @@ served.api.stopJob(Served.named("p"));
 assertThat(weaviate.objects("Places").values())
  .map(object -> object.at("/properties/city").asText() + " " + object.at("/properties/at").asLong() + " " + object.at("/vector/1").asDouble())
  .containsExactlyInAnyOrder("Rome 2000 0.5", "Oslo 2000 0.5");
+
+apply(chain("q", "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/places'}",
+ "out 'weaviateSink':{'connectionId':'w','collectionName':'Keyed','documentIdStrategy':'KafkaIdStrategy','documentIdField':''}"));
+served.awaitRowsIn("q", 4);
+served.api.stopJob(Served.named("q"));
+assertThat(weaviate.objects("Keyed").values()).map(object -> object.at("/properties/city").asText()).containsExactlyInAnyOrder("Rome", "Oslo");
+}
+}
+
+@Test
+@Tag("slow")
+void anIndexLosesADeletedRowOnlyWhereItsSinkAsks() throws Exception {
+assumeTrue(SearchServer.isInstalled(), SearchServer.MISSING);
+sendChanges("shops");
+try (SearchServer search = SearchServer.start()) {
+served.api.saveConnection(Connection.newBuilder().setName("e").setOtherKind("elasticsearch")
+ .setAddress(URI.create(search.address("any")).getAuthority()).build());
+for (String name : List.of("delete", "ignore")) {
+apply(chain(name, "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/shops'}",
+ "out 'elasticsearchSink':{'connectionId':'e','indexName':'" + name + "','documentIdStrategy':'RECORD_KEY','writeMethod':'UPSERT','behaviorOnNullValues':'"
+ + name.toUpperCase(Locale.ROOT) + "'}"));
+served.awaitRowsIn(name, 4);
+served.api.stopJob(Served.named(name));
+}
+assertThat(search.documents("delete")).containsOnlyKeys("1");
+assertThat(search.documents("ignore")).containsOnlyKeys("1", "2");
+assertThat(search.documents("delete").toString()).contains("Rome");
 }
 }
 

@@ -92,7 +92,7 @@ public final class JsonSchemaCheck {
     /** The known name that this one is but for letter case and underscores. */
     public static Optional<String> knownName(String name, Collection<String> known) {
         return known.stream()
-                .filter(each -> each.equalsIgnoreCase(name.replace("_", "")))
+                .filter(each -> each.replace("_", "").equalsIgnoreCase(name.replace("_", "")))
                 .findFirst();
     }
 
