@@ -49,5 +49,5 @@ export function words(name: string) {
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replaceAll("_", " ")
     .toLowerCase();
-  return text.replace(/^.|\b(ttl|cdc|id)\b/g, (part) => part.toUpperCase());
+  return text.replace(/\b(ttl|cdc|id|ip)\b|^./g, (part) => part.toUpperCase());
 }

@@ -1,11 +1,13 @@
 package io.millrace.cli.internal;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
+
 import java.io.IOException;
 import java.nio.file.Files;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class ChangesInPipesTest {
     @TempDir
@@ -31,21 +33,28 @@ class ChangesInPipesTest {
     @Test
     void enrichAndJoinLookUpTheCurrentRows() throws IOException {
         Path ids = Files.writeString(folder.resolve("ids.csv"), "id\n1\n2\n");
-        assertThat(csv("cat " + ids + " | enrich { r -> grep " + orders + " [.id == $r.id] | cut .amount }")).isEqualTo("id,amount\n1,11\n2,\n");
-        assertThat(csv("cat " + ids + " | join " + orders + " -b .id --lookup | cut .orders.amount")).isEqualTo("orders.amount\n11\n");
+        assertThat(csv("cat " + ids + " | enrich { r -> grep " + orders + " [.id == $r.id] | cut .amount }"))
+                .isEqualTo("id,amount\n1,11\n2,\n");
+        assertThat(csv("cat " + ids + " | join " + orders + " -b .id --lookup | cut .orders.amount"))
+                .isEqualTo("orders.amount\n11\n");
     }
 
     @Test
     void aJournalShowsTheCurrentRowsAndVerifies() {
         Path journal = folder.resolve("journal");
-        assertThat(Ran.command("run", "cat " + orders + " | cut .amount", "--journal", journal).exit()).isZero();
-        assertThat(Ran.command("journal", "state", journal).out().lines()).singleElement().asString().endsWith("\"value\":{\"id\":1,\"amount\":11}}");
+        assertThat(Ran.command("run", "cat " + orders + " | cut .amount", "--journal", journal)
+                        .exit())
+                .isZero();
+        assertThat(Ran.command("journal", "state", journal).out().lines())
+                .singleElement()
+                .asString()
+                .endsWith("\"value\":{\"id\":1,\"amount\":11}}");
         assertThat(Ran.command("replay", journal, "--verify").err()).contains("4 rows match");
     }
 
     private static String csv(String pipe) {
         Ran ran = Ran.command("run", pipe, "--output-format", "csv");
-assertThat(ran.exit()).as(ran.err()).isZero();
-return ran.out();
+        assertThat(ran.exit()).as(ran.err()).isZero();
+        return ran.out();
     }
 }

@@ -70,21 +70,25 @@ class ChangesOnServerTest extends ServerTest {
     }
 
     @Test
-void aViewNeverMixesTheRowsOfTwoVersions() throws Exception {
-put(1, "a", 10, 1);
-put(2, "a", 20, 2);
-String plain = chain("p", SOURCE, "cut 'project':{'fields':['acct','amount + 0 AS x']}", "v 'materializedView':{'groupByField':'acct'}");
-served.apply(plain);
-assertThat(view()).containsExactly("a,20");
-assertThat(served.apply(plain.replace("+ 0", "* 3")).getState()).isEqualTo(Change.State.REBUILT);
-delete(2);
-assertThat(view()).containsExactly("a,30");
-delete(1);
-assertThat(view()).isEmpty();
-}
+    void aViewNeverMixesTheRowsOfTwoVersions() throws Exception {
+        put(1, "a", 10, 1);
+        put(2, "a", 20, 2);
+        String plain = chain(
+                "p",
+                SOURCE,
+                "cut 'project':{'fields':['acct','amount + 0 AS x']}",
+                "v 'materializedView':{'groupByField':'acct'}");
+        served.apply(plain);
+        assertThat(view()).containsExactly("a,20");
+        assertThat(served.apply(plain.replace("+ 0", "* 3")).getState()).isEqualTo(Change.State.REBUILT);
+        delete(2);
+        assertThat(view()).containsExactly("a,30");
+        delete(1);
+        assertThat(view()).isEmpty();
+    }
 
-@Test
-void aWindowedCountFallsBackToTheWindowBefore() throws Exception {
+    @Test
+    void aWindowedCountFallsBackToTheWindowBefore() throws Exception {
         put(1, "a", 10, 1);
         put(2, "a", 10, 2);
         put(3, "a", 10, 61);

@@ -1,20 +1,15 @@
 package io.millrace.server.internal;
-import io.millrace.testservers.SearchServer;
-import java.util.Locale;
-import org.junit.jupiter.api.Tag;
-import java.net.URI;
-import io.millrace.server.internal.api.Change;
-import io.millrace.engine.tooling.PipelineDescription;
-import io.millrace.engine.tooling.JournalReader;
-import io.millrace.testservers.WeaviateStandIn;
 
 import static io.millrace.testservers.Servers.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.millrace.engine.tooling.JournalReader;
+import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.server.internal.api.ApplyRequest;
 import io.millrace.server.internal.api.ApplyResponse;
+import io.millrace.server.internal.api.Change;
 import io.millrace.server.internal.api.Connection;
 import io.millrace.server.internal.api.ConnectionHealth;
 import io.millrace.server.internal.api.ConnectionRequest;
@@ -27,13 +22,18 @@ import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.Validation;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Database;
+import io.millrace.testservers.SearchServer;
 import io.millrace.testservers.Topics;
+import io.millrace.testservers.WeaviateStandIn;
+import java.net.URI;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Files in TypeStream's form, on a real broker and a real database. */
@@ -234,103 +234,147 @@ class TypeStreamTest extends ServerTest {
     }
 
     @Test
-void changeEventsAreATableForViewsAndEventsForWindowsAndTopics() throws Exception {
-sendChanges("orders");
-String source = "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/orders'}";
-String count = "v 'materializedView':{'groupByField':'city','aggregationType':'count'";
-apply(chain("table", source, count + "}"));
-apply(chain("events", source, count + ",'enableWindowing':true,'windowSizeSeconds':60}"));
-apply(chain("copy", source, "out 'kafkaSink':{'topicName':'orders-copy'}"));
-for (String name : List.of("table", "events", "copy")) {
-served.awaitRowsIn(name, 4);
-}
-assertThat(served.view("table")).containsExactly("Rome,1");
-assertThat(served.view("events")).containsExactly("Oslo,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,2", "Rome,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,1");
-served.api.stopJob(Served.named("copy"));
-assertThat(topics.lines("orders-copy")).hasSize(3).last().asString().startsWith("1 {\"id\":1,\"city\":\"Rome\"").doesNotContain("change_kind");
-}
+    void changeEventsAreATableForViewsAndEventsForWindowsAndTopics() throws Exception {
+        sendChanges("orders");
+        String source = "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/orders'}";
+        String count = "v 'materializedView':{'groupByField':'city','aggregationType':'count'";
+        apply(chain("table", source, count + "}"));
+        apply(chain("events", source, count + ",'enableWindowing':true,'windowSizeSeconds':60}"));
+        apply(chain("copy", source, "out 'kafkaSink':{'topicName':'orders-copy'}"));
+        for (String name : List.of("table", "events", "copy")) {
+            served.awaitRowsIn(name, 4);
+        }
+        assertThat(served.view("table")).containsExactly("Rome,1");
+        assertThat(served.view("events"))
+                .containsExactly(
+                        "Oslo,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,2",
+                        "Rome,1970-01-01T00:00:00Z,1970-01-01T00:01:00Z,1");
+        served.api.stopJob(Served.named("copy"));
+        assertThat(topics.lines("orders-copy"))
+                .hasSize(3)
+                .last()
+                .asString()
+                .startsWith("1 {\"id\":1,\"city\":\"Rome\"")
+                .doesNotContain("change_kind");
+    }
 
-@Test
-void aWeaviateSinkTakesItsIdVectorAndTimeFromFields() throws Exception {
-sendChanges("places");
-try (WeaviateStandIn weaviate = WeaviateStandIn.start()) {
-served.api.saveConnection(Connection.newBuilder().setName("w").setOtherKind("weaviate").setAddress(weaviate.server()).build());
-apply(chain("p", "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/places'}",
- "out 'weaviateSink':{'connectionId':'w','collectionName':'Places','documentIdStrategy':'FieldIdStrategy','documentIdField':'id',"
- + "'vectorStrategy':'FieldVectorStrategy','vectorField':'v','timestampField':'at'}"));
-served.awaitRowsIn("p", 4);
-served.api.stopJob(Served.named("p"));
-assertThat(weaviate.objects("Places").values())
- .map(object -> object.at("/properties/city").asText() + " " + object.at("/properties/at").asLong() + " " + object.at("/vector/1").asDouble())
- .containsExactlyInAnyOrder("Rome 2000 0.5", "Oslo 2000 0.5");
+    @Test
+    void aWeaviateSinkTakesItsIdVectorAndTimeFromFields() throws Exception {
+        sendChanges("places");
+        try (WeaviateStandIn weaviate = WeaviateStandIn.start()) {
+            served.api.saveConnection(Connection.newBuilder()
+                    .setName("w")
+                    .setOtherKind("weaviate")
+                    .setAddress(weaviate.server())
+                    .build());
+            apply(chain(
+                    "p",
+                    "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/places'}",
+                    "out 'weaviateSink':{'connectionId':'w','collectionName':'Places','documentIdStrategy':'FieldIdStrategy','documentIdField':'id',"
+                            + "'vectorStrategy':'FieldVectorStrategy','vectorField':'v','timestampField':'at'}"));
+            served.awaitRowsIn("p", 4);
+            served.api.stopJob(Served.named("p"));
+            assertThat(weaviate.objects("Places").values())
+                    .map(object -> object.at("/properties/city").asText() + " "
+                            + object.at("/properties/at").asLong() + " "
+                            + object.at("/vector/1").asDouble())
+                    .containsExactlyInAnyOrder("Rome 2000 0.5", "Oslo 2000 0.5");
 
-apply(chain("q", "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/places'}",
- "out 'weaviateSink':{'connectionId':'w','collectionName':'Keyed','documentIdStrategy':'KafkaIdStrategy','documentIdField':''}"));
-served.awaitRowsIn("q", 4);
-served.api.stopJob(Served.named("q"));
-assertThat(weaviate.objects("Keyed").values()).map(object -> object.at("/properties/city").asText()).containsExactlyInAnyOrder("Rome", "Oslo");
-}
-}
+            topics.create("towns", 1, Map.of("retention.ms", "-1"));
+            send("towns", 1, "a", "{'city':'Bern'}");
+            send("towns", 2, "b", "{'city':'Oslo'}");
+            send("towns", 3, "a", "{'city':'Rome'}");
+            topics.send(List.of(new ProducerRecord<byte[], byte[]>("towns", 0, 4L, Topics.bytes("b"), null)));
+            apply(
+                    chain(
+                            "q",
+                            "in 'kafkaSource':{'topicPath':'/dev/kafka/local/topics/towns'}",
+                            "out 'weaviateSink':{'connectionId':'w','collectionName':'Keyed','documentIdStrategy':'KafkaIdStrategy','documentIdField':''}"));
+            served.awaitRowsIn("q", 4);
+            served.api.stopJob(Served.named("q"));
+            assertThat(weaviate.objects("Keyed").values())
+                    .map(object -> object.at("/properties/city").asText())
+                    .containsExactlyInAnyOrder("Rome", "Oslo");
+        }
+    }
 
-@Test
-@Tag("slow")
-void anIndexLosesADeletedRowOnlyWhereItsSinkAsks() throws Exception {
-assumeTrue(SearchServer.isInstalled(), SearchServer.MISSING);
-sendChanges("shops");
-try (SearchServer search = SearchServer.start()) {
-served.api.saveConnection(Connection.newBuilder().setName("e").setOtherKind("elasticsearch")
- .setAddress(URI.create(search.address("any")).getAuthority()).build());
-for (String name : List.of("delete", "ignore")) {
-apply(chain(name, "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/shops'}",
- "out 'elasticsearchSink':{'connectionId':'e','indexName':'" + name + "','documentIdStrategy':'RECORD_KEY','writeMethod':'UPSERT','behaviorOnNullValues':'"
- + name.toUpperCase(Locale.ROOT) + "'}"));
-served.awaitRowsIn(name, 4);
-served.api.stopJob(Served.named(name));
-}
-assertThat(search.documents("delete")).containsOnlyKeys("1");
-assertThat(search.documents("ignore")).containsOnlyKeys("1", "2");
-assertThat(search.documents("delete").toString()).contains("Rome");
-}
-}
+    @Test
+    @Tag("slow")
+    void anIndexLosesADeletedRowOnlyWhereItsSinkAsks() throws Exception {
+        assumeTrue(SearchServer.isInstalled(), SearchServer.MISSING);
+        sendChanges("shops");
+        try (SearchServer search = SearchServer.start()) {
+            served.api.saveConnection(Connection.newBuilder()
+                    .setName("e")
+                    .setOtherKind("elasticsearch")
+                    .setAddress(URI.create(search.address("any")).getAuthority())
+                    .build());
+            for (String name : List.of("delete", "ignore")) {
+                apply(chain(
+                        name,
+                        "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/shops'}",
+                        "out 'elasticsearchSink':{'connectionId':'e','indexName':'" + name
+                                + "','documentIdStrategy':'RECORD_KEY','writeMethod':'UPSERT','behaviorOnNullValues':'"
+                                + name.toUpperCase(Locale.ROOT) + "'}"));
+                served.awaitRowsIn(name, 4);
+                served.api.stopJob(Served.named(name));
+            }
+            assertThat(search.documents("delete")).containsOnlyKeys("1");
+            assertThat(search.documents("ignore")).containsOnlyKeys("1", "2");
+            assertThat(search.documents("delete").toString()).contains("Rome");
+        }
+    }
 
-@Test
-void aSettingThatCannotBeHonouredIsRefusedByName() {
-String in = "in 'source':{'path':'payments.csv'}";
-String index = "out 'elasticsearchSink':{'connectionId':'e','indexName':'i',";
-Map.of(index + "'behaviorOnNullValues':'FAIL'}", "behaviorOnNullValues FAIL is not supported",
- index + "'behaviorOnNullValues':'DELETE'}", "DELETE needs a table's changes",
- index + "'behaviorOnNullValues':'DELETE','documentIdStrategy':'TOPIC_PARTITION_OFFSET'}", "DELETE finds a document by its key",
- "out 'weaviateSink':{'connectionId':'w','collectionName':'C','vectorStrategy':'FieldVectorStrategy'}", "needs 'vectorField'",
- "out 'weaviateSink':{'connectionId':'w','collectionName':'C?x=1'}", "is no plain name")
- .forEach((sink, message) -> assertThat(served.errorsOf(chain("p", in, sink))).anyMatch(error -> error.contains(message)));
-}
+    @Test
+    void aSettingThatCannotBeHonouredIsRefusedByName() {
+        String in = "in 'source':{'path':'payments.csv'}";
+        String index = "out 'elasticsearchSink':{'connectionId':'e','indexName':'i',";
+        Map.of(
+                        index + "'behaviorOnNullValues':'FAIL'}",
+                        "behaviorOnNullValues FAIL is not supported",
+                        index + "'behaviorOnNullValues':'DELETE'}",
+                        "DELETE needs a table's changes",
+                        index + "'behaviorOnNullValues':'DELETE','documentIdStrategy':'TOPIC_PARTITION_OFFSET'}",
+                        "DELETE finds a document by its key",
+                        "out 'weaviateSink':{'connectionId':'w','collectionName':'C','vectorStrategy':'FieldVectorStrategy'}",
+                        "needs 'vectorField'",
+                        "out 'weaviateSink':{'connectionId':'w','collectionName':'C?x=1'}",
+                        "is no plain name")
+                .forEach((sink, message) ->
+                        assertThat(served.errorsOf(chain("p", in, sink))).anyMatch(error -> error.contains(message)));
+    }
 
-@Test
-void aTableThatStaysCurrentGoesOnWhenAFileIsLoadedAnew() throws Exception {
-topics.create("cards", 1, Map.of("retention.ms", "-1"));
-send("cards", 1, "a", "{'before':null,'after':{'card':'a','owner':'Ann'},'op':'c'}");
-served.write("kinds.csv", "card,kind\na,gold\n");
-String file = """
+    @Test
+    void aTableThatStaysCurrentGoesOnWhenAFileIsLoadedAnew() throws Exception {
+        topics.create("cards", 1, Map.of("retention.ms", "-1"));
+        send("cards", 1, "a", "{'before':null,'after':{'card':'a','owner':'Ann'},'op':'c'}");
+        served.write("kinds.csv", "card,kind\na,gold\n");
+        String file = """
 {'name':'p','query':'SELECT p.amount, c.owner, k.kind FROM p LEFT JOIN c ON p.card = c.card LEFT JOIN k ON p.card = k.card',
  'inputs':{'p':{'path':'payments.csv','follow':true},'k':{'path':'kinds.csv','table':true},
  'c':{'path':'/dev/kafka/local/topics/cards?unwrap=debezium','table':true}},'output':'out.csv'}""";
-served.apply(file);
-served.awaitRowsIn("p", 6);
-served.write("kinds.csv", "b,plain\n");
-assertThat(served.apply(file).getState()).isEqualTo(Change.State.KEPT);
-served.api.stopJob(Served.named("p"));
-send("cards", 2, "a", "{'before':{'card':'a'},'after':null,'op':'d'}");
-send("cards", 3, "b", "{'before':null,'after':{'card':'b','owner':'Bob'},'op':'c'}");
-served.write("payments.csv", "2025-01-01T00:02:00Z,a,1\n2025-01-01T00:02:01Z,b,2\n");
-served.start("p");
-await("both are looked up", () -> served.read("out.csv").lines().count() == 7);
-assertThat(served.read("out.csv")).endsWith("100,Ann,gold\n1,,gold\n2,Bob,plain\n");
-assertThat(JournalReader.of(served.folder.resolve("data/pipelines/p/journal-1")).lastPipeline().orElseThrow().inputs())
- .map(PipelineDescription.Input::name).contains("c").doesNotContain("k");
-}
+        served.apply(file);
+        served.awaitRowsIn("p", 6);
+        served.write("kinds.csv", "b,plain\n");
+        assertThat(served.apply(file).getState()).isEqualTo(Change.State.KEPT);
+        served.api.stopJob(Served.named("p"));
+        send("cards", 2, "a", "{'before':{'card':'a'},'after':null,'op':'d'}");
+        send("cards", 3, "b", "{'before':null,'after':{'card':'b','owner':'Bob'},'op':'c'}");
+        served.write("payments.csv", "2025-01-01T00:02:00Z,a,1\n2025-01-01T00:02:01Z,b,2\n");
+        served.start("p");
+        await("both are looked up", () -> served.read("out.csv").lines().count() == 7);
+        assertThat(served.read("out.csv")).endsWith("100,Ann,gold\n1,,gold\n2,Bob,plain\n");
+        assertThat(JournalReader.of(served.folder.resolve("data/pipelines/p/journal-1"))
+                        .lastPipeline()
+                        .orElseThrow()
+                        .inputs())
+                .map(PipelineDescription.Input::name)
+                .contains("c")
+                .doesNotContain("k");
+    }
 
-@Test
-void everyOtherKindIsRefusedByNameAndASlipInAFilterIsNoSearch() {
+    @Test
+    void everyOtherKindIsRefusedByNameAndASlipInAFilterIsNoSearch() {
         for (String kind : List.of("textExtractor", "embeddingGenerator", "openAiTransformer", "qdrantSink")) {
             assertThat(served.errorsOf(chain("p", "n '" + kind + "':{}")))
                     .singleElement()
@@ -386,16 +430,16 @@ void everyOtherKindIsRefusedByNameAndASlipInAFilterIsNoSearch() {
     }
 
     /** Two inserts in Oslo, of which the first moves to Rome and the second is deleted. */
-private static void sendChanges(String topic) throws Exception {
-String row = "{'id':%d,'city':'%s','at':'1970-01-01T00:00:02Z','v':[1,0.5]}";
-topics.create(topic, 1, Map.of("retention.ms", "-1"));
-send(topic, 1, "1", "{'before':null,'after':" + row.formatted(1, "Oslo") + ",'op':'c'}");
-send(topic, 2, "2", "{'before':null,'after':" + row.formatted(2, "Oslo") + ",'op':'c'}");
-send(topic, 3, "1", "{'before':null,'after':" + row.formatted(1, "Rome") + ",'op':'u'}");
-send(topic, 4, "2", "{'before':{'id':2},'after':null,'op':'d'}");
-}
+    private static void sendChanges(String topic) throws Exception {
+        String row = "{'id':%d,'city':'%s','at':'1970-01-01T00:00:02Z','v':[1,0.5]}";
+        topics.create(topic, 1, Map.of("retention.ms", "-1"));
+        send(topic, 1, "1", "{'before':null,'after':" + row.formatted(1, "Oslo") + ",'op':'c'}");
+        send(topic, 2, "2", "{'before':null,'after':" + row.formatted(2, "Oslo") + ",'op':'c'}");
+        send(topic, 3, "1", "{'before':null,'after':" + row.formatted(1, "Rome") + ",'op':'u'}");
+        send(topic, 4, "2", "{'before':{'id':2},'after':null,'op':'d'}");
+    }
 
-private static void send(String topic, long timeMs, String key, String json) throws Exception {
+    private static void send(String topic, long timeMs, String key, String json) throws Exception {
         topics.send(List.of(
                 new ProducerRecord<>(topic, 0, timeMs, Topics.bytes(key), Topics.bytes(json.replace('\'', '"')))));
     }

@@ -54,13 +54,13 @@ public record ReplacingSpec(
     }
 
     /** What a sink was given last is no result. */
-@Override
-public boolean showsState() {
-return front != Front.CHANGE;
-}
+    @Override
+    public boolean showsState() {
+        return front != Front.CHANGE;
+    }
 
-@Override
-public StateLayout layout() {
+    @Override
+    public StateLayout layout() {
         return new StateLayout("replacing", 1);
     }
 

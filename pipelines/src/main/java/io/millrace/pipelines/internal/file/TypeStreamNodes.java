@@ -98,6 +98,7 @@ final class TypeStreamNodes {
         }
         return NodeSettings.NONE
                 .with("path", pathOf(given, "elasticsearch", "indexes", "indexName"))
+                .withFlag(FlowNode.SKIPS_TOMBSTONES, true)
                 .withFlag(BY_RECORD_KEY, hasKey)
                 .withFlag(MERGES, hasKey && given.is("writeMethod", "UPSERT"))
                 .with(TAKES_DELETES, deletes);
@@ -106,6 +107,7 @@ final class TypeStreamNodes {
     private static NodeSettings weaviateSink(NodeSettings given) {
         return NodeSettings.NONE
                 .with("path", pathOf(given, "weaviate", "collections", "collectionName"))
+                .withFlag(FlowNode.SKIPS_TOMBSTONES, true)
                 .withFlag(BY_RECORD_KEY, given.is("documentIdStrategy", "KafkaIdStrategy"))
                 .with("key", fieldOf(given, "documentIdStrategy", "FieldIdStrategy", "documentIdField"))
                 .with("vectorField", fieldOf(given, "vectorStrategy", "FieldVectorStrategy", "vectorField"))

@@ -46,9 +46,9 @@ public record Flow(String name, List<FlowNode> nodes, NodeSettings settings) {
     public static final String GEOIP = GeoIpFiles.SETTING.name();
 
     /** The kind of the sink that a last node's rows leave by, if they have no target. */
-public static final String END = "end";
+    public static final String END = "end";
 
-private static final String LOAD = "load of ";
+    private static final String LOAD = "load of ";
 
     /** The MaxMind files that it names. */
     public List<Path> geoIpPaths(UnaryOperator<String> resolver) {

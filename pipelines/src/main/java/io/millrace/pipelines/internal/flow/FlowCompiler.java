@@ -195,7 +195,7 @@ public final class FlowCompiler {
             case WINDOW, AGGREGATE -> new NodeOutput(part(node, node.sql(), List.of(input)), Set.of(), List.of());
             case GEOIP -> extend(node, input, List.of(NodeSql.geoIpField(node)), List.of(NodeSql.geoIp(node)));
             case VIEW -> view(node, input);
-            case SINK -> sink(node.id(), node.settings(), withEpochMs(node, input));
+            case SINK -> sink(node.id(), node.settings(), withEpochMs(node, withoutTombstones(node, input)));
             case HEAD -> then(node, node.sql(), input);
             default -> input;
         };
@@ -331,6 +331,12 @@ public final class FlowCompiler {
         AssemblyNode keyed = part(node, NodeSql.select(field, List.copyOf(items.values())), List.of(input));
         MaterializedView.Spec spec = new MaterializedView.Spec(key.value(), counts, TimeUnit.SECONDS.toNanos(windowS));
         return new NodeOutput(assembly.view(node.name(), keyed, spec), Set.of(), List.of());
+    }
+
+    private NodeOutput withoutTombstones(FlowNode sink, NodeOutput input) {
+        return sink.settings().has(FlowNode.SKIPS_TOMBSTONES)
+                ? then(sink, NodeSql.withAnyValue(sink, input), input)
+                : input;
     }
 
     /** A number is taken to be milliseconds already. */

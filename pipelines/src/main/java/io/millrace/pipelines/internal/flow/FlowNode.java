@@ -19,6 +19,9 @@ public final class FlowNode {
     /** The setting of a sink that names a field whose times it gets as milliseconds since 1970. */
     public static final String AS_EPOCH_MS = "asEpochMs";
 
+    /** The setting of a sink that gets no row for a message with no value, which would be all NULL. */
+    public static final String SKIPS_TOMBSTONES = "skipsTombstones";
+
     /** What a node does. */
     public enum Kind {
         SOURCE("source"),

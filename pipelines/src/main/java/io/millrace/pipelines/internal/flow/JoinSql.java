@@ -136,10 +136,13 @@ final class JoinSql {
             items.add(id.compose(rightKeys().get(i), " AS ", keyName(i)));
         }
         if (table.part().step().has(Node.Trait.CHANGES)) {
-// A first row could be deleted, so the lookup takes the one that changed last.
-return id.compose("SELECT ", id.join(", ", items), " FROM r");
-}
-return id.compose("SELECT ", id.join(", ", items), " FROM r QUALIFY row_number() OVER (",
+            // A first row could be deleted, so the lookup takes the one that changed last.
+            return id.compose("SELECT ", id.join(", ", items), " FROM r");
+        }
+        return id.compose(
+                "SELECT ",
+                id.join(", ", items),
+                " FROM r QUALIFY row_number() OVER (",
                 rightKeys().isEmpty() ? "" : "PARTITION BY ",
                 id.join(", ", rightKeys()),
                 ") = 1");

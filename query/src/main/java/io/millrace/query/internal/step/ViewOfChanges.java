@@ -1,9 +1,9 @@
 package io.millrace.query.internal.step;
-import io.millrace.engine.internal.graph.Provenance;
 
 import io.millrace.engine.RowStream;
 import io.millrace.engine.internal.fluent.CompiledProcess;
 import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.KeyedFunction;
@@ -63,8 +63,10 @@ final class ViewOfChanges implements KeyedFunction {
                 List.of(kept),
                 false,
                 false);
-        GraphStream view = results.keyBy(spec.key()).process(step, text + " of current rows").passingResults();
-return spec.counts() ? view : view.noting(Provenance::keepingRows);
+        GraphStream view = results.keyBy(spec.key())
+                .process(step, text + " of current rows")
+                .passingResults();
+        return spec.counts() ? view : view.noting(Provenance::keepingRows);
     }
 
     /** Every window is counted, since the one before becomes the newest when a window's last row goes. */

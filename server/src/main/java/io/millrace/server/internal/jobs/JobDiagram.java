@@ -74,7 +74,12 @@ final class JobDiagram {
             add(new Box(
                     node.name(),
                     node.kind().label(),
-                    detailOf(node, own.stream().filter(step -> !StepId.of(step.name()).kind().startsWith(Flow.END)).toList()),
+                    detailOf(
+                            node,
+                            own.stream()
+                                    .filter(step ->
+                                            !StepId.of(step.name()).kind().startsWith(Flow.END))
+                                    .toList()),
                     ofSql
                             ? node.inputs().stream()
                                     .map(id -> idOf(Objects.requireNonNull(
