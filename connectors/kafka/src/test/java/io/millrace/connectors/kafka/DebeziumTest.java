@@ -147,6 +147,18 @@ class DebeziumTest {
     }
 
     @Test
+    void aDecimalOutlastsAChangeOfItsEncoding() throws Exception {
+        add("1", wrapped("{'price':'12.50'}", "{'field':'price','type':'string'}"));
+        add("2", wrapped("{'price':'J40='}", price(5, 2)));
+        send(1);
+        Schema text = Schema.builder().field("price", FieldType.NUMERIC_STRING).build();
+
+        for (KafkaInput each : List.of(input, input.schema(text))) {
+            assertThat(Reader.toEnd(each).rows).containsExactly("12.50|insert", "101.25|insert");
+        }
+    }
+
+    @Test
     void aFarDateFailsOnlyWhereItIsRead() throws Exception {
         add(
                 "1",

@@ -20,12 +20,14 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Fills rows from events' records. It decodes each value for its field, and leaves the rest to the rules for all JSON. One thread owns it. */
 final class EventRows {
     private static final Instant EARLIEST = Instant.ofEpochSecond(0, Long.MIN_VALUE + 1);
     private static final Instant LATEST = Instant.ofEpochSecond(0, Long.MAX_VALUE);
+    private static final Pattern PLAIN_NUMBER = Pattern.compile("-?[0-9]{1,38}(?:\\.[0-9]{1,38})?");
 
     private final Map<String, Target> targets = new HashMap<>();
     private final Map<String, Target> inAnyCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
@@ -73,7 +75,7 @@ final class EventRows {
             ConnectType own = type.member(column.getKey());
             if (target == null) {
                 plain.putNull(column.getKey());
-            } else if (!decodes || column.getValue().isNull()) {
+            } else if (column.getValue().isNull() || !(decodes || needsDecoding(target.field.type()))) {
                 plain.set(target.field.name(), column.getValue());
             } else if (UnavailableValue.is(column.getValue(), own)) {
                 unavailable.accept(target.field);
@@ -92,6 +94,11 @@ final class EventRows {
         json.read(JsonEvents.TREES.writeValueAsBytes(plain), row);
     }
 
+    /** A journal that has such a field was not given the encoded values. */
+    private static boolean needsDecoding(FieldType type) {
+        return type.equals(FieldType.TIMESTAMP) || (type.kind() == FieldType.Kind.DECIMAL && !type.isElastic());
+    }
+
     /** A field may be declared in another letter case, unless a column has just its name. */
     private @Nullable Target targetOf(String column, JsonNode record) {
         Target target = targets.get(column);
@@ -108,6 +115,11 @@ final class EventRows {
                 }
                 yield isNumber(wanted) ? value : ConnectValues.decode(value, type);
             }
+            // As a decimal was written before the connector's decimal.handling.mode changed.
+            case TEXT ->
+                isNumber(wanted) && PLAIN_NUMBER.matcher(value.asText()).matches()
+                        ? decimal(new BigDecimal(value.asText()), target.field)
+                        : value;
             case JSON_TEXT -> wanted.kind() == FieldType.Kind.STRING ? value : ConnectValues.decode(value, type);
             case DECIMAL, VARIABLE_DECIMAL, UNKNOWN -> {
                 BigDecimal exact = wanted.equals(FieldType.BYTES) ? null : ConnectValues.decimalOf(value, type);
@@ -151,6 +163,8 @@ final class EventRows {
                                     FieldType.DOUBLE)),
                     "");
         }
-        return ConnectValues.number(exact);
+        return type.kind() == FieldType.Kind.STRING
+                ? JsonNodeFactory.instance.textNode(exact.toPlainString())
+                : ConnectValues.number(exact);
     }
 }
