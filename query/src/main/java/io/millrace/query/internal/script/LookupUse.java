@@ -23,7 +23,7 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
 
     /** The use of one of a script's inputs, where this is the use of its results. */
     public LookupUse through(CheckedScript script, InputDeclaration input) {
-        Map<Script.Union, LookupUse> ofQueries = new IdentityHashMap<>();
+        IdentityHashMap<Script.Union, LookupUse> ofQueries = new IdentityHashMap<>();
         Map<InputDeclaration, LookupUse> ofInputs = new HashMap<>();
         script.outputs().stream()
                 .flatMap(OutputDeclaration::queries)
@@ -47,14 +47,14 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
     private void pass(
             CheckedScript script,
             Script.Union query,
-            Map<Script.Union, LookupUse> ofQueries,
+            IdentityHashMap<Script.Union, LookupUse> ofQueries,
             Map<InputDeclaration, LookupUse> ofInputs) {
         LookupUse earlier = ofQueries.get(query);
         if (ofQueries.merge(query, this, LookupUse::and).equals(earlier)) {
             return;
         }
         for (Select select : query.branches()) {
-            Map<Select.Source, LookupUse> sources = new IdentityHashMap<>();
+            IdentityHashMap<Select.Source, LookupUse> sources = new IdentityHashMap<>();
             sources.put(select.source(), passesRows(select) ? this : AS_STREAM);
             for (Select.Addition addition : select.additions()) {
                 if (addition instanceof Select.Join join) {

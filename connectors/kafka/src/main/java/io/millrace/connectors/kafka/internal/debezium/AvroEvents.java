@@ -21,7 +21,7 @@ final class AvroEvents implements EventFormat {
     private final AvroJson values;
     private final AvroJson keys;
     private final Schema latestRow;
-    private final Map<Schema, Version> versions = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, Version> versions = new IdentityHashMap<>();
 
     /** The type of one schema's rows, and the defaults of the columns that were added after it. */
     private record Version(ConnectType row, Map<String, JsonNode> added) {}

@@ -43,6 +43,8 @@ public final class EventReader {
     }
 
     /**
+     * What the events become.
+     *
      * @param json fills the fields that come from a message's value
      * @param changes null for plain rows
      * @param decodes false if values are to stay as Debezium encodes them

@@ -152,8 +152,9 @@ final class JsonEvents implements EventFormat {
     private ConnectType rowTypeOf(ByteBuffer schema) throws IOException {
         ConnectType row = rowTypes.get(schema);
         if (row == null) {
-            row = ConnectType.ofJson(TREES.readTree(schema.array(), schema.position(), schema.remaining()))
-                    .member("after");
+            byte[] text = new byte[schema.remaining()];
+            schema.duplicate().get(text);
+            row = ConnectType.ofJson(TREES.readTree(text)).member("after");
             if (rowTypes.size() == MAX_KEPT_SCHEMAS) {
                 rowTypes.clear();
             }
