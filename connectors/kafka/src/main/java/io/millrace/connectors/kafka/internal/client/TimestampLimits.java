@@ -23,7 +23,7 @@ public record TimestampLimits(Limit past, Limit future) {
     /** Before Kafka 3.6, one setting stood for both directions. */
     private static final String EITHER_WAY = "message.timestamp.difference.max.ms";
 
-    /** @param fix how a user lifts it, for a message */
+    /** A distance from the clock, and how a user lifts it, for a message. */
     public record Limit(long ms, String fix) {}
 
     /** A client that may not read the topic's settings takes an hour each way. */
