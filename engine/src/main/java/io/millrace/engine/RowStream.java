@@ -70,6 +70,15 @@ public interface RowStream {
      */
     RowStream union(RowStream... others);
 
+    /**
+     * Passes every row on, as it was answered, and lets earlier steps keep what it changed only if the condition holds. So a refused order doesn't
+     * use up its limit. A row that a filter stops before this step is not kept either.
+     *
+     * @param guarded the names of those steps, or of all their aggregates. With none, it guards every running aggregate, look-back,
+     *     deduplication and keyed function that these rows have passed since a window, a timed join, {@code flatMap} or {@code mapAsync}.
+     */
+    RowStream commitWhen(RowPredicate condition, String... guarded);
+
     /** Adds a reusable run of steps: {@code trades.through(Rules::largeOnly)}. */
     default RowStream through(UnaryOperator<RowStream> fragment) {
         return fragment.apply(this);

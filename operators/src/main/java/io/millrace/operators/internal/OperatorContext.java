@@ -1,9 +1,11 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What an operator gets from the job that runs it. It belongs to the operator's thread. */
@@ -43,6 +45,21 @@ public interface OperatorContext {
      * lets the job go on, and throws otherwise. Never call it for what a later operator threw.
      */
     void reject(FlatRow row, Throwable cause);
+
+    /** Like {@link #reject}, for work that is not the current row's, such as a timer's. Earlier steps keep that row. */
+    default void rejectApart(FlatRow row, Throwable cause) {
+        reject(row, cause);
+    }
+
+    /** What later steps say of each row that this one passes on; null where none can take a row back. Ask from a constructor. */
+    default @Nullable Outcome outcome() {
+        return null;
+    }
+
+    /** The outcomes of the earlier steps that keep a row only if this one confirms it. */
+    default List<Outcome> guarded() {
+        return List.of();
+    }
 
     /** Reports a row that came too late to count. */
     void late(FlatRow row, long timeNs);

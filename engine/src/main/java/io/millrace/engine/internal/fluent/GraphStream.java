@@ -169,6 +169,30 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     }
 
     @Override
+    public GraphStream commitWhen(RowPredicate condition, String... guarded) {
+        return GraphCommit.ofNames(this, condition, List.of(guarded));
+    }
+
+    /** Makes the steps since an earlier stream of this one's a statement, in which a row that is bad for one leaves no trace in any. */
+    public GraphStream asStatementSince(Node start) {
+        Object statement = new Object();
+        for (Node step = node;
+                step != start && step instanceof OperatorNode own;
+                step = step.upstream().get(0)) {
+            own.joinStatement(statement);
+        }
+        return this;
+    }
+
+    /** Says whether the step that gives this stream can find a row bad. */
+    public GraphStream failing(boolean canFail) {
+        if (!canFail) {
+            ((OperatorNode) node).neverFails();
+        }
+        return this;
+    }
+
+    @Override
     public GraphStream take(long rows) {
         return then("take", () -> {
             if (rows < 1) {

@@ -13,4 +13,9 @@ public record BadRowSpec(
 
     /** The default of a job that replies. A publisher learns of a bad row from its verdict, but nobody would of a source's. */
     static final BadRowSpec REPLYING = new BadRowSpec(true, true, null);
+
+    /** Whether a job can outlive a bad row. */
+    public boolean canGoOn() {
+        return !failsJob || sparesPublishers;
+    }
 }

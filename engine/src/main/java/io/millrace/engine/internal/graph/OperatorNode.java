@@ -35,6 +35,11 @@ public final class OperatorNode extends Node {
     private List<Subscription> subscriptions = List.of();
     private @Nullable ResultOrigin origin;
     private boolean passesResults;
+    private boolean canFail = true;
+    /** Stands for its SELECT; null for a step of none. */
+    private @Nullable Object statement;
+
+    private List<Transactions.Link> guarded = List.of();
     private final Map<Integer, Supplier<RowPredicate>> necessary = new HashMap<>();
 
     OperatorNode(String name, List<Node> upstream, Step step) {
@@ -114,5 +119,32 @@ public final class OperatorNode extends Node {
 
     public void spreadOver(int threads) {
         workers = StepWork.checkWorkers("the parallelism", threads);
+    }
+
+    boolean canFail() {
+        return canFail;
+    }
+
+    /** Says that it finds no row bad, so that earlier steps need not be ready to take one back. */
+    public void neverFails() {
+        canFail = false;
+    }
+
+    /** Makes it one of the steps for which a row is one transaction. */
+    public void joinStatement(Object identity) {
+        statement = identity;
+    }
+
+    boolean sharesStatementWith(Node other) {
+        return statement != null && other instanceof OperatorNode step && statement.equals(step.statement);
+    }
+
+    /** For a commit step, the earlier ones that keep only the rows which it confirms. */
+    public List<Transactions.Link> guarded() {
+        return guarded;
+    }
+
+    public void guard(List<Transactions.Link> steps) {
+        guarded = steps;
     }
 }

@@ -1,9 +1,11 @@
 package io.millrace.engine.internal.plan;
 
+import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.Transactions;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.row.Schema;
@@ -29,12 +31,12 @@ public final class JobPlanner {
     private final StageAssignment levels;
     private final List<Plan.ThreadSpec> threads = new ArrayList<>();
 
-    private JobPlanner(String name, RingSettings rings, List<Node> nodes, boolean isJournaled) {
+    private JobPlanner(String name, RingSettings rings, List<Node> nodes, boolean isJournaled, BadRowSpec badRows) {
         this.isJournaled = isJournaled;
         this.name = name;
         this.rings = rings;
         this.nodes = nodes;
-        this.levels = new StageAssignment(nodes);
+        this.levels = new StageAssignment(nodes, new Transactions(nodes, badRows.canGoOn()).members());
     }
 
     public static Plan plan(Graph graph, JobSettings settings) {
@@ -44,7 +46,7 @@ public final class JobPlanner {
         if (rings == null) {
             return Plan.inline(graph.name(), settings, graph.badRows(), graph.code(), nodes);
         }
-        JobPlanner planner = new JobPlanner(graph.name(), rings, nodes, settings.journal() != null);
+        JobPlanner planner = new JobPlanner(graph.name(), rings, nodes, settings.journal() != null, graph.badRows());
         return new Plan(
                 graph.name(),
                 settings,

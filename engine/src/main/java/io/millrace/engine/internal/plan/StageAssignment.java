@@ -15,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -30,12 +31,14 @@ final class StageAssignment {
     final List<String> warnings = new ArrayList<>();
 
     private final List<Node> nodes;
+    private final Set<Node> inTransactions;
 
     /** The nodes that have to stay in the first stage, each with the step that keeps it there. */
     private final Map<Node, Node> anchors = new HashMap<>();
 
-    StageAssignment(List<Node> nodes) {
+    StageAssignment(List<Node> nodes, Set<Node> inTransactions) {
         this.nodes = nodes;
+        this.inTransactions = inTransactions;
         for (Node node : nodes) {
             if (node instanceof OperatorNode step
                     && (step.work() instanceof StepWork.Ending || step.work() instanceof StepWork.Async)) {
@@ -82,6 +85,12 @@ final class StageAssignment {
         }
         int level = node.upstream().stream().mapToInt(this::of).max().orElse(0);
         if (!(node instanceof OperatorNode step) || !wantsExchange(step)) {
+            return level;
+        }
+        if (inTransactions.contains(node)) {
+            warnings.add(
+                    "'" + node.name()
+                            + "' gets no thread of its own, since a row's changes are kept or taken back together with those of the steps beside it");
             return level;
         }
         Node anchor = anchors.get(node);

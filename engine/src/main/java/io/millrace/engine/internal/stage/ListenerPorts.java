@@ -5,6 +5,8 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Subscription;
 import io.millrace.operators.internal.FanOut;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +14,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Connects one stage's steps to the later ones that {@linkplain Subscription listen} to them. */
-record ListenerPorts(OperatorChain chain, List<Node> nodes) {
+record ListenerPorts(OperatorChain chain, List<Node> nodes, StageTransactions transactions) {
     /** A node's readers, between those who listen for its rows. */
     List<Operator> around(Node node, List<Operator> readers) {
         return Stream.of(
                         portsOf(node, Subscription.Kind.BEFORE_ROW),
                         readers,
+                        ofRefusals(node),
                         portsOf(node, Subscription.Kind.ROW, Subscription.Kind.AFTER_ROW))
                 .flatMap(List::stream)
                 .toList();
@@ -42,17 +45,39 @@ record ListenerPorts(OperatorChain chain, List<Node> nodes) {
                 if (heard.from() == node && List.of(kinds).contains(heard.kind())) {
                     Operator port = chain.port(listener, heard.port());
                     boolean signals = heard.kind() != Subscription.Kind.ROW && heard.kind() != Subscription.Kind.CHANGE;
-                    ports.add(signals ? new Signalling(FlatRow.allocate(Subscription.SIGNAL, 0), port) : port);
+                    ports.add(signals ? new Signalling(FlatRow.allocate(Subscription.SIGNAL, 0), port, null) : port);
                 }
             }
         }
         return ports;
     }
 
-    private record Signalling(FlatRow signal, Operator port) implements Operator {
+    /** A result that its step takes back must not replace its key's last in an aggregate over such results. */
+    private List<Operator> ofRefusals(Node node) {
+        Outcome outcome = transactions.outcomeOf(node);
+        return outcome == null
+                ? List.of()
+                : nodes.stream()
+                        .filter(listener -> listener instanceof OperatorNode step
+                                && !transactions.isBeforeCommit(node, step)
+                                && step.subscriptions().stream()
+                                        .anyMatch(heard ->
+                                                heard.from() == node && heard.kind() == Subscription.Kind.BEFORE_ROW))
+                        .<Operator>map(listener -> new Signalling(
+                                FlatRow.allocate(Subscription.SIGNAL, 0),
+                                chain.port(listener, ReplacingSpec.REJECTIONS_PORT),
+                                outcome))
+                        .toList();
+    }
+
+    /** @param unlessKept null for a signal that every row gives */
+    private record Signalling(
+            FlatRow signal, Operator port, @Nullable Outcome unlessKept) implements Operator {
         @Override
         public void onRow(FlatRow row, long timeNs) {
-            port.onRow(signal, timeNs);
+            if (unlessKept == null || !unlessKept.isKept()) {
+                port.onRow(signal, timeNs);
+            }
         }
 
         @Override

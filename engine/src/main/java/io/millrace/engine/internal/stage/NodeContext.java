@@ -6,6 +6,7 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.OperatorContext.ChangeLimits;
 import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -28,6 +29,10 @@ record NodeContext(
         List<Schema> storedSchemas,
         @Nullable Operator changes,
         Supplier<ChangeLimits> limits,
+        @Nullable Outcome outcome,
+        List<Outcome> guarded,
+        Runnable onBadRow,
+        Runnable onLateRow,
         Predicate<Object> isChecked,
         Function<String, @Nullable StateWrites> writes)
         implements OperatorContext {
@@ -53,11 +58,18 @@ record NodeContext(
 
     @Override
     public void reject(FlatRow row, Throwable cause) {
+        onBadRow.run();
+        rejectedRows.reject(row, cause);
+    }
+
+    @Override
+    public void rejectApart(FlatRow row, Throwable cause) {
         rejectedRows.reject(row, cause);
     }
 
     @Override
     public void late(FlatRow row, long timeNs) {
+        onLateRow.run();
         rejectedRows.late(0, row, timeNs);
     }
 

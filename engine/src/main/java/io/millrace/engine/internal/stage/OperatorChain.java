@@ -56,6 +56,7 @@ public final class OperatorChain implements AutoCloseable {
 
     private final Plan plan;
     private final InterleavingPoints interleaving;
+    private final StageTransactions transactions;
     private final ListenerPorts listeners;
     private final Taps.Host tapHost;
     private final int level;
@@ -76,7 +77,8 @@ public final class OperatorChain implements AutoCloseable {
         this.jobContext = jobContext;
         this.plan = jobContext.plan();
         this.interleaving = new InterleavingPoints(plan.nodes());
-        this.listeners = new ListenerPorts(this, plan.nodes());
+        this.transactions = new StageTransactions(jobContext, entryContext);
+        this.listeners = new ListenerPorts(this, plan.nodes(), transactions);
         this.tapHost = new Taps.Host(entryContext::sequence, stageState.atCheckpoint);
         this.level = level;
         this.entryContext = entryContext;
@@ -290,6 +292,10 @@ public final class OperatorChain implements AutoCloseable {
                 new ArrayList<>(),
                 listeners.ofChanges(node),
                 () -> ResultLineage.limitsAfter(node, plan.nodes()),
+                transactions.outcomeOf(node),
+                transactions.guardedBy(node),
+                transactions.onBadRowOf(node),
+                transactions.onLateRowOf(node),
                 jobContext::checksRowsOf,
                 part -> jobContext.taps().newWrites(node, part, stageState.atCheckpoint));
     }

@@ -13,38 +13,36 @@ import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.map.KeyTable;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The base of the analytic steps, which append fields that are computed from the key's earlier rows. A key is removed
  * once it has no state.
  */
 abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
-    // Outcomes of answer(): the key has no state left, or it has some.
-    static final int EMPTY = 0;
-    static final int HAS_STATE = 1;
-
-    /** The outcome for a row that is too late to answer. It has changed no state. */
-    static final int LATE = 2;
-
     final KeyTable table;
     final StateTtl expiry;
     final FlatRow out;
 
     private final KeySelector keying;
+    private final @Nullable Outcome outcome;
 
     /** What such a step's class depends on. */
-    record Frame(KeyLayout keys, Widening widening, int stateBytes, boolean expires) {
-        static Frame of(AnalyticSpec spec, int stateBytes) {
+    record Frame(KeyLayout keys, Widening widening, int stateBytes, boolean expires, boolean isTentative) {
+        static Frame of(OperatorContext context, AnalyticSpec spec, int stateBytes) {
             int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
             return new Frame(
                     KeyLayout.of(spec.keying().columns(), stateBytes + expiryBytes),
                     new Widening(spec.keying().schema(), spec.output()),
                     stateBytes,
-                    expiryBytes > 0);
+                    expiryBytes > 0,
+                    context.outcome() != null);
         }
 
         void writeMethods(Subclass subclass, boolean isInSlot) {
@@ -58,6 +56,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     AnalyticStep(OperatorContext context, AnalyticSpec spec, Edge next) {
         super(context, next);
         this.keying = spec.keying();
+        this.outcome = context.outcome();
         this.table = frame().keys().newTable(store);
         this.expiry = new StateTtl(context, table, 0, frame().stateBytes(), spec.ttlNs(), key -> {
             forget(key);
@@ -70,11 +69,11 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
 
     public abstract void widen(FlatRow row, FlatRow wider);
 
-    /**
-     * Fills the added fields of {@link #out}, updates the key's state and returns the outcome. If it throws, the state
-     * is unchanged.
-     */
-    abstract int answer(FlatRow row, long timeNs, long key);
+    /** Fills the added fields of {@link #out}, and changes no state. It returns false for a row that is too late to answer. */
+    abstract boolean answer(FlatRow row, long timeNs, long key);
+
+    /** Updates the key's state by the row that was just answered, and says whether the key has any. */
+    abstract boolean remember(FlatRow row, long key);
 
     /** Receives each watermark. */
     abstract void onTimeReached(long watermarkNs, long silenceNs);
@@ -111,29 +110,56 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
 
     @PerStep
     void onRowOf(long key, boolean isNew, FlatRow row, long timeNs) {
-        int outcome;
+        boolean isAnswered;
         try {
             if (frame().expires()) {
                 expiry.setAsideIfExpired(table.addressAt(key), timeNs);
             }
             widen(row, out);
-            outcome = answer(row, timeNs, key);
-            if (outcome == EMPTY) {
-                expiry.remove(table.addressAt(key));
-            } else if (outcome == HAS_STATE && frame().expires()) {
-                expiry.use(table.addressAt(key), timeNs);
+            isAnswered = answer(row, timeNs, key);
+            if (isAnswered && !frame().isTentative()) {
+                keep(key, row, timeNs);
             }
         } catch (Throwable cause) {
             expiry.takeBack(table.addressAt(key), isNew);
             context.reject(row, cause);
             return;
         }
-        if (outcome == LATE) {
+        if (!isAnswered) {
             context.late(row, timeNs);
             return;
         }
         passed.increment();
+        if (frame().isTentative()) {
+            passOnAndSettle(key, isNew, row, timeNs);
+        } else {
+            next.onRow(out, timeNs);
+        }
+    }
+
+    @PerStep
+    void passOnAndSettle(long key, boolean isNew, FlatRow row, long timeNs) {
+        Outcome own = Objects.requireNonNull(outcome);
+        own.begin();
         next.onRow(out, timeNs);
+        if (!own.isKept()) {
+            expiry.takeBack(table.addressAt(key), isNew);
+            return;
+        }
+        try {
+            keep(key, row, timeNs);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+        }
+    }
+
+    @PerStep
+    void keep(long key, FlatRow row, long timeNs) {
+        if (!remember(row, key)) {
+            expiry.remove(table.addressAt(key));
+        } else if (frame().expires()) {
+            expiry.use(table.addressAt(key), timeNs);
+        }
     }
 
     @PerStep

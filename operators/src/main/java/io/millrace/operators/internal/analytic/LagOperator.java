@@ -37,6 +37,8 @@ public abstract class LagOperator extends AnalyticStep {
 
     /** Null if the rows hold the values as they are. */
     private final @Nullable Projection arguments;
+    /** Whether the row that was answered last is its key's newest, in a step by time. */
+    private boolean isOnFastPath;
 
     /** One job's lags. */
     public static final class Lags {
@@ -167,7 +169,7 @@ public abstract class LagOperator extends AnalyticStep {
             offset += lag.sizeBytes();
         }
         Shape shape = new Shape(
-                Frame.of(spec, offset),
+                Frame.of(context, spec, offset),
                 layouts,
                 spec.arguments() != null,
                 lags.stream().allMatch(Lag::isInSlot),
@@ -187,45 +189,61 @@ public abstract class LagOperator extends AnalyticStep {
 
     @PerStep
     @Override
-    int answer(FlatRow row, long timeNs, long key) {
-        FlatRow values = row;
+    boolean answer(FlatRow row, long timeNs, long key) {
         if (shape().projects()) {
             Projection own = Objects.requireNonNull(arguments);
-            values = own.out();
-            own.mapper().map(row, values.clear());
+            own.mapper().map(row, own.out().clear());
         }
         if (shape().isTimed()) {
             time.rowNs = timeNs;
             if (context.isAwaited()) {
                 time.wasAwaited = true;
             }
-            if (!canTakeFastPath(lags, key)) {
-                return answerByTime(values, key);
+            isOnFastPath = canTakeFastPath(lags, key);
+            if (!isOnFastPath) {
+                return answerByTime(key);
             }
         }
-        long address = shape().isInSlot() || shape().isTimed() ? StateStore.NONE : table.addressAt(key);
-        writeAll(lags, key, address, out);
-        addAll(lags, key, address, values);
+        writeAll(lags, key, addressOf(key), out);
+        return true;
+    }
+
+    @PerStep
+    @Override
+    boolean remember(FlatRow row, long key) {
+        FlatRow values = shape().projects() ? Objects.requireNonNull(arguments).out() : row;
+        if (shape().isTimed() && !isOnFastPath) {
+            return rememberByTime(values, key);
+        }
+        addAll(lags, key, addressOf(key), values);
         // Each lag's first word is 0 only while it is empty.
-        return Memory.getLong(key) != 0 || hasState(key) ? HAS_STATE : EMPTY;
+        return Memory.getLong(key) != 0 || hasState(key);
+    }
+
+    @PerStep
+    long addressOf(long key) {
+        return shape().isInSlot() || shape().isTimed() ? StateStore.NONE : table.addressAt(key);
     }
 
     @PerStep(inlined = false)
-    int answerByTime(FlatRow values, long key) {
+    boolean answerByTime(long key) {
         long address = table.addressAt(key);
         time.isLate = false;
         for (int i = 0; i < lags.all.length; i++) {
             lags.at(i).write(store, key, address, out, shape().layouts().get(i).target());
         }
-        if (time.isLate) {
-            return LATE;
-        }
+        return !time.isLate;
+    }
+
+    @PerStep(inlined = false)
+    boolean rememberByTime(FlatRow values, long key) {
+        long address = table.addressAt(key);
         for (int i = 0; i < lags.all.length; i++) {
             if (fields.get(i).remembers(values)) {
                 lags.at(i).add(store, key, address, values, fields.get(i).value());
             }
         }
-        return hasState(key) ? HAS_STATE : EMPTY;
+        return hasState(key);
     }
 
     @PerStep

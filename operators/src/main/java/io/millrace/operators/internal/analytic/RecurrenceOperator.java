@@ -94,7 +94,7 @@ public abstract class RecurrenceOperator extends AnalyticStep {
         Schema stored = context.stored(spec.state());
         OptionalRows cells = OptionalRows.of(context.store(), stored, 1);
         Shape shape = new Shape(
-                Frame.of(spec, cells.cellBytes()),
+                Frame.of(context, spec, cells.cellBytes()),
                 cells.cells().inPlace(),
                 spec.results().stream()
                         .map(index -> Column.of(spec.state().fields().get(index)))
@@ -107,12 +107,22 @@ public abstract class RecurrenceOperator extends AnalyticStep {
 
     @PerStep
     @Override
-    int answer(FlatRow row, long timeNs, long key) {
-        long address = cells.cells().inPlace() ? StateStore.NONE : table.addressAt(key);
-        combiner.combine(row, OptionalRows.isSet(key) ? cells.read(key, address, view) : first, scratch.clear());
+    boolean answer(FlatRow row, long timeNs, long key) {
+        combiner.combine(row, OptionalRows.isSet(key) ? cells.read(key, addressOf(key), view) : first, scratch.clear());
         addResults(scratch, out);
-        cells.put(key, address, scratch);
-        return HAS_STATE;
+        return true;
+    }
+
+    @PerStep
+    @Override
+    boolean remember(FlatRow row, long key) {
+        cells.put(key, addressOf(key), scratch);
+        return true;
+    }
+
+    @PerStep
+    long addressOf(long key) {
+        return cells.cells().inPlace() ? StateStore.NONE : table.addressAt(key);
     }
 
     @Override

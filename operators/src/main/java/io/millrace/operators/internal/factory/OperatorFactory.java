@@ -17,6 +17,7 @@ import io.millrace.operators.internal.replace.ChangeTable;
 import io.millrace.operators.internal.replace.ReplacingAggregate;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.ChangeTableSpec;
+import io.millrace.operators.internal.spec.CommitSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.FillSpec;
 import io.millrace.operators.internal.spec.FilterSpec;
@@ -42,6 +43,7 @@ import io.millrace.operators.internal.spec.TimeShiftSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
 import io.millrace.operators.internal.spec.WindowRowsSpec;
+import io.millrace.operators.internal.transform.CommitOperator;
 import io.millrace.operators.internal.transform.FilterOperator;
 import io.millrace.operators.internal.transform.FlatMapOperator;
 import io.millrace.operators.internal.transform.MapOperator;
@@ -69,6 +71,8 @@ public final class OperatorFactory {
                     : AsOfJoinOperator.of(context, asOfJoin, next);
         } else if (spec instanceof ChangeTableSpec table) {
             return new ChangeTable(context, table, next);
+        } else if (spec instanceof CommitSpec commit) {
+            return CommitOperator.of(context, commit.predicates().get(), next);
         } else if (spec instanceof DeduplicateSpec deduplicate) {
             return Deduplicator.of(context, deduplicate, next);
         } else if (spec instanceof FillSpec fill) {

@@ -17,6 +17,7 @@ import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
@@ -25,6 +26,7 @@ import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Drops a row if another with the same key, within a span of its time, has passed. A row more than that span behind the
@@ -33,11 +35,14 @@ import java.util.function.Predicate;
  * <p>A key's value is a {@link SlotList} of those times. Each has a timer, whose payload is the key's id.
  */
 public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
+    private static final int DUPLICATE = -1;
+
     private final KeySelector keying;
     private final long withinNs;
     private final KeyTable table;
     private final SlotList passedTimes;
     private final TimerQueue timers;
+    private final @Nullable Outcome outcome;
 
     /** Rows before this time are late. */
     private long closedNs = NO_TIME;
@@ -55,6 +60,7 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         this.withinNs = spec.withinNs();
         this.table = shape().keys().newTable(store);
         this.passedTimes = new SlotList(store, Long.BYTES);
+        this.outcome = context.outcome();
         this.timers = new TimerQueue(store);
     }
 
@@ -72,21 +78,49 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
             context.late(row, timeNs);
             return;
         }
+        Outcome own = outcome;
+        if (own == null) {
+            if (remember(row, timeNs)) {
+                passed.increment();
+                next.onRow(row, timeNs);
+            }
+        } else if (!isDuplicate(row, timeNs)) {
+            own.begin();
+            passed.increment();
+            next.onRow(row, timeNs);
+            if (own.isKept()) {
+                remember(row, timeNs);
+            }
+        }
+    }
+
+    /** Records the row's time and returns true, unless the row is a duplicate. */
+    @PerStep
+    boolean remember(FlatRow row, long timeNs) {
         try {
             int keysBefore = table.size();
             long key = findOrInsert(table, row);
             if (table.size() > keysBefore) {
                 Memory.putLong(key, timeNs);
-            } else if (isNear(Memory.getLong(key), timeNs) || !pass(table.addressAt(key), timeNs)) {
-                return;
+            } else {
+                int index = isNear(Memory.getLong(key), timeNs) ? DUPLICATE : placeOf(table.addressAt(key), timeNs);
+                if (index == DUPLICATE) {
+                    return false;
+                }
+                store.putLong(passedTimes.insert(index), timeNs);
             }
             watch(shape().keys().idAt(key), timeNs);
+            return true;
         } catch (StateLimitException full) {
             context.reject(row, full);
-            return;
+            return false;
         }
-        passed.increment();
-        next.onRow(row, timeNs);
+    }
+
+    @PerStep
+    boolean isDuplicate(FlatRow row, long timeNs) {
+        long key = find(table, row);
+        return key != 0 && placeOf(table.addressAt(key), timeNs) == DUPLICATE;
     }
 
     @PerStep
@@ -131,15 +165,11 @@ public abstract class Deduplicator extends KeyedStep implements SingleKeyMap {
         return passedNs >= Durations.plus(timeNs, -withinNs) && passedNs <= Durations.plus(timeNs, withinNs);
     }
 
-    /** Records the row's time and returns true, unless the row is a duplicate. */
-    private boolean pass(long key, long timeNs) {
+    /** Where a time belongs among its key's, or {@link #DUPLICATE}. */
+    private int placeOf(long key, long timeNs) {
         passedTimes.pointAt(key);
         int index = passedTimes.seek(Durations.plus(timeNs, -withinNs));
-        if (index < passedTimes.size() && isNear(passedTimes.timeNs(index), timeNs)) {
-            return false;
-        }
-        store.putLong(passedTimes.insert(index), timeNs);
-        return true;
+        return index < passedTimes.size() && isNear(passedTimes.timeNs(index), timeNs) ? DUPLICATE : index;
     }
 
     private void watch(long id, long timeNs) {

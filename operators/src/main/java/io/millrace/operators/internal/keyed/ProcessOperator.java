@@ -20,6 +20,7 @@ import io.millrace.operators.internal.logical.SingleKeyMap;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.ProcessSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
@@ -29,6 +30,7 @@ import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -56,11 +58,13 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     private final RowBuffer results;
     private final CallContext call;
     private final @Nullable StateWrites writes;
+    private final @Nullable Outcome outcome;
 
     /** The last watermark that was passed on. No later result may have a time before it. */
     private long passedNs = NO_TIME;
 
-    record Shape(KeyLayout keys, int states, int statesBytes, boolean expires) implements StepCompiler.Shape {
+    record Shape(KeyLayout keys, int states, int statesBytes, boolean expires, boolean isTentative)
+            implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
             implementLookUps(subclass, keys);
@@ -75,6 +79,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         this.keying = spec.keying();
         this.function = context.callable(KeyedFunction.class, spec.functions().get());
         this.edge = next;
+        this.outcome = context.outcome();
         this.writes = context.writesOf("");
         this.table = shape().keys().newTable(store);
         this.timers = new KeyTimers(table, statesBytes + TIMERS);
@@ -99,7 +104,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         }
         int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
         KeyLayout keys = KeyLayout.of(spec.keying().columns(), offset + KEPT_BYTES + expiryBytes);
-        Shape shape = new Shape(keys, slots.size(), offset, expiryBytes > 0);
+        Shape shape = new Shape(keys, slots.size(), offset, expiryBytes > 0, context.outcome() != null);
         return context.compiler()
                 .newInstance(MethodHandles.lookup(), ProcessOperator.class, shape, context, spec, slots, next);
     }
@@ -260,17 +265,40 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
             if (writes != null && writes.isOn()) {
                 tell(writes);
             }
-            finish(true, resultTimeNs);
+            if (!shape().isTentative() || row == null) {
+                finish(true, resultTimeNs);
+            }
         } catch (Throwable cause) {
-            fail(row == null ? call.key() : row, resultTimeNs, cause);
+            fail(row, resultTimeNs, cause);
             return;
         }
+        if (shape().isTentative() && row != null) {
+            passOnAndSettle(row, resultTimeNs);
+        } else {
+            passOn();
+        }
+    }
+
+    @PerStep
+    void passOn() {
         FlatRow only = results.only();
         if (only == null) {
             results.sendTo(edge);
         } else {
             passed.increment();
             next.onRow(only, results.timeNs());
+        }
+    }
+
+    @PerStep
+    void passOnAndSettle(FlatRow row, long timeNs) {
+        Outcome own = Objects.requireNonNull(outcome);
+        own.begin();
+        passOn();
+        try {
+            finish(own.isKept(), timeNs);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
         }
     }
 
@@ -325,11 +353,17 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         log.add(call.timeNs());
     }
 
-    private void fail(FlatRow badRow, long timeNs, Throwable cause) {
+    /** A timer has no row. */
+    private void fail(@Nullable FlatRow row, long timeNs, Throwable cause) {
+        FlatRow shown = row == null ? call.key() : row;
         if (!(cause instanceof StateLimitException)) {
             finish(false, timeNs);
         }
-        context.reject(badRow, cause);
+        if (row == null) {
+            context.rejectApart(shown, cause);
+        } else {
+            context.reject(shown, cause);
+        }
     }
 
     /**

@@ -16,15 +16,18 @@ import io.millrace.operators.internal.logical.KeyedValues;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.RunningSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateLimitException;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a key's result so far for every row, alone or after that row's own fields. A key's value is its aggregates. */
@@ -35,8 +38,16 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     /** The result row. */
     private final FlatRow out;
 
-    /** @param widening null where a result has the key in place of the row's own fields */
-    record Shape(GroupLayout groups, @Nullable Widening widening, boolean expires) implements StepCompiler.Shape {
+    private final @Nullable Outcome outcome;
+    /** The words of the key's aggregates before the current row, where they own no blocks. */
+    private final long[] before;
+
+    /**
+     * @param widening null where a result has the key in place of the row's own fields
+     * @param isTentative whether a later step can take a row back
+     */
+    record Shape(GroupLayout groups, @Nullable Widening widening, boolean expires, boolean isTentative)
+            implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
             groups.writeMethods(subclass);
@@ -56,6 +67,8 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         this.table = groups().keys().newTable(store);
         this.expiry = new StateTtl(context, table, 0, aggregator.sizeBytes(), spec.ttlNs(), this::forget);
         this.out = context.newRow(widening == null ? groups().output() : widening.output());
+        this.outcome = context.outcome();
+        this.before = new long[shape().isTentative() ? aggregator.sizeBytes() / Long.BYTES : 0];
     }
 
     public static Operator of(OperatorContext context, RunningSpec spec, Edge next) {
@@ -66,7 +79,8 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
         Shape shape = new Shape(
                 GroupLayout.of(grouping, aggregator, grouping.runningOutput(), 0, expiryBytes),
                 kept == null ? null : new Widening(kept, grouping.outputAfter(kept)),
-                expiryBytes > 0);
+                expiryBytes > 0,
+                context.outcome() != null);
         return context.compiler()
                 .newInstance(MethodHandles.lookup(), RunningAggregate.class, shape, context, spec, aggregator, next);
     }
@@ -114,6 +128,10 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
 
     @PerStep
     void onRowOf(long key, boolean isNew, FlatRow row, FlatRow values, long timeNs) {
+        if (shape().isTentative()) {
+            tryRow(key, isNew, row, values, timeNs);
+            return;
+        }
         try {
             addTo(key, row, values, timeNs);
         } catch (Throwable cause) {
@@ -162,16 +180,7 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
     @PerStep
     void addTo(long key, FlatRow row, FlatRow values, long timeNs) {
         long address = groups().aggregates().isPure() && !shape().expires() ? StateStore.NONE : table.addressAt(key);
-        // Start the result before changing state, since this fails for a row that has no room for it.
-        if (shape().widening() == null) {
-            out.reset(groups().outputWords());
-            writeKey(table, key, out);
-        } else {
-            widen(row, out);
-        }
-        if (shape().expires()) {
-            expiry.setAsideIfExpired(address, timeNs);
-        }
+        startResult(key, address, row, timeNs);
         if (groups().aggregates().ownsBlocks()) {
             addOrUndo(key, address, values, timeNs);
         } else {
@@ -200,6 +209,87 @@ public abstract class RunningAggregate extends AggregatingStep implements Expiri
                 throw unwritable;
             }
         } finally {
+            aggregator.release(backUp);
+            store.free(backUp);
+        }
+    }
+
+    /** It comes before any change of state, since it fails for a row that has no room for the result. */
+    @PerStep
+    void startResult(long key, long address, FlatRow row, long timeNs) {
+        if (shape().widening() == null) {
+            out.reset(groups().outputWords());
+            writeKey(table, key, out);
+        } else {
+            widen(row, out);
+        }
+        if (shape().expires()) {
+            expiry.setAsideIfExpired(address, timeNs);
+        }
+    }
+
+    /** Answers as if the row counted, and takes it back unless the later steps let it stay. */
+    @PerStep
+    void tryRow(long key, boolean isNew, FlatRow row, FlatRow values, long timeNs) {
+        long address = table.addressAt(key);
+        long backUp = StateStore.NONE;
+        boolean isAdded = false;
+        try {
+            startResult(key, address, row, timeNs);
+            backUp = backUp(key, address);
+            add(aggregator, values, timeNs, key, address);
+            isAdded = true;
+            writeResult(key, address);
+        } catch (Throwable cause) {
+            if (isAdded) {
+                restore(key, address, backUp, values);
+            }
+            free(backUp);
+            expiry.takeBack(address, isNew);
+            context.reject(row, cause);
+            return;
+        }
+        Outcome own = Objects.requireNonNull(outcome);
+        own.begin();
+        passed.increment();
+        next.onRow(out, timeNs);
+        if (!own.isKept()) {
+            restore(key, address, backUp, values);
+            expiry.takeBack(address, isNew);
+        } else if (shape().expires()) {
+            expiry.use(address, timeNs);
+        }
+        free(backUp);
+    }
+
+    /** Returns a block to {@link #free}, or NONE. */
+    @PerStep
+    long backUp(long key, long address) {
+        if (groups().aggregates().isPure()) {
+            for (int i = 0; i < groups().aggregates().sizeBytes() / Long.BYTES; i++) {
+                before[i] = Memory.getLong(key + (long) i * Long.BYTES);
+            }
+            return StateStore.NONE;
+        }
+        long block = store.allocate(aggregator.sizeBytes());
+        aggregator.backUp(block, address);
+        return block;
+    }
+
+    @PerStep(inlined = false)
+    void restore(long key, long address, long backUp, FlatRow values) {
+        if (groups().aggregates().isPure()) {
+            for (int i = 0; i < before.length; i++) {
+                Memory.putLong(key + (long) i * Long.BYTES, before[i]);
+            }
+        } else {
+            aggregator.restore(address, backUp, values);
+        }
+    }
+
+    @PerStep
+    void free(long backUp) {
+        if (!groups().aggregates().isPure() && backUp != StateStore.NONE) {
             aggregator.release(backUp);
             store.free(backUp);
         }

@@ -14,6 +14,7 @@ import io.millrace.operators.internal.logical.StateSource;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -23,6 +24,7 @@ import io.millrace.state.internal.StateLimitException;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +43,13 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
     private final @Nullable KeyHistories second;
 
     private final FlatRow result;
+    private final @Nullable Outcome outcome;
     private long reachedNs = NO_TIME;
 
     /** Rows before this time are late. */
     private long closedNs = NO_TIME;
 
-    record Shape(Widening widening) implements StepCompiler.Shape {
+    record Shape(Widening widening, boolean isTentative) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
             widening.implement(subclass, "widen");
@@ -64,14 +67,17 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
                 .toArray(KeyHistories[]::new);
         this.first = histories[0];
         this.second = histories.length > 1 ? histories[1] : null;
+        this.outcome = context.outcome();
         this.result = context.newRow(spec.output());
     }
 
     public static Operator of(OperatorContext context, LookBackSpec spec, Edge next) {
-        Shape shape = new Shape(new Widening(spec.stream(), spec.output()));
+        Shape shape = new Shape(new Widening(spec.stream(), spec.output()), context.outcome() != null);
         return context.compiler()
                 .newInstance(MethodHandles.lookup(), LookBackOperator.class, shape, context, spec, next);
     }
+
+    abstract Shape shape();
 
     abstract void widen(FlatRow row, FlatRow wider);
 
@@ -92,12 +98,37 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
             }
             widen(row, result);
             answer(values, timeNs);
+            if (!shape().isTentative()) {
+                keep(timeNs);
+            }
         } catch (Throwable cause) {
             context.reject(row, cause);
             return;
         }
         passed.increment();
+        if (shape().isTentative()) {
+            passOnAndSettle(row, timeNs);
+        } else {
+            next.onRow(result, timeNs);
+        }
+    }
+
+    @PerStep
+    void passOnAndSettle(FlatRow row, long timeNs) {
+        Outcome own = Objects.requireNonNull(outcome);
+        own.begin();
         next.onRow(result, timeNs);
+        if (!own.isKept()) {
+            for (KeyHistories history : histories) {
+                history.retract();
+            }
+            return;
+        }
+        try {
+            keep(timeNs);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+        }
     }
 
     @PerStep
@@ -212,6 +243,10 @@ public abstract class LookBackOperator extends CompiledStep implements Stateful 
             }
             throw refused instanceof BadRowException bad ? withKey(bad, values) : refused;
         }
+    }
+
+    @PerStep
+    void keep(long timeNs) {
         first.keep(timeNs, closedNs);
         if (second != null) {
             second.keep(timeNs, closedNs);

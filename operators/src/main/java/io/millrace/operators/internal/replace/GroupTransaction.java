@@ -5,12 +5,14 @@ import static io.millrace.state.internal.StateStore.NONE;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.collections.LongArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one row changes in a {@link ReplacingAggregate}. It gives one result for each group that it touched, or is undone whole. None
@@ -26,6 +28,7 @@ final class GroupTransaction {
     private final Schema output;
     private final boolean takesPlain;
     private final FlatRow rejected;
+    private final @Nullable Outcome outcome;
 
     private final List<TouchedGroup> touches = new ArrayList<>();
     private int touched;
@@ -50,6 +53,7 @@ final class GroupTransaction {
         this.results = results;
         this.output = spec.output();
         this.takesPlain = spec.origins().contains(new ResultOrigin.Plain());
+        this.outcome = context.outcome();
         this.rejected = context.newRow(spec.input());
     }
 
@@ -86,13 +90,20 @@ final class GroupTransaction {
     /** Emits the results and commits. Groups that only lost rows come first. */
     void finish() {
         if (writeResults()) {
+            if (outcome != null) {
+                outcome.begin();
+            }
             for (int i = 0; i < holders.size() && !byExpiry; i++) {
                 results.sendRows(entries, oldChains.getLong(i), newChains.getLong(i), timeNs);
             }
             send(false);
             send(true);
             results.sendEnd(timeNs);
-            commit();
+            if (outcome == null || byExpiry || outcome.isKept()) {
+                commit();
+            } else {
+                undo();
+            }
         }
     }
 

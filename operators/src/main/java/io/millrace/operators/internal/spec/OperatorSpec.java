@@ -3,6 +3,7 @@ package io.millrace.operators.internal.spec;
 /** A checked step, as data. It is immutable, and holds compiled code as suppliers, since each thread needs an instance of its own. */
 public sealed interface OperatorSpec
         permits FilterSpec,
+                CommitSpec,
                 MapSpec,
                 FlatMapSpec,
                 TimeShiftSpec,

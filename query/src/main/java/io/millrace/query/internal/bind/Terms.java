@@ -47,6 +47,7 @@ public final class Terms {
     private final Map<Term, TimeUnit> lengthUnits = new HashMap<>();
     private final NavigableMap<Integer, List<Span>> references = new TreeMap<>();
     private final WindowBounds window = new WindowBounds(this);
+    private final Guards guards = new Guards();
     private final ZoneId zone;
     private @Nullable List<Term> inputs;
     private final boolean hasDoubleExtremes;
@@ -70,6 +71,10 @@ public final class Terms {
     /** The zone of times that are written with no offset, and of the parts of a date. */
     public ZoneId zone() {
         return zone;
+    }
+
+    public Guards guards() {
+        return guards;
     }
 
     public WindowBounds window() {
@@ -329,8 +334,10 @@ public final class Terms {
 
     public Term of(Operation operation, FieldType type, Span span, List<Term> arguments) {
         List<Term> list = List.copyOf(arguments);
+        Set<Integer> clauses = guards.ofNew(operation);
         Term term = known.computeIfAbsent(
-                Arrays.asList(operation, type, list), key -> new Term(operation, type, list, span));
+                Arrays.asList(operation, type, list, clauses), key -> new Term(operation, type, list, span));
+        guards.note(term, clauses);
         checkSize(term.size(), span);
         if (term.depth() > MAX_DEPTH) {
             throw new ValidationException(

@@ -77,7 +77,8 @@ record OverPartition(
         // One window gives one result for each group.
         boolean canTie =
                 isStreamTime && !(ofWindow && keys.containsAll(binder.scope().keys()));
-        boolean isRange = over.frame() == null || !over.frame().countsRows();
+        boolean isRange = (over.frame() == null || !over.frame().countsRows())
+                && !call.terms().guards().commits();
         return new OverPartition(
                 keys,
                 when,

@@ -15,6 +15,7 @@ import io.millrace.query.internal.bind.Scope.Place;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.relation.AnalyticPlanner;
+import io.millrace.query.internal.relation.CommitPlanner;
 import io.millrace.query.internal.relation.FillPlanner;
 import io.millrace.query.internal.relation.GeneratedNames;
 import io.millrace.query.internal.relation.LimitPlanner;
@@ -41,7 +42,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -120,13 +120,19 @@ final class SelectPlanner {
         Term trigger = condition(select.grouping().trigger(), Place.HAVING, "TRIGGER WHEN");
         Term having = condition(tail.having(), Place.HAVING, "HAVING");
         Term qualify = condition(tail.qualify(), Place.ORDER_BY, "QUALIFY");
+        CommitPlanner commits = new CommitPlanner(
+                select, rows, text -> Objects.requireNonNull(condition(text, Place.ORDER_BY, "COMMIT WHEN")));
         Term changed = list.changes().isEmpty() ? null : terms.any(list.changes(), select.span());
         List<Term> order = tail.order().stream()
                 .map(entry -> counted(
                         list.entry(entry.expression(), binder(Place.ORDER_BY), "order"),
                         entry.expression().span()))
                 .toList();
-        List<Term> results = Stream.of(values.stream(), Stream.of(having, qualify, changed, trigger), order.stream())
+        List<Term> results = Stream.of(
+                        values.stream(),
+                        Stream.of(having, qualify, changed, trigger),
+                        commits.conditions().stream(),
+                        order.stream())
                 .flatMap(part -> part)
                 .filter(Objects::nonNull)
                 .toList();
@@ -134,16 +140,19 @@ final class SelectPlanner {
             return new SelectPlanner(planner, select, FromClause.of(planner, select), false).plan(isResult);
         }
         settleWindow();
+        commits.check(list, results, fires());
+        Node start = rows.stream().node();
         rows.willNeed(Stream.of(from.unnests().stream(), Stream.ofNullable(where), keys.stream(), results.stream())
                 .flatMap(part -> part)
                 .toList());
-        filterAndUnnest(where, results);
+        filterAndUnnest(where, results, commits);
         boolean isOverResults = rows.stream().replacesResults();
         if (fires()) {
             new WindowPlanner(select, rows, window, shiftNs, keys).aggregate(results, trigger);
         } else {
             running(results);
         }
+        commits.add(results);
         filter("having", tail.having(), having);
         if (qualify != null) {
             AnalyticPlanner.supplyBeforeFilter(rows, qualify);
@@ -152,7 +161,7 @@ final class SelectPlanner {
         if (changed != null) {
             rows.filter("changed", listSpan(), changed);
         }
-        GraphStream stream = fires() ? firings(values, order) : unwindowed(values, isResult);
+        GraphStream stream = (fires() ? firings(values, order) : unwindowed(values, isResult)).asStatementSince(start);
         Set<Integer> nulls = nullsIn(values);
         // A running result is an update, even where its rows come from a file.
         boolean updates = !fires() && !aggregates(results).isEmpty();
@@ -172,7 +181,7 @@ final class SelectPlanner {
                         : null);
     }
 
-    private void filterAndUnnest(@Nullable Term where, List<Term> results) {
+    private void filterAndUnnest(@Nullable Term where, List<Term> results, CommitPlanner commits) {
         // Filtering first saves unnesting a rejected row's array.
         boolean early = where != null && !where.uses(Term.Source.SUPPLIED);
         if (early) {
@@ -180,6 +189,10 @@ final class SelectPlanner {
         }
         from.unnest();
         if (where != null && !early) {
+            if (aggregates(results).isEmpty() && !commits.conditions().isEmpty() && hasAnalytic(where)) {
+                AnalyticPlanner.supply(rows, List.of(where));
+                commits.add(results);
+            }
             where(where, results);
         }
     }
@@ -244,17 +257,25 @@ final class SelectPlanner {
      * it rejects.
      */
     private void where(Term condition, List<Term> results) {
-        Predicate<Term> analytic = term -> term.operation() instanceof Operation.Supplied
-                && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
-                && !term.uses(Term.Source.AGGREGATE);
-        if (!TermWalker.outermost(List.of(condition), rows::has, analytic).isEmpty()) {
+        if (hasAnalytic(condition)) {
             List<Term> ofRows = Stream.of(
                             List.of(condition), keys, fires() ? TermWalker.argumentsOf(aggregates(results)) : results)
                     .flatMap(Collection::stream)
                     .toList();
-            AnalyticPlanner.supply(rows, TermWalker.outermost(ofRows, rows::has, analytic));
+            AnalyticPlanner.supply(rows, TermWalker.outermost(ofRows, rows::has, SelectPlanner::isAnalytic));
         }
         rows.filter("where", Objects.requireNonNull(select.where()).span(), condition);
+    }
+
+    private boolean hasAnalytic(Term condition) {
+        return !TermWalker.outermost(List.of(condition), rows::has, SelectPlanner::isAnalytic)
+                .isEmpty();
+    }
+
+    private static boolean isAnalytic(Term term) {
+        return term.operation() instanceof Operation.Supplied
+                && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
+                && !term.uses(Term.Source.AGGREGATE);
     }
 
     /** Appends its key's running results to each row. With keys and no aggregate, only each key's first row passes. */

@@ -90,6 +90,10 @@ public final class AnalyticPlanner {
             List<Term> alike = ready.stream()
                     .filter(term ->
                             kindOf(term) == kindOf(first) && keysOf(term).equals(keysOf(first)))
+                    .filter(term -> rows.terms()
+                            .guards()
+                            .of(term)
+                            .equals(rows.terms().guards().of(first)))
                     .filter(term -> (kindOf(term) != Kind.UNNEST && kindOf(term) != Kind.RANK)
                             || term.operation().equals(first.operation()))
                     .limit(kindOf(first) == Kind.LAG ? MAX_LAGS : Long.MAX_VALUE)
@@ -105,13 +109,25 @@ public final class AnalyticPlanner {
         supply(rows, laterFunctions(rows));
     }
 
-    /** Adds a group's results so far, for a SELECT with no window. */
+    /** Adds a group's results so far, for a SELECT with no window. Those that different COMMIT clauses guard take a step each. */
     public static SelectStream grouped(SelectStream rows, Collection<Term> keys, List<Term> aggregates) {
-        GroupLayout layout = layout(rows, keys, aggregates);
+        List<List<Term>> parts = List.copyOf(aggregates.stream()
+                .collect(Collectors.groupingBy(rows.terms().guards()::of, LinkedHashMap::new, Collectors.toList()))
+                .values());
+        if (parts.size() > 1 && rows.stream().hasResults()) {
+            throw new IllegalArgumentException(
+                    "aggregates over running results are kept together: name them all in COMMIT, or none");
+        }
+        GroupLayout layout = layout(rows, keys, parts.get(0));
         GraphStream next = rows.expiring(rows.partitioned(rows.stream().keyBy(), !keys.isEmpty()))
                 .grouped("aggregate", layout.grouping(), true, output -> rows.keyingIn(output, keys))
                 .noting(step -> step.reading(rows.formulas().readBy(keys)));
-        rows.widen(next, layout.positions(next.schema(), aggregates));
+        rows.widen(next, layout.positions(next.schema(), parts.get(0)));
+        rows.noteKept(parts.get(0));
+        for (List<Term> part : parts.subList(1, parts.size())) {
+            new AnalyticPlanner(rows).running(part, List.copyOf(keys));
+            rows.noteKept(part);
+        }
         return rows;
     }
 
@@ -218,6 +234,9 @@ public final class AnalyticPlanner {
             case RECURRENCE -> recur(terms, rows.expiring(rows.keyBy(keys)));
             case RANK -> RankPlanner.add(rows, terms.get(0), terms.containsAll(laterFunctions(rows)));
             case UNNEST -> unnest(terms);
+        }
+        if (kind != Kind.STAMP && kind != Kind.UNNEST) {
+            rows.noteKept(terms);
         }
         Map<List<Term>, List<Term>> byPeers = new LinkedHashMap<>();
         for (Term term : terms) {

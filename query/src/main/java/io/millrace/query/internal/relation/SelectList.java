@@ -16,6 +16,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** A SELECT's columns, bound. */
 public final class SelectList {
@@ -28,9 +30,12 @@ public final class SelectList {
     public SelectList(Select select, SelectStream rows, Set<Term> keys, boolean windowed) {
         this.isRenamed = rows.planner().script().isRenamed(select);
         Binder binder = rows.binder(new Scope(Scope.Place.SELECT, rows.fields(), aliases, keys, windowed));
+        if (!select.tail().commits().isEmpty()) {
+            rows.terms().guards().noteCommit();
+        }
         long operations = 0;
         for (Select.Item item : select.items()) {
-            for (Term term : add(item, binder)) {
+            for (Term term : rows.terms().guards().within(clausesNaming(item, select), () -> add(item, binder))) {
                 operations += term.size();
             }
             Terms.checkSize(operations, item.span());
@@ -76,6 +81,18 @@ public final class SelectList {
                             + " by: give a name, or a position from 1 to " + columns.size());
         }
         return values().get(number - 1);
+    }
+
+    /** The numbers of the COMMIT clauses that name an item. */
+    private static Set<Integer> clausesNaming(Select.Item item, Select select) {
+        Identifier alias = item.alias();
+        List<Select.Commit> commits = select.tail().commits();
+        return IntStream.range(0, commits.size())
+                .filter(i -> alias != null
+                        && commits.get(i).columns().stream()
+                                .anyMatch(column -> column.text().equalsIgnoreCase(alias.text())))
+                .boxed()
+                .collect(Collectors.toSet());
     }
 
     private List<Term> add(Select.Item item, Binder binder) {

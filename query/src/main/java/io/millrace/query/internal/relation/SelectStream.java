@@ -1,7 +1,9 @@
 package io.millrace.query.internal.relation;
 
+import io.millrace.engine.internal.fluent.GraphCommit;
 import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Provenance;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.query.internal.bind.Binder;
@@ -23,6 +25,7 @@ import io.millrace.row.internal.Column;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,6 +44,7 @@ public final class SelectStream {
     private final QueryOptions options;
     private final Terms terms;
     private final List<Term> later = new ArrayList<>();
+    private final Map<Node, List<Term>> keptBySteps = new LinkedHashMap<>();
     private FieldScope fields;
     private GraphStream stream;
     private TermLayout layout;
@@ -190,8 +194,25 @@ public final class SelectStream {
                         kind,
                         GeneratedNames.detail(kind.toUpperCase(Locale.ROOT), span),
                         Programs.predicate(condition, layout))
+                .failing(canFail(List.of(condition)))
                 .noting(meaning(List.of(condition)));
         later.remove(condition);
+    }
+
+    /** Adds a step that lets these earlier ones keep a row only if the condition is TRUE. */
+    void commit(Span span, Term condition, Collection<Node> steps) {
+        stream = GraphCommit.add(
+                        stream, GeneratedNames.detail(span.text()), Programs.predicate(condition, layout), steps)
+                .noting(meaning(List.of(condition)));
+    }
+
+    /** Notes the terms that the last step has added and keeps state for. */
+    void noteKept(List<Term> kept) {
+        keptBySteps.put(stream.node(), kept);
+    }
+
+    Map<Node, List<Term>> keptBySteps() {
+        return keptBySteps;
     }
 
     /** Projects the stream to these values. It adds no step if the rows are already exactly those. */
@@ -204,6 +225,7 @@ public final class SelectStream {
         return same
                 ? stream
                 : stream.map("select", detail, output, Programs.mapper(values, output, layout))
+                        .failing(canFail(values))
                         .noting(meaning(values))
                         .noting(formulas().of(values, output));
     }
@@ -367,5 +389,16 @@ public final class SelectStream {
                                 Programs.mapper(values, output, layout))
                         .noting(meaning(added)),
                 added);
+    }
+
+    /** Only a plain comparison is known never to. */
+    private boolean canFail(List<Term> values) {
+        return !TermWalker.outermost(
+                        values,
+                        this::has,
+                        term -> term.operation() instanceof Operation.UserFunction
+                                || (term.operation() instanceof Operation.Formula formula
+                                        && (term.kind() != FieldType.Kind.BOOLEAN || formula.hasErrorsOfItsOwn())))
+                .isEmpty();
     }
 }

@@ -97,10 +97,9 @@ public final class FieldReferences {
                 .filter(Select.Grouping::isFlinkWindow)
                 .forEach(window -> visit(window.arguments().get(0), false));
         select.grouping().keys().forEach(key -> visit(key, true));
-        Stream.of(
-                        select.grouping().trigger(),
-                        select.tail().having(),
-                        select.tail().qualify())
+        Stream.concat(
+                        Stream.ofNullable(select.grouping().trigger()),
+                        select.tail().conditions())
                 .forEach(condition -> visit(condition, true));
         select.tail().order().forEach(entry -> visit(entry.expression(), true));
     }

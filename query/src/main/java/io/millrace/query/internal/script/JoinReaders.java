@@ -35,11 +35,9 @@ public final class JoinReaders {
         select.tail().order().forEach(entry -> visit(entry.expression()));
         Stream.ofNullable(select.grouping().window())
                 .forEach(window -> window.children().forEach(this::visit));
-        Stream.of(
-                        select.where(),
-                        select.grouping().trigger(),
-                        select.tail().having(),
-                        select.tail().qualify())
+        Stream.concat(
+                        Stream.of(select.where(), select.grouping().trigger()),
+                        select.tail().conditions())
                 .forEach(this::visit);
     }
 

@@ -265,8 +265,7 @@ public final class RankReaders {
     private static Stream<Expr> expressions(Select select) {
         return Stream.concat(
                 select.items().stream().map(Select.Item::expression),
-                Stream.of(select.where(), select.tail().having(), select.tail().qualify())
-                        .filter(Objects::nonNull));
+                Stream.concat(Stream.ofNullable(select.where()), select.tail().conditions()));
     }
 
     private static Stream<Expr.Call> calls(@Nullable Expr expression) {

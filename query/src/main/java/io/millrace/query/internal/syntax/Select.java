@@ -117,7 +117,18 @@ public record Select(
             List<Ordering> order,
             @Nullable Limit limit,
             @Nullable Expr fill,
-            List<Script.Option> options) {}
+            List<Commit> commits,
+            List<Script.Option> options) {
+        /** The conditions that are tested on its results. */
+        public Stream<Expr> conditions() {
+            return Stream.concat(
+                    Stream.of(having, qualify).filter(Objects::nonNull),
+                    commits.stream().map(Commit::condition));
+        }
+    }
+
+    /** {@code COMMIT columns WHEN condition}. With no column, it guards all that the SELECT keeps. */
+    public record Commit(List<Identifier> columns, Expr condition, Span span) {}
 
     /** One entry of ORDER BY. */
     public record Ordering(Expr expression, boolean descending, boolean nullsFirst) {}

@@ -40,7 +40,8 @@ final class TreeBuilder {
                             "put a SELECT that has a window in parentheses with its own ORDER BY");
                 }
                 limit = tail.limit();
-                tail = new Select.Tail(tail.having(), tail.qualify(), tail.order(), null, tail.fill(), tail.options());
+                tail = new Select.Tail(
+                        tail.having(), tail.qualify(), tail.order(), null, tail.fill(), tail.commits(), tail.options());
             }
             branches.add(branch.select() == null ? enclosed(branch, tail) : select(branch.select(), tail, expressions));
         }
@@ -196,7 +197,7 @@ final class TreeBuilder {
     private Select.Tail tail(List<SqlParser.TailContext> clauses, ExprBuilder expressions) {
         Map<Integer, SqlParser.TailContext> byWord = new HashMap<>();
         for (SqlParser.TailContext clause : clauses) {
-            if (byWord.put(clause.start.getType(), clause) != null) {
+            if (byWord.put(clause.start.getType(), clause) != null && clause.COMMIT() == null) {
                 throw new ValidationException(
                         tokens.span(clause),
                         clause.start.getText().toUpperCase(Locale.ROOT) + " is given twice: keep one");
@@ -218,6 +219,13 @@ final class TreeBuilder {
                 expressions.order(order == null ? null : order.orderBy()),
                 limit == null ? null : new Select.Limit(Long.parseLong(limit.stop.getText()), tokens.span(limit)),
                 fill == null ? null : expressions.expression(fill.expression()),
+                clauses.stream()
+                        .filter(clause -> clause.COMMIT() != null)
+                        .map(clause -> new Select.Commit(
+                                clause.label().stream().map(tokens::name).toList(),
+                                expressions.expression(clause.expression()),
+                                tokens.span(clause)))
+                        .toList(),
                 options(with == null ? null : with.with()));
     }
 

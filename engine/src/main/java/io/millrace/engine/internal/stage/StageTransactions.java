@@ -1,0 +1,90 @@
+package io.millrace.engine.internal.stage;
+
+import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.JobContext;
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.Transactions;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.transaction.Outcome;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Connects the steps of one stage that can take a row back to the later ones that decide on it. */
+final class StageTransactions {
+    private final Transactions transactions;
+    private final EntryContext entryContext;
+    private final Map<Node, Outcome> outcomes = new HashMap<>();
+    private final Map<Node, List<Transactions.Link>> guards = new HashMap<>();
+
+    StageTransactions(JobContext jobContext, EntryContext entryContext) {
+        Plan plan = jobContext.plan();
+        this.entryContext = entryContext;
+        // A replay goes past bad rows, as the recorded job may have.
+        this.transactions = new Transactions(
+                plan.nodes(), plan.badRows().canGoOn() || jobContext.purpose() == JobContext.Purpose.REPLAY);
+        List<OperatorNode> steps = plan.nodes().stream()
+                .filter(OperatorNode.class::isInstance)
+                .map(OperatorNode.class::cast)
+                .toList();
+        steps.stream()
+                .flatMap(step -> step.guarded().stream())
+                .forEach(link -> guards.computeIfAbsent(link.step(), unused -> new ArrayList<>())
+                        .add(link));
+        guards.forEach((step, links) -> outcomes.put(step, new Outcome(links.size())));
+        steps.stream()
+                .flatMap(step -> transactions.undoneBy(step).stream())
+                .forEach(link -> outcomes.computeIfAbsent(link.step(), unused -> new Outcome(0)));
+    }
+
+    @Nullable
+    Outcome outcomeOf(Node step) {
+        return outcomes.get(step);
+    }
+
+    List<Outcome> guardedBy(OperatorNode commit) {
+        return commit.guarded().stream()
+                .map(link -> Objects.requireNonNull(outcomes.get(link.step())))
+                .toList();
+    }
+
+    /** Whether a step's rows reach this later one before they are confirmed. */
+    boolean isBeforeCommit(Node step, Node later) {
+        return guards.getOrDefault(step, List.of()).stream()
+                .anyMatch(link -> link.between().contains(later));
+    }
+
+    /** What to run when a step finds its row bad. */
+    Runnable onBadRowOf(OperatorNode step) {
+        Outcome[] always = undoneBy(step, false);
+        Outcome[] untied = undoneBy(step, true);
+        return () -> {
+            refuse(always);
+            if (entryContext.timing() != EntryContext.TIED) {
+                refuse(untied);
+            }
+        };
+    }
+
+    /** What to run when a step finds its row late. */
+    Runnable onLateRowOf(OperatorNode step) {
+        return transactions.isReplying(step) ? onBadRowOf(step) : () -> {};
+    }
+
+    private Outcome[] undoneBy(OperatorNode step, boolean passingTies) {
+        return transactions.undoneBy(step).stream()
+                .filter(link -> link.passesTies() == passingTies)
+                .map(link -> outcomes.get(link.step()))
+                .toArray(Outcome[]::new);
+    }
+
+    private static void refuse(Outcome[] all) {
+        for (Outcome outcome : all) {
+            outcome.refuse();
+        }
+    }
+}
