@@ -107,16 +107,7 @@ final class SelectPlanner {
     private Relation plan(boolean isResult) {
         Select.Tail tail = select.tail();
         Term where = condition(select.where(), Place.WHERE, "WHERE");
-        bindKeys(list.values());
-        // Bind the list again: keys can refer to its values, and its analytic functions are partitioned by the keys.
-        if (!keys.isEmpty() && list.values().stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED))) {
-            list = new SelectList(select, rows, keys, windowed);
-        }
-        if (RankPlanner.noteBounds(select, rows, from.kind(), list, windowed, this::binder)) {
-            list = new SelectList(select, rows, keys, windowed);
-        }
-        List<Term> values = list.values();
-        values.forEach(value -> counted(value, select.span()));
+        List<Term> values = bindKeysAndList();
         Term trigger = condition(select.grouping().trigger(), Place.HAVING, "TRIGGER WHEN");
         Term having = condition(tail.having(), Place.HAVING, "HAVING");
         Term qualify = condition(tail.qualify(), Place.ORDER_BY, "QUALIFY");
@@ -166,6 +157,7 @@ final class SelectPlanner {
         // A running result is an update, even where its rows come from a file.
         boolean updates = !fires() && !aggregates(results).isEmpty();
         boolean canLeave = isOverResults
+                || !tail.commits().isEmpty()
                 || Stream.of(having, qualify, changed, select.distinct()).anyMatch(Objects::nonNull)
                 || values.stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED));
         return new Relation(
@@ -179,6 +171,19 @@ final class SelectPlanner {
                 updates && !canLeave && values.containsAll(keys)
                         ? keys.stream().map(values::indexOf).collect(Collectors.toSet())
                         : null);
+    }
+
+    private List<Term> bindKeysAndList() {
+        bindKeys(list.values());
+        // Bind the list again: keys can refer to its values, and its analytic functions are partitioned by the keys.
+        if (!keys.isEmpty() && list.values().stream().anyMatch(value -> value.uses(Term.Source.SUPPLIED))) {
+            list = new SelectList(select, rows, keys, windowed);
+        }
+        if (RankPlanner.noteBounds(select, rows, from.kind(), list, windowed, this::binder)) {
+            list = new SelectList(select, rows, keys, windowed);
+        }
+        list.values().forEach(value -> counted(value, select.span()));
+        return list.values();
     }
 
     private void filterAndUnnest(@Nullable Term where, List<Term> results, CommitPlanner commits) {
