@@ -132,7 +132,8 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackages(packagesOf("cli"), packagesOf("server"))
                 .and()
-                .haveNameNotMatching(".*\\.(RegistryClient|JsonClient|HttpAddress)")
+                .haveNameNotMatching(
+                        ".*\\.(Registry(Client|Http|Login|Settings)|TokenIssuer|JsonClient|HttpAddress)(\\$.*)?")
                 .and()
                 // It hands addresses to the reader of the file, as bytes.
                 .haveNameNotMatching(".*\\.MaxMindFile\\$Walk")
