@@ -100,6 +100,23 @@ class HeaderProofTest {
         assertThat(file(lines, DEFAULTS.header(false)).rows()).hasSize(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "TEAM,COACH,WINS/LIONS,SMITH,5/BEARS,JONES,6",
+                "ISO,Population/DE,84/FR,68",
+                "EMPNO,ENAME,JOB,SAL/7369,SMITH,CLERK,800/7499,ALLEN,SALESMAN,1600",
+                "PAIR,RATE/EURUSD,1.08/GBPUSD,1.27",
+                "Make,MPG/BMW,28/Ford,31",
+                "Player,team,goals/Messi,psg,5/Kane,bay,7"
+            })
+    void wordsAboveNumbersMakeAHeaderWithAWarningWhereTheRestIsLikeTheRows(String lines) throws IOException {
+        for (Reading reading : bothWays(lines, DEFAULTS)) {
+            assertThat(reading.rows()).hasSize(2);
+            assertThat(reading.warnings()).singleElement().asString().contains("ReadOptions.header(false)");
+        }
+    }
+
     @Test
     void aWordAboveManyNumbersOutweighsOneCellThatIsLikeItsColumn() throws IOException {
         assertThat(file("ISO,Population" + "/DE,84".repeat(20), DEFAULTS).rows())

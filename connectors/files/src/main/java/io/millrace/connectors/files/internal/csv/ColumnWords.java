@@ -13,6 +13,7 @@ final class ColumnWords {
             Set.of(("account action address age amount ask bid category ccy city class code comment company country"
                             + " count currency cusip customer date datetime day department desc description email event exchange field group"
                             + " iban id industry instrument ip isin item key kind label level location merchant message month name note notes number"
+                            + " airport brand color colour continent gender genre language nation salary species"
                             + " phone price product px qty quantity reason region role score sector security side size sku source state status sym symbol tag text"
                             + " ticker time timestamp title ts type unit url user username value venue volume word year")
                     .split(" "));

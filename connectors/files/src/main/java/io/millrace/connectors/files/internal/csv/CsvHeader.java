@@ -37,6 +37,7 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
     private static final Pattern FIX_MESSAGE = Pattern.compile("8=FIXT?\\.\\d\\.\\d");
     private static final Pattern SPACES = Pattern.compile("[\\u00A0\\u202F\\uFEFF]|\\r\\n|[\\r\\n]");
     private static final Remedy AS_HEADER = FileRemedies.HEADER.advise("read it as the header with", "yes");
+    private static final Remedy AS_ROW = FileRemedies.HEADER.advise("read it as a row with", "no");
     private static final Remedy BY_LINES = FileRemedies.FORMAT.advise("read a log's lines with", "lines");
 
     /** Reads the header, if there is one, and leaves the input at the first row. An empty input gives no names. */
@@ -76,7 +77,12 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
             input.rewind(layout.withoutHeader().start(settings));
             return absent(names, isWholeSchema, settings, where);
         }
-        if (verdict == HeaderEvidence.Verdict.UNKNOWN) {
+        if (verdict == HeaderEvidence.Verdict.LIKELY_HEADER) {
+            settings.warn(
+                    where + ", " + FileMessages.quote(text) + ","
+                            + " has words above numbers, and is taken for a header",
+                    AS_ROW);
+        } else if (verdict == HeaderEvidence.Verdict.UNKNOWN) {
             doubt(where + ", " + FileMessages.quote(text) + ",", evidence, settings);
         }
         layout.warnOfTitles(settings);
@@ -123,15 +129,14 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
     }
 
     private static void doubt(String line, HeaderEvidence evidence, ReadSettings settings) throws IOException {
-        Remedy asRow = FileRemedies.HEADER.advise("read it as a row with", "no");
         if (!evidence.isLoneLowerCase()) {
             throw new DiagnosedIOException(
                     line + " may be a header or a row, and nothing in the file or the query shows which",
                     AS_HEADER,
-                    asRow,
+                    AS_ROW,
                     BY_LINES);
         }
-        settings.warn(line + " has no row below it, and is taken for a header", asRow);
+        settings.warn(line + " has no row below it, and is taken for a header", AS_ROW);
     }
 
     /** With the columns that the rows have past the header's end, which a whole schema may name. */

@@ -22,6 +22,11 @@ final class HeaderEvidence {
             "[-?.*_\\u2013\\u2014]+|#[a-z/0]+[!?]|n\\.[ad]\\.?|\\(?(null|blank|empty|missing|unknown|undefined|pending|tb[ad])\\)?",
             Pattern.CASE_INSENSITIVE);
 
+    /** What a row may say in place of a number. Some name columns too. */
+    private static final Pattern NO_NUMBER = Pattern.compile(
+            "mkt|market|halt(ed)?|suspended|closed|cancell?ed|absent|err(or)?|fail(ed)?|invalid|bad|oops|free|off(line)?|timeout|dn[fs]|x+|abc|zero|one|two|three|four|five|six|seven|eight|nine|ten",
+            Pattern.CASE_INSENSITIVE);
+
     private static final int MANY_VALUES = 20;
 
     private final ReadSettings settings;
@@ -32,6 +37,8 @@ final class HeaderEvidence {
 
     enum Verdict {
         HEADER,
+        /** Its words above numbers make it one, though its other cells are written as their columns are. */
+        LIKELY_HEADER,
         ROW,
         UNKNOWN
     }
@@ -106,7 +113,12 @@ final class HeaderEvidence {
         if (isLikeRows || areNumbered(used)) {
             return Verdict.ROW;
         }
-        return settings.placement().mayRead().stream().anyMatch(isCell) ? Verdict.HEADER : Verdict.UNKNOWN;
+        if (settings.placement().mayRead().stream().anyMatch(isCell)) {
+            return Verdict.HEADER;
+        }
+        return count(Candidate::namesValues) > 0 && count(Candidate::suggestsRow) == 0
+                ? Verdict.LIKELY_HEADER
+                : Verdict.UNKNOWN;
     }
 
     /** Whether it is all that the input has, and is written as programs write names. */
@@ -255,6 +267,18 @@ final class HeaderEvidence {
         /** Whether it is the one word of a long column. */
         boolean headsManyValues() {
             return standsOut() && text.length() > 1 && values == filled && values >= MANY_VALUES;
+        }
+
+        boolean namesValues() {
+            return standsOut() && values == filled && look != Look.CODE;
+        }
+
+        /** Whether it is a value, may stand for one, or has more in common with its column than a letter case. */
+        boolean suggestsRow() {
+            return (!isWord() && !text.isEmpty())
+                    || recurs
+                    || text.length() == 1
+                    || (standsOut() ? NO_NUMBER.matcher(text).matches() : look == Look.CODE && isWrittenAsBelow());
         }
 
         boolean isWrittenAsBelow() {
