@@ -8,9 +8,11 @@ import com.sun.management.ThreadMXBean;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Replay;
+import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.query.QueryRun;
@@ -20,6 +22,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.net.InetAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -28,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -222,6 +226,14 @@ class GeoIpTest {
         assertThat(errorOf("geoip(ip)", visits)).contains("no sound MaxMind DB file");
         assertThat(errorOf("geoip(ip)", Files.write(folder.resolve("a.gz"), new byte[] {0x1F, (byte) 0x8B, 8})))
                 .contains("unpack it");
+        byte[] sound = Files.readAllBytes(city);
+        byte[] tar = new byte[512 + sound.length];
+        System.arraycopy(sound, 0, tar, 512, sound.length);
+        assertThat(errorOf("geoip(ip)", Files.write(folder.resolve("shifted.mmdb"), tar)))
+                .contains("no sound");
+        System.arraycopy("ustar".getBytes(StandardCharsets.US_ASCII), 0, tar, 257, 5);
+        assertThat(errorOf("geoip(ip)", Files.write(folder.resolve("a.tar"), tar)))
+                .contains("unpack it");
         Path loop = new MmdbWriter(4, 24).put(new byte[4], 3, 0).write(folder.resolve("loop.mmdb"));
         assertThat(errorOf("geoip(ip)", loop)).contains("deeper than an address");
     }
@@ -271,6 +283,43 @@ class GeoIpTest {
                                 "csv")
                         .out())
                 .isEqualTo("c\nCH\nCH\nCH\n");
+    }
+
+    @Test
+    void aDamagedCopyIsFoundAndAStartMendsIt() throws IOException {
+        Path journal = folder.resolve("journal");
+        visit(city, journal);
+        Path copy = Files.writeString(
+                journal.resolve("files").resolve(ReferenceFile.of(city).sha256()), "x");
+        Ran check = Ran.command("journal", "check", journal);
+        assertThat(check.exit()).isOne();
+        assertThat(check.out() + check.err()).contains(copy + " is damaged");
+        visit(city, journal);
+        assertThat(Ran.command("journal", "check", journal).exit()).isZero();
+    }
+
+    @Test
+    void aCopyGoesAfterItsEntries() throws Exception {
+        Path journal = folder.resolve("journal");
+        Path monthly = folder.resolve("monthly.mmdb");
+        for (String code : List.of("AA", "BB", "CC")) {
+            try (Job job = countries(MmdbWriter.ofCountry(monthly, code))
+                    .start(JobOptions.inline()
+                            .journal(JournalOptions.in(journal).retainBytes(1 << 16)))) {
+                Publisher ips = job.publisher("ips");
+                for (int i = 0; i < (code.equals("CC") ? 1 : 5); i++) {
+                    ips.row().set(IPS.stringField("ip"), "10.0.0.1" + " ".repeat(70_000));
+                    ips.publish();
+                    job.checkpoint();
+                }
+            }
+        }
+        try (Stream<Path> copies = Files.list(journal.resolve("files"))) {
+            assertThat(copies).hasSize(2);
+        }
+        assertThat(Ran.command("journal", "check", journal).exit()).isZero();
+        assertThat(Ran.command("replay", journal, "--output-format", "csv").out())
+                .endsWith("CC,1\n");
     }
 
     @Test

@@ -127,7 +127,7 @@ public interface JournalReader {
     /** The pipeline that ran last, if one has. It throws {@code JournalException} for damage. */
     Optional<PipelineDescription> lastPipeline();
 
-    /** The pipelines whose outputs stand, in the order of their entries. */
+    /** The pipelines whose outputs stand and whose entries are still kept, in the order of their entries. */
     List<PipelineDescription> pipelines() throws IOException;
 
     /** The journal's copies of the files that one of its pipelines looked values up in. */

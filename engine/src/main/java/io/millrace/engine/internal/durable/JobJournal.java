@@ -191,8 +191,7 @@ public final class JobJournal implements RestoringJournal {
                         .toList(),
                 List.of());
         PipelineVersion version = recovery.restore(runner);
-        ReferenceCopies.keep(
-                lock.folder().path(), runner.jobContext().plan().code().files());
+        ReferenceCopies.keep(recovery.history, runner.jobContext().plan().code().files());
         checkpointer = earlier.checkpointer;
         running = new Running(
                 runner.jobContext(),
@@ -369,7 +368,7 @@ public final class JobJournal implements RestoringJournal {
         warnOfGaps(job.jobContext, openings, moved.keySet());
         PipelineVersion version =
                 job.version.with(new PipelineVersion.Openings(recovery.from().sequence(), moved));
-        ReferenceCopies.keep(lock.folder().path(), job.jobContext.plan().code().files());
+        ReferenceCopies.keep(recovery.history, job.jobContext.plan().code().files());
         lastRun.begin(version);
         if (!version.saysAnything() && !recovery.history.endsInEarlierRelease()) {
             return recovery.history;

@@ -6,6 +6,7 @@ import io.millrace.row.internal.Suggestions;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -104,11 +105,10 @@ public final class GeoIpFiles {
         try {
             return new GeoIpTable(new MaxMindFile(content), new RecordPaths(value));
         } catch (IOException | RuntimeException e) {
-            boolean isGzip = content.length > 1 && content[0] == 0x1F && content[1] == (byte) 0x8B;
             throw new IllegalArgumentException(
                     file.path()
-                            + (isGzip
-                                    ? " is compressed: unpack it, and name the .mmdb file"
+                            + (isArchive(content)
+                                    ? " is an archive: unpack it, and name the .mmdb file"
                                     : " is no sound MaxMind DB file (" + e.getMessage()
                                             + "): download the .mmdb file again"),
                     e);
@@ -116,6 +116,12 @@ public final class GeoIpFiles {
             throw new IllegalArgumentException(
                     "MaxMind's reader is not on the class path: add com.maxmind.db:maxmind-db", e);
         }
+    }
+
+    /** Of gzip, zip or tar. */
+    private static boolean isArchive(byte[] content) {
+        String start = new String(content, 0, Math.min(content.length, 512), StandardCharsets.ISO_8859_1);
+        return start.startsWith("\u001f\u008b") || start.startsWith("PK\3\4") || start.startsWith("ustar", 257);
     }
 
     private static byte[] contentOf(ReferenceFile file) {

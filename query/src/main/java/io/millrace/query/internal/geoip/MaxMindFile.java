@@ -54,6 +54,11 @@ final class MaxMindFile {
             throw new IOException("it is too short for its " + metadata.nodeCount() + " nodes");
         }
         this.nodes = (int) metadata.nodeCount();
+        // With bytes added or lost before them, the nodes could still lead to records, but to wrong ones.
+        int treeEnd = nodes * (metadata.recordSize() / 4);
+        if (bytes.getLong(treeEnd) != 0 || bytes.getLong(treeEnd + Long.BYTES) != 0) {
+            throw new IOException("its tree doesn't end where it should");
+        }
     }
 
     /** {@code numbers} gets each record once, and gives the number of its value, or a negative one for none. Neighbours of one value become one network. */

@@ -3,6 +3,8 @@ package io.millrace.engine.internal.durable.format;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.JournalFolder;
+import io.millrace.journal.internal.LogPosition;
+import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -91,6 +93,16 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
             }
         }
         return spans;
+    }
+
+    /** The last span, and those of which the log still has an entry. */
+    public List<Span> keptSpans() throws IOException {
+        long gone = isWhole()
+                ? 0
+                : LogSnapshot.startOf(folder, folder.segments().get(0))
+                        .map(LogPosition::sequence)
+                        .orElse(0L);
+        return spans().stream().filter(span -> span.to > gone).toList();
     }
 
     /** The span of the pipeline that ran last. */

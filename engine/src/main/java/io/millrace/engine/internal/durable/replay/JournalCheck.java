@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.replay;
 
 import io.millrace.engine.Replay;
+import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.journal.internal.DamageException;
 import io.millrace.journal.internal.ForcedMark;
@@ -29,6 +30,7 @@ final class JournalCheck {
             if (log.end().sequence() > 0) {
                 history.writerOf(log.end().sequence());
             }
+            faults.addAll(ReferenceCopies.faultsOf(history));
         } catch (DamageException e) {
             faults.add(String.valueOf(e.getMessage()));
         }

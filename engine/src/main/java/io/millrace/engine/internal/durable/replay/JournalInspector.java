@@ -43,7 +43,9 @@ public record JournalInspector(Path path) implements JournalReader {
 
     @Override
     public List<PipelineDescription> pipelines() throws IOException {
-        return history().spans().stream().map(span -> span.version().pipeline()).toList();
+        return history().keptSpans().stream()
+                .map(span -> span.version().pipeline())
+                .toList();
     }
 
     @Override
