@@ -102,6 +102,7 @@ class TypeStreamTest extends ServerTest {
         topics.create("cdc", 1, Map.of("retention.ms", "-1"));
         send("cdc", 1, "1", "{'before':null,'after':{'id':1,'city':'Oslo'},'op':'c'}");
         send("cdc", 2, "1", "{'before':{'id':1},'after':{'id':1,'city':'Rome'},'op':'u'}");
+        send("cdc", 3, "2", "{'before':null,'after':{'id':2,'city':'Graz'},'op':'c'}");
         send("cdc", 3, "2", "{'before':{'id':2},'after':null,'op':'d'}");
         send("cdc", 4, "3", "{'before':null,'after':{'id':3,'city':'Bern'},'op':'c'}");
         try (Database database = Database.start()) {
@@ -278,7 +279,7 @@ class TypeStreamTest extends ServerTest {
                     .map(object -> object.at("/properties/city").asText() + " "
                             + object.at("/properties/at").asLong() + " "
                             + object.at("/vector/1").asDouble())
-                    .containsExactlyInAnyOrder("Rome 2000 0.5", "Oslo 2000 0.5");
+                    .containsExactly("Rome 2000 0.5");
 
             topics.create("towns", 1, Map.of("retention.ms", "-1"));
             send("towns", 1, "a", "{'city':'Bern'}");
@@ -300,7 +301,7 @@ class TypeStreamTest extends ServerTest {
 
     @Test
     @Tag("slow")
-    void anIndexLosesADeletedRowOnlyWhereItsSinkAsks() throws Exception {
+    void anIndexLosesADeletedRowUnlessItsSinkIgnoresDeletes() throws Exception {
         assumeTrue(SearchServer.isInstalled(), SearchServer.MISSING);
         sendChanges("shops");
         try (SearchServer search = SearchServer.start()) {
@@ -309,19 +310,22 @@ class TypeStreamTest extends ServerTest {
                     .setOtherKind("elasticsearch")
                     .setAddress(URI.create(search.address("any")).getAuthority())
                     .build());
-            for (String name : List.of("delete", "ignore")) {
+            search.call("PUT", "/delete/_doc/1", "{\"theirs\":\"kept\"}");
+            for (String name : List.of("delete", "ignore", "")) {
+                String index = name.isEmpty() ? "unsaid" : name;
                 apply(chain(
-                        name,
+                        index,
                         "in 'postgresSource':{'topicPath':'/dev/kafka/local/topics/shops'}",
-                        "out 'elasticsearchSink':{'connectionId':'e','indexName':'" + name
+                        "out 'elasticsearchSink':{'connectionId':'e','indexName':'" + index
                                 + "','documentIdStrategy':'RECORD_KEY','writeMethod':'UPSERT','behaviorOnNullValues':'"
                                 + name.toUpperCase(Locale.ROOT) + "'}"));
-                served.awaitRowsIn(name, 4);
-                served.api.stopJob(Served.named(name));
+                served.awaitRowsIn(index, 4);
+                served.api.stopJob(Served.named(index));
             }
+            assertThat(search.documents("unsaid")).containsOnlyKeys("1");
             assertThat(search.documents("delete")).containsOnlyKeys("1");
             assertThat(search.documents("ignore")).containsOnlyKeys("1", "2");
-            assertThat(search.documents("delete").toString()).contains("Rome");
+            assertThat(search.documents("delete").toString()).contains("Rome", "kept");
         }
     }
 

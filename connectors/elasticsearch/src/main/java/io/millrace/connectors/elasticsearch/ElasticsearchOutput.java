@@ -12,11 +12,13 @@ public final class ElasticsearchOutput {
     private final HttpAddress address;
     private final ClientSettings settings;
     private final List<String> key;
+    private final boolean merges;
 
-    private ElasticsearchOutput(HttpAddress address, ClientSettings settings, List<String> key) {
+    private ElasticsearchOutput(HttpAddress address, ClientSettings settings, List<String> key, boolean merges) {
         this.address = address;
         this.settings = settings;
         this.key = key;
+        this.merges = merges;
     }
 
     /**
@@ -25,17 +27,22 @@ public final class ElasticsearchOutput {
      * @param address {@code elasticsearch://HOST:PORT/INDEX}, the same with {@code opensearch:}, or the index's URL
      */
     public static ElasticsearchOutput of(String address) {
-        return new ElasticsearchOutput(IndexAddresses.parse(address), ClientSettings.none(), List.of());
+        return new ElasticsearchOutput(IndexAddresses.parse(address), ClientSettings.none(), List.of(), false);
     }
 
     /** With the client's settings, such as {@code apiKey}, {@code user}, {@code password} and {@code caFile}. */
     public ElasticsearchOutput settings(ClientSettings client) {
-        return new ElasticsearchOutput(address, client, key);
+        return new ElasticsearchOutput(address, client, key, merges);
     }
 
     /** Makes these fields the document's id, so that a row replaces the one of its key, and a table's delete removes it. */
     public ElasticsearchOutput key(String... fields) {
-        return new ElasticsearchOutput(address, settings, List.of(fields));
+        return new ElasticsearchOutput(address, settings, List.of(fields), merges);
+    }
+
+    /** With a key, keeps those fields of a document that its row lacks, such as another program's. It reads each document before it writes it. */
+    public ElasticsearchOutput merge() {
+        return new ElasticsearchOutput(address, settings, key, true);
     }
 
     /**
@@ -43,6 +50,6 @@ public final class ElasticsearchOutput {
      * {@code millrace-positions}, and no crash loses or doubles a row.
      */
     public Sink sink() {
-        return Sink.committingTo(IndexStore.destination(address.with(settings), key));
+        return Sink.committingTo(IndexStore.destination(address.with(settings), key, merges));
     }
 }

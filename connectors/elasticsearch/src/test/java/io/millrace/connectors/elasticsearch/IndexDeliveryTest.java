@@ -156,6 +156,35 @@ class IndexDeliveryTest extends WithSearchServer {
     }
 
     @Test
+    void aMergeKeepsOtherFieldsThroughARaceAndALateRequest() throws Exception {
+        call("PUT", "/" + index + "/_doc/a", "{'v':0}");
+        try (HttpFront front = HttpFront.before(server.url())) {
+            AtomicReference<HttpFront.Call> first = new AtomicReference<>();
+            front.answerBy(call -> {
+                if (call.path().contains("_bulk") && first.compareAndSet(null, call)) {
+                    call("PUT", "/" + index + "/_doc/a", "{'v':0,'theirs':12345678901234567890.10}");
+                }
+                return front.pass(call);
+            });
+            write(through(front).key("k").merge(), PAIR, "a", 1, "b", 2);
+            assertThat(sources())
+                    .containsExactly("{'v':1,'theirs':12345678901234567890.10,'k':'a'}", "{'k':'b','v':2}");
+            write(output().key("k").merge(), PAIR, "a", 3, "b", 4);
+            front.pass(first.get());
+        }
+        assertThat(pairs()).isEqualTo(Map.of("a", 3L, "b", 4L));
+        call("POST", "/" + index + "/_bulk", "{'delete':{'_id':'a'}}\n{'delete':{'_id':'b'}}\n");
+        Map<String, Long> table = new HashMap<>();
+        SplittableRandom random = new SplittableRandom(2);
+        for (int i = 0; i < 2; i++) {
+            try (Job job = start(output().key("k").merge(), CHANGES, journaled())) {
+                change(job, table, random, 100);
+            }
+        }
+        assertThat(pairs()).isEqualTo(table);
+    }
+
+    @Test
     void anotherWritersVersionIsOvertakenWithAWarningOrRefused() throws Exception {
         long inAnHourUs = Instant.now().plusSeconds(3600).toEpochMilli() * 1000;
         call("PUT", "/" + index + "/_doc/a?version_type=external&version=" + inAnHourUs, "{'v':0}");

@@ -53,7 +53,7 @@ class IndexMappingTest extends WithSearchServer {
                 Instant.parse("1965-01-01T00:00:00Z"),
                 "x".repeat(40_000),
                 new byte[0],
-                "7");
+                "{\"a\":1.5}");
         write(output(), every, new Object[9]);
 
         assertThat(sources())
@@ -69,6 +69,7 @@ class IndexMappingTest extends WithSearchServer {
                 "{'term':{'wide.keyword':'-12345678901234567890.5000'}}",
                 "{'range':{'at':{'gt':'2025-03-03T14:30:00.123456788Z'}}}",
                 "{'range':{'at.millis':{'lt':'1966-01-01'}}}",
+                "{'range':{'doc.a':{'gt':1.25}}}",
                 "{'match':{'text':'Z\u00d6E'}}",
                 "{'prefix':{'text.keyword':'z\u00f6e'}}")) {
             assertThat(call("POST", "/" + index + "/_count", "{'query':" + query + "}")
@@ -125,6 +126,33 @@ class IndexMappingTest extends WithSearchServer {
         assertRefused("o", FieldType.JSON, "[{\"n\":1}]", "[{\"n\":[1.5]}]", "maps 'o.n' as long");
         assertRefused("o.n", FieldType.DOUBLE, 2, 2.5, "maps 'o.n' as long");
         assertThat(sources()).hasSize(9);
+    }
+
+    @Test
+    void everyPartOfJsonCanBeSearchedFor() throws Exception {
+        call("PUT", "/" + index, "{'mappings':{'dynamic_templates':[{'own':{'match':'ip','mapping':{'type':'ip'}}}]}}");
+        Schema nested = Schema.builder().json("tags").json("o").build();
+        write(
+                output(),
+                nested,
+                "[\"a\",\"b\"]",
+                "{\"p\":101,\"id\":9007199254740992,\"on\":\"2025-01-01\",\"ip\":\"10.0.0.1\"}");
+        write(output(), nested, "\"c\"", "{\"p\":101.75,\"id\":9007199254740993,\"on\":\"never\"}");
+        assertThat(sources()).hasSize(2);
+        for (String query : List.of(
+                "{'term':{'tags.keyword':'b'}}",
+                "{'range':{'o.p':{'gt':101.5}}}",
+                "{'term':{'o.id.keyword':'9007199254740993'}}",
+                "{'match':{'o.on':'never'}}",
+                "{'term':{'o.ip':'10.0.0.0/8'}}")) {
+            assertThat(call("POST", "/" + index + "/_count", "{'query':" + query + "}")
+                            .path("count")
+                            .asInt())
+                    .as(query)
+                    .isOne();
+        }
+        assertThatThrownBy(() -> write(output(), nested, "[]", "{\"p\":\"high\"}"))
+                .hasMessageContainingAll("won't take the row", "o.p");
     }
 
     @Test

@@ -91,7 +91,6 @@ final class NodeReader {
                     node.get("id").orElseThrow().text(),
                     kind,
                     node.get(kind).map(PipelineFiles::settingsOf).orElse(NodeSettings.NONE));
-            TypeStreamNodes.warnOfDifferences(read, problems);
             return problems.errors() > errors ? standIn : Optional.of(read);
         } catch (ValidationException refused) {
             problems.add(id, "", refused);

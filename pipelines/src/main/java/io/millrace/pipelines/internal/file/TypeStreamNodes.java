@@ -1,10 +1,8 @@
 package io.millrace.pipelines.internal.file;
 
-import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.NodeSettings;
-import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import java.util.List;
@@ -19,20 +17,10 @@ final class TypeStreamNodes {
     /** The setting of a sink that asks for deletes. */
     static final String TAKES_DELETES = "takesDeletes";
 
-    /** The setting of a sink that asks for each row to be merged into its document. */
-    private static final String MERGES = "merges";
+    /** The setting of a sink that asks for no deletes, though it has a key. */
+    static final String IGNORES_DELETES = "ignoresDeletes";
 
     private TypeStreamNodes() {}
-
-    static void warnOfDifferences(FlowNode node, ProblemCollector problems) {
-        if (node.settings().has(MERGES)) {
-            problems.add(
-                    Problem.Level.WARNING,
-                    node,
-                    "writeMethod",
-                    "writeMethod UPSERT inserts a document or replaces it whole, so a field that another program has added to it goes: give this pipeline an index of its own");
-        }
-    }
 
     /** Those of any other kind stay as they are. */
     static NodeSettings settingsOf(String kind, NodeSettings given) {
@@ -100,7 +88,8 @@ final class TypeStreamNodes {
                 .with("path", pathOf(given, "elasticsearch", "indexes", "indexName"))
                 .withFlag(FlowNode.SKIPS_TOMBSTONES, true)
                 .withFlag(BY_RECORD_KEY, hasKey)
-                .withFlag(MERGES, hasKey && given.is("writeMethod", "UPSERT"))
+                .withFlag(IGNORES_DELETES, given.is("behaviorOnNullValues", "IGNORE"))
+                .withFlag("merge", hasKey && given.is("writeMethod", "UPSERT"))
                 .with(TAKES_DELETES, deletes);
     }
 

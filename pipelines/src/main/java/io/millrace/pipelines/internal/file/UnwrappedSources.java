@@ -18,7 +18,7 @@ import java.util.Set;
 
 /**
  * Decides what TypeStream's sources of change events give. There, each insert and update is an event, and a delete is dropped. That stands where some
- * node counts events or writes them out. Elsewhere the source is a table's changes, which views and lookups follow.
+ * node counts events or writes them out. Elsewhere the source is a table's changes, which views, lookups and keyed sinks follow.
  */
 final class UnwrappedSources {
     private UnwrappedSources() {}
@@ -59,7 +59,7 @@ final class UnwrappedSources {
         for (FlowNode reader : readers) {
             if (reader.settings().has(TypeStreamNodes.TAKES_DELETES)) {
                 problems.add(Problem.Level.ERROR, reader, "", message);
-            } else if (reader.kind() == Kind.VIEW && !takesEvents(reader)) {
+            } else if ((reader.kind() == Kind.VIEW || reader.kind() == Kind.SINK) && !takesEvents(reader)) {
                 problems.add(Problem.Level.WARNING, reader, "", message);
             }
         }
@@ -89,9 +89,15 @@ final class UnwrappedSources {
             case WINDOW, SQL -> true;
             case JOIN -> !looksUp(node);
             case VIEW -> node.settings().flag("enableWindowing");
-            case SINK -> !node.settings().has(TypeStreamNodes.TAKES_DELETES);
+            case SINK -> !followsDeletes(node.settings());
             default -> false;
         };
+    }
+
+    private static boolean followsDeletes(NodeSettings sink) {
+        return sink.has("key")
+                && sink.value("mode").orElse("upsert").equals("upsert")
+                && !sink.has(TypeStreamNodes.IGNORES_DELETES);
     }
 
     private static boolean looksUp(FlowNode node) {

@@ -40,9 +40,11 @@ final class BulkWriter {
     private final JsonClient client;
     private final String path;
     private final String target;
+    private final boolean merges;
     private long version;
 
-    BulkWriter(JsonClient client, String path, String target) {
+    BulkWriter(JsonClient client, String path, String target, boolean merges) {
+        this.merges = merges;
         this.client = client;
         this.path = path;
         this.target = target;
@@ -51,7 +53,8 @@ final class BulkWriter {
     /** A data stream only takes new documents, with no version. */
     List<Rejection> send(List<Document> documents, boolean isDataStream) throws IOException {
         String action = "write to " + target;
-        JsonReply reply = client.send("POST", path + QUERY, "application/x-ndjson", bodyOf(documents, isDataStream));
+        byte[] body = merges ? BulkMerge.bodyOf(documents, client, path, target) : bodyOf(documents, isDataStream);
+        JsonReply reply = client.send("POST", path + QUERY, "application/x-ndjson", body);
         if (reply.status() == JsonReply.TOO_LARGE) {
             throw new DocumentStore.TooLargeException(reply);
         }
@@ -71,6 +74,12 @@ final class BulkWriter {
             }
             if (item.path("status").asInt() != JsonReply.CONFLICT) {
                 rejections.add(rejectionOf(documents.get(i), item));
+            } else if (merges) {
+                rejections.add(new Rejection(
+                        documents.get(i),
+                        true,
+                        "the document " + DocumentValues.shown(documents.get(i).id())
+                                + " was changed as the row was merged into it"));
             } else if (!isDataStream) {
                 // In a data stream it is a repeat, since no other run has these ids.
                 outdated.add(documents.get(i));

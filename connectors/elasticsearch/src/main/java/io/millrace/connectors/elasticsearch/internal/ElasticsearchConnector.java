@@ -13,6 +13,8 @@ import java.util.Set;
 /** Indexes, at an address or under a named connection. */
 public class ElasticsearchConnector implements ConnectorFactory {
     private static final int ORDER = 10;
+    private static final ConnectorOption<Boolean> MERGE = ConnectorOption.bool(
+            "merge", "An index's document keeps the fields that its row lacks. Default: the row replaces it.");
 
     private final ServerKind kind;
 
@@ -51,7 +53,7 @@ public class ElasticsearchConnector implements ConnectorFactory {
 
     @Override
     public List<ConnectorOption<?>> sinkOptions() {
-        return List.of(ConnectorOption.KEY);
+        return List.of(ConnectorOption.KEY, MERGE);
     }
 
     @Override
@@ -68,6 +70,7 @@ public class ElasticsearchConnector implements ConnectorFactory {
     public Sink sink(Endpoint endpoint) {
         return Sink.committingTo(IndexStore.destination(
                 IndexAddresses.parse(endpoint.address()).with(endpoint.client()),
-                endpoint.get(ConnectorOption.KEY).orElse(List.of())));
+                endpoint.get(ConnectorOption.KEY).orElse(List.of()),
+                endpoint.get(MERGE).orElse(false)));
     }
 }

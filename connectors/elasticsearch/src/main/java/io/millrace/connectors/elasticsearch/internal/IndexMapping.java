@@ -1,17 +1,23 @@
 package io.millrace.connectors.elasticsearch.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.connectors.http.internal.JsonClient;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.JsonField;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /** The mapping that a schema's fields get. A server that is left to guess takes a price of 101 for a whole number. */
 final class IndexMapping {
@@ -36,6 +42,19 @@ final class IndexMapping {
 
     /** The most characters that surely fit the 32,766 bytes of a term. */
     private static final int MAX_KEYWORD_CHARS = 8191;
+
+    private static final String TEMPLATES = "dynamic_templates";
+
+    /** What a part of JSON is mapped as, by what the server takes its first value for. A later one may have a fraction, or be no date. */
+    private static final SortedMap<String, FieldType> PARTS = new TreeMap<>(Map.of(
+            "long",
+            FieldType.decimal(LONG_DIGITS, 1),
+            "double",
+            FieldType.decimal(LONG_DIGITS, 1),
+            "string",
+            FieldType.STRING,
+            "date",
+            FieldType.STRING));
 
     private IndexMapping() {}
 
@@ -78,12 +97,42 @@ final class IndexMapping {
         return takesAll ? JsonClient.object().put("enabled", false) : find(outer, name.substring(dot + 1));
     }
 
-    /** The request that adds these fields. */
-    static ObjectNode of(List<Field> fields) {
-        ObjectNode mapping = JsonClient.object();
-        ObjectNode properties = mapping.putObject("properties");
-        fields.forEach(field -> properties.set(field.name(), of(field.type())));
-        return mapping;
+    /** The request that adds what a mapping lacks for these fields. It is empty if that is nothing. */
+    static ObjectNode additions(List<Field> fields, JsonNode mapping) {
+        ObjectNode request = JsonClient.object();
+        // A request's templates replace the index's, and the first that fits a part counts.
+        ArrayNode templates = request.arrayNode();
+        mapping.path(TEMPLATES).forEach(templates::add);
+        for (Field field : fields) {
+            JsonNode found = find(mapping, field.name());
+            if (!(field instanceof JsonField)) {
+                if (found.isMissingNode()) {
+                    request.withObjectProperty("properties").set(field.name(), of(field.type()));
+                }
+            } else if (takesNewParts(found)) {
+                PARTS.forEach((shape, type) -> addTemplate(templates, field.name(), shape, type));
+            }
+        }
+        return templates.size() > mapping.path(TEMPLATES).size() ? request.set(TEMPLATES, templates) : request;
+    }
+
+    private static boolean takesNewParts(JsonNode mapping) {
+        return mapping.path("type").asText("object").matches("object|nested")
+                && mapping.path("enabled").asBoolean(true)
+                && mapping.path("dynamic").asText("true").equals("true");
+    }
+
+    private static void addTemplate(ArrayNode templates, String field, String shape, FieldType type) {
+        String name = "millrace " + shape + " in " + field;
+        if (templates.findValue(name) == null) {
+            templates
+                    .addObject()
+                    .putObject(name)
+                    .put("match_pattern", "regex")
+                    .put("path_match", Pattern.quote(field) + "(\\..*)?")
+                    .put("match_mapping_type", shape)
+                    .set("mapping", of(type));
+        }
     }
 
     /** With ignore_malformed, NaN or a time before 1970 stays in the source, where the server would refuse its row. */
@@ -96,8 +145,7 @@ final class IndexMapping {
             case TIMESTAMP -> with(typed("date_nanos").put("ignore_malformed", true), "millis", typed("date"));
             case STRING -> with(typed("text"), "keyword", typed("keyword").put("ignore_above", MAX_KEYWORD_CHARS));
             case BYTES -> typed("binary");
-            // Nothing else takes values of every shape.
-            case JSON -> typed("object").put("enabled", false);
+            case JSON -> throw new IllegalArgumentException("JSON is mapped part by part");
         };
     }
 

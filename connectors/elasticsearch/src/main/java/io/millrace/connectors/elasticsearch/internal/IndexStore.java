@@ -1,6 +1,7 @@
 package io.millrace.connectors.elasticsearch.internal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.connectors.http.internal.Document;
 import io.millrace.connectors.http.internal.DocumentDestination;
 import io.millrace.connectors.http.internal.DocumentStore;
@@ -51,12 +52,16 @@ public final class IndexStore implements DocumentStore {
 
     private List<MappedField> fields = List.of();
 
-    private IndexStore(HttpAddress address, List<String> key) {
+    private IndexStore(HttpAddress address, List<String> key, boolean merges) {
+        if (merges && key.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "a row is merged into the document of its key, and " + address.item() + " has none: give a key");
+        }
         this.address = address;
         this.key = key;
         this.client = new JsonClient(address);
         this.path = "/" + JsonClient.segment(address.item());
-        this.bulk = new BulkWriter(client, path, "the index " + address.item());
+        this.bulk = new BulkWriter(client, path, "the index " + address.item(), merges);
         this.positions = new PositionIndex(client, address.settings());
         if (positions.name().equals(address.item())) {
             throw new IllegalArgumentException(
@@ -65,8 +70,8 @@ public final class IndexStore implements DocumentStore {
     }
 
     /** Refuses bad settings with an {@link IllegalArgumentException}. */
-    public static Destination destination(HttpAddress address, List<String> key) {
-        return new DocumentDestination(new IndexStore(address, key), key);
+    public static Destination destination(HttpAddress address, List<String> key, boolean merges) {
+        return new DocumentDestination(new IndexStore(address, key, merges), key);
     }
 
     static void create(JsonClient client, String name, JsonNode index) throws IOException {
@@ -213,23 +218,24 @@ public final class IndexStore implements DocumentStore {
     /** Checks the fields that the mapping has, and then adds the others, unless its owner has said that it is complete. */
     private List<MappedField> map(List<Field> stored, String index, JsonNode mapping) throws IOException {
         List<MappedField> checked = check(stored, mapping);
-        List<Field> missing = stored.stream()
-                .filter(field -> IndexMapping.find(mapping, field.name()).isMissingNode())
-                .toList();
         String dynamic = mapping.path("dynamic").asText();
-        if (missing.isEmpty()
-                || dynamic.equals("false")
+        if (dynamic.equals("strict")) {
+            for (Field field : stored) {
+                if (IndexMapping.find(mapping, field.name()).isMissingNode()) {
+                    throw new IOException(this + " has a strict mapping with no field '" + field.name()
+                            + "': add it there, or leave it out of the results");
+                }
+            }
+        }
+        ObjectNode additions = IndexMapping.additions(stored, mapping);
+        if (additions.isEmpty()
+                || dynamic.matches("false|strict")
                 || !mapping.path("enabled").asBoolean(true)) {
             return checked;
         }
-        if (dynamic.equals("strict")) {
-            throw new IOException(this + " has a strict mapping with no field '"
-                    + missing.get(0).name() + "': add it there, or leave it out of the results");
-        }
         String mappingPath = "/" + JsonClient.segment(index) + "/_mapping";
-        String action = "add the field '" + missing.get(0).name() + "'"
-                + (missing.size() > 1 ? " and " + (missing.size() - 1) + " more" : "") + " to " + this;
-        client.require(client.send("PUT", mappingPath, IndexMapping.of(missing)), action);
+        String action = "add the results' fields to " + this;
+        client.require(client.send("PUT", mappingPath, additions), action);
         return check(
                 stored,
                 client.require(client.get(mappingPath), action).path(index).path("mappings"));

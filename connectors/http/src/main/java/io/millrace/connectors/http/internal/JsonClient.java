@@ -1,7 +1,10 @@
 package io.millrace.connectors.http.internal;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.ClientSettings;
@@ -30,7 +33,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Requests to one server. What may pass is an {@link UnavailableException}, and no failure holds a secret. One thread at a time owns it. */
 public final class JsonClient {
-    private static final ObjectMapper JSON = new ObjectMapper();
+    /** A document that is read and written back keeps every digit. */
+    private static final ObjectMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_SHOWN_CHARS = 500;
 

@@ -116,7 +116,8 @@ final class ObjectProperty {
     }
 
     private BadRowException inexact(String value) {
-        return new BadRowException("its property '" + name + "' is " + type + ", which can't hold "
-                + DocumentValues.shown(value) + " exactly, as a property of text would");
+        return new BadRowException(
+                "its property '" + name + "' is " + type + ", which can't hold " + DocumentValues.shown(value)
+                        + " exactly. Under another name, cast the field to STRING, or to DOUBLE if it may be rounded");
     }
 }
