@@ -60,6 +60,15 @@ public interface Source extends Closeable {
      * Called in place of {@link #open} where {@link Job#update} keeps a running source for this one, on the updating thread.
      *
      * @throws IOException if that one's rows won't do for the new pipeline, which refuses the update
+     * @throws RestartRequiredException if they will do after a start
      */
     default void checkStandIn(Source running) throws IOException {}
+
+    /**
+     * Whether a restart may give its records again, as where an interrupted load starts from its first row. To skip one that can't be read is
+     * then not enough, and the error says so. Any thread may call it.
+     */
+    default boolean mayRepeatRecords() {
+        return false;
+    }
 }

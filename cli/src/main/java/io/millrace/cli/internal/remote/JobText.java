@@ -38,7 +38,9 @@ public final class JobText {
             parts.add(new TextTable(
                             List.of("node", "kind", "out", "late", "bad", "early", "state", "detail"),
                             column -> column >= 2 && column <= 6)
-                    .lines(detail.getNodesList().stream().map(JobText::cells).toList()));
+                    .lines(detail.getNodesList().stream()
+                            .map(node -> cells(node, job))
+                            .toList()));
         }
         if (detail.getEdgesCount() > 0) {
             parts.add(new TextTable(List.of("from", "to", "rows/s", "ring"), column -> column == 2)
@@ -122,7 +124,17 @@ public final class JobText {
                 + " since " + ApiText.time(obstacle.getSinceMs()) + ": " + obstacle.getCause();
     }
 
-    private static List<String> cells(JobNode node) {
+    /** Only a running job measures it. */
+    private static String retained(JobNode node, Job job) {
+        if (node.getRetainedBytes() == 0) {
+            return "";
+        }
+        return job.getState() == Job.State.RUNNING
+                ? "(its server keeps " + ApiText.bytes(node.getRetainedBytes()) + " of log for it) "
+                : "(its server may keep all log for it until it runs again or is deleted) ";
+    }
+
+    private static List<String> cells(JobNode node, Job job) {
         return List.of(
                 node.getId(),
                 node.getKind(),
@@ -135,6 +147,7 @@ public final class JobText {
                                 ? ""
                                 : "(its server has been unavailable for " + ApiText.micros(node.getOutageMs() * 1e3)
                                         + ") ")
+                        + retained(node, job)
                         + node.getDetail().replaceAll("\\s+", " "));
     }
 

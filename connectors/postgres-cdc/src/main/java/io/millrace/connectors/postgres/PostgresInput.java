@@ -74,6 +74,7 @@ public final class PostgresInput {
      */
     public Source open() throws IOException {
         CapturedFields.Wanted wanted = new CapturedFields.Wanted(
+                address.table().name(),
                 declared,
                 List.of(),
                 List.of(),

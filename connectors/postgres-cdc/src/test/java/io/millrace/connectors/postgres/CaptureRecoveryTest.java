@@ -2,12 +2,17 @@ package io.millrace.connectors.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.millrace.engine.Job;
+import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.RestartRequiredException;
+import io.millrace.engine.UpdateOptions;
 import io.millrace.testservers.Servers;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.concurrent.CompletableFuture;
@@ -195,6 +200,59 @@ class CaptureRecoveryTest extends WithCapturedTable {
     }
 
     @Test
+    void aTableThatLosesItsKeyWhileItsJobIsStoppedHasItsPublicationNamed() throws Exception {
+        runOnce(table("t"));
+        database.execute("ALTER TABLE t DROP CONSTRAINT t_pkey");
+        String fix = "DROP PUBLICATION "
+                + database.lines("SELECT pubname FROM pg_publication").get(0);
+        assertThatThrownBy(table("t")::open).hasMessageContaining("no key").hasMessageEndingWith(fix);
+        database.execute(fix + "; UPDATE t SET v = 'x' WHERE id = 1; ALTER TABLE t ADD PRIMARY KEY (id)");
+        start(table("t"), journaled());
+        assertThat(take(1)).containsExactly("1|x|update");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"date | date '9999-12-31'", "text | repeat('x', 2000000)"},
+            quoteCharacter = '"')
+    void aValueThatWasLeftOutIsNeverReadAsNull(String type, String value) throws Exception {
+        database.execute("ALTER TABLE t ADD far " + type + "; UPDATE t SET far = " + value + " WHERE id = 2");
+        try (Job job = start(table("t").ignoring("far"), journaled())) {
+            take(2);
+            database.execute("INSERT INTO t VALUES (3, 'c')");
+            take(1);
+            UpdateOptions keeping = UpdateOptions.defaults().keep("in").keep("out");
+            Pipeline readingAll = capturing(table("t"));
+            assertThatThrownBy(() -> job.update(readingAll, keeping))
+                    .isInstanceOf(RestartRequiredException.class)
+                    .hasMessageContaining("'far'");
+            job.update(capturing(table("t").ignoring("far")), keeping);
+        }
+        awaitIdleSlots();
+        assertThatThrownBy(start(table("t"), journaled())::awaitEnd).hasMessageContaining("id = 2");
+    }
+
+    @Test
+    void theAdviceForABadRowOfASnapshotLeadsPastIt() throws Exception {
+        database.execute(
+                "CREATE TABLE odd AS SELECT 1 AS id, 'infinity'::date AS day; ALTER TABLE odd ADD PRIMARY KEY (id)");
+        JobFailedException failure =
+                catchThrowableOfType(JobFailedException.class, start(table("odd"), journaled())::awaitEnd);
+        assertThat(failure)
+                .hasMessageContainingAll(
+                        "takes a new journal", "correct it where it is stored", "FailurePolicy.drop()");
+        Servers.await("nothing is left", () -> leftovers().isEmpty());
+        database.execute("UPDATE odd SET day = NULL");
+        start(
+                table("odd"),
+                JobOptions.staged()
+                        .journal(JournalOptions.in(journal)
+                                .skip(failure.rowAtFault().orElseThrow())));
+        assertThat(take(1)).containsExactly("1|null|insert");
+    }
+
+    @Test
     void followsPartitionsAndWhatTheWalLacksOfThem() throws Exception {
         database.execute(
                 "CREATE TABLE p (id int PRIMARY KEY, v text) PARTITION BY RANGE (id); CREATE TABLE low PARTITION OF p FOR VALUES FROM (0) TO (10);"
@@ -256,6 +314,12 @@ class CaptureRecoveryTest extends WithCapturedTable {
         database.execute("DELETE FROM t WHERE id = 1");
         assertThat(take(1)).containsExactly("1|a|delete");
         assertThat(leftovers()).containsExactly("slot", "publication");
+    }
+
+    private static Pipeline capturing(PostgresInput input) throws IOException {
+        Pipeline pipeline = Pipeline.named("capture");
+        pipeline.input("in", input.open()).to("out", row -> {});
+        return pipeline;
     }
 
     private PostgresInput input(boolean isLog) {

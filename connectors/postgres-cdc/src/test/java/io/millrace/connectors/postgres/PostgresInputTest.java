@@ -74,7 +74,7 @@ class PostgresInputTest extends WithCapturedTable {
         database.execute(
                 "CREATE TABLE odd (id int PRIMARY KEY, x " + type + "); INSERT INTO odd VALUES (7, '" + value + "')");
         assertThatThrownBy(start(table("odd").stopAtEnd(), JobOptions.staged())::awaitEnd)
-                .hasMessageContainingAll("id = 7", "'x'");
+                .hasMessageContainingAll("id = 7", "'x'", "can't hold " + value, "PostgresInput.schema(x STRING)");
         start(table("odd").stopAtEnd().schema(Schema.builder().string("x").build()), JobOptions.staged())
                 .awaitEnd();
         assertThat(seen).containsExactly("7|" + value + "|insert");

@@ -258,7 +258,10 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             case EntryKind.UNREADABLE -> {
                 FlatRow record = Objects.requireNonNull(row);
                 chain.badRows.unreadable(
-                        beginBadRow(inputs[channel], value), record.get(EntryKind.REASON), record.get(EntryKind.TEXT));
+                        beginBadRow(inputs[channel], value),
+                        inputs[channel].node().source(),
+                        record.get(EntryKind.REASON),
+                        record.get(EntryKind.TEXT));
             }
             case EntryKind.WATERMARK -> {
                 inputs[channel].onArrival();

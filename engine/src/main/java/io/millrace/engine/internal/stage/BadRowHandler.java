@@ -2,6 +2,7 @@ package io.millrace.engine.internal.stage;
 
 import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.JobFailedException;
+import io.millrace.engine.Source;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.lifecycle.JobFailures;
@@ -65,12 +66,21 @@ public final class BadRowHandler {
     }
 
     /** A source could not read a record. Its reason already says where that is. */
-    public void unreadable(StepCounters input, String reason, String text) {
+    public void unreadable(StepCounters input, @Nullable Source source, String reason, String text) {
         input.bad().increment();
         entryContext.mark(Verdict.BAD);
         if (failsJob) {
-            throw withFix(
-                    JobFailures.of(input.name(), entryContext.sequence(), null, new BadRowException(reason, text)));
+            JobFailedException failure =
+                    JobFailures.of(input.name(), entryContext.sequence(), null, new BadRowException(reason, text));
+            throw journaled && source != null && source.mayRepeatRecords()
+                    ? JobFailures.onRestart(
+                            failure,
+                            "The row is in the journal, and a restart may also read it anew",
+                            JobRemedies.SKIP.advise(
+                                    "correct it where it is stored and go past the old one with",
+                                    Long.toString(entryContext.rowSequence())),
+                            JobRemedies.ON_ERROR.advise("leave out all such rows with", "drop"))
+                    : withFix(failure);
         }
         if (deadLetters != null) {
             send(deadLetters, input.name(), reason, text);

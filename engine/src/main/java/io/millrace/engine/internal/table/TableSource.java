@@ -67,6 +67,11 @@ public final class TableSource implements StoredSource {
     }
 
     @Override
+    public boolean mayRepeatRecords() {
+        return source.mayRepeatRecords();
+    }
+
+    @Override
     public Schema schema() {
         return source.schema();
     }

@@ -1,5 +1,6 @@
 package io.millrace.connectors.jdbc.internal;
 
+import io.millrace.connectors.jdbc.internal.unfit.LossyFields;
 import io.millrace.engine.Source;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
@@ -77,6 +78,11 @@ public final class QuerySource implements Source {
     @Override
     public boolean resumeAfter(long journaled) throws IOException {
         unread.resumeAfter(journaled);
+        return true;
+    }
+
+    @Override
+    public boolean mayRepeatRecords() {
         return true;
     }
 

@@ -1,16 +1,15 @@
 package io.millrace.connectors.jdbc.internal;
 
+import io.millrace.connectors.jdbc.internal.unfit.UnfitValues;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.diagnostic.Setting;
 import io.millrace.row.internal.KindRules;
 import io.millrace.row.internal.NameMatcher;
-import io.millrace.row.internal.RowText;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -88,7 +87,7 @@ record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcCo
                 row.setValue(field, value(rows, field));
             } catch (BadRowException | DateTimeException | SQLException e) {
                 // The driver itself fails on some times, such as a leap day BC.
-                if (!isLimited(field) || (e instanceof SQLException own && !JdbcDatabase.isOfARow(own))) {
+                if (!UnfitValues.isLimited(field) || (e instanceof SQLException own && !JdbcDatabase.isOfARow(own))) {
                     throw e;
                 }
                 unfit.add(field);
@@ -97,35 +96,15 @@ record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcCo
         return unfit;
     }
 
-    /** Whether its column may hold what the field can't, such as the year 9999 or a NaN. */
-    static boolean isLimited(Field field) {
-        return switch (field.type().kind()) {
-            case TIMESTAMP, DECIMAL, BIGINT, DOUBLE -> true;
-            default -> false;
-        };
-    }
-
     /** The bad row that such a value makes, in the table of that name in the pipeline. */
     BadRowException refusal(ResultSet rows, Field field, String table) throws SQLException {
-        boolean isTime = field.type().equals(FieldType.TIMESTAMP);
-        String name = field.name().matches("[A-Za-z_]\\w*")
-                ? field.name()
-                : "`" + field.name().replace("`", "``") + "`";
-        List<Remedy> remedies = new ArrayList<>();
-        if (!isTime
-                && !field.type().equals(FieldType.DOUBLE)
-                && families.get(field.index()) != JdbcColumn.Family.INTEGER) {
-            remedies.add(SCHEMA.ofInput(table).advise("take the nearest number with", name + " DOUBLE"));
-        }
-        remedies.add(SCHEMA.ofInput(table).advise("read it as text with", name + " STRING"));
-        remedies.add(Remedy.of("convert it in the table's query"));
         return new BadRowException(
-                Diagnostic.of(
-                        Diagnostic.Code.BAD_ROW,
-                        "field '" + field.name() + "' is " + field.type() + " and can't hold "
-                                + RowText.shorten(rows.getString(field.index() + 1), 60)
-                                + (isTime ? ", which is outside the years 1678 to 2261" : ""),
-                        remedies.toArray(Remedy[]::new)),
+                UnfitValues.refusal(
+                        field,
+                        rows.getString(field.index() + 1),
+                        families.get(field.index()) == JdbcColumn.Family.INTEGER,
+                        SCHEMA.ofInput(table),
+                        Remedy.of("convert it in the table's query")),
                 textOf(rows));
     }
 

@@ -64,6 +64,7 @@ public final class PostgresConnector implements ConnectorFactory {
     public Source source(Endpoint endpoint, SourceRequest request) throws IOException {
         CaptureAddress address = CaptureAddress.parse(endpoint.address());
         CapturedFields.Wanted wanted = new CapturedFields.Wanted(
+                request.name(),
                 request.declared().map(Schema::fields).orElse(List.of()),
                 request.recorded()
                         .flatMap(Changes::of)

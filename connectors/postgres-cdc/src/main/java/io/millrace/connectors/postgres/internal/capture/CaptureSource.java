@@ -8,6 +8,8 @@ import io.millrace.connectors.postgres.internal.table.CatalogSql;
 import io.millrace.connectors.postgres.internal.table.PostgresTable;
 import io.millrace.connectors.postgres.internal.table.TableLayout;
 import io.millrace.engine.PartitionedSource;
+import io.millrace.engine.RestartRequiredException;
+import io.millrace.engine.Source;
 import io.millrace.engine.SourceOrigin;
 import io.millrace.engine.UnavailableException;
 import io.millrace.row.RowWriter;
@@ -16,6 +18,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -94,6 +97,26 @@ public final class CaptureSource implements PartitionedSource {
     @Override
     public boolean keepsTableCurrent() {
         return !address.stopsAtEnd();
+    }
+
+    /** A snapshot that was cut off is taken again. */
+    @Override
+    public boolean mayRepeatRecords() {
+        return true;
+    }
+
+    /** The running capture gives NULL for what it can't in a field that it doesn't read, and only a new snapshot makes that good. */
+    @Override
+    public void checkStandIn(Source running) {
+        if (running instanceof CaptureSource kept) {
+            List<String> obstacles = fields.readBeyond(kept.fields).stream()
+                    .map(name ->
+                            "the column '" + name + "' of " + fields.first().name() + " has not been read so far")
+                    .toList();
+            if (!obstacles.isEmpty()) {
+                throw new RestartRequiredException(obstacles);
+            }
+        }
     }
 
     /** It says when it waits. */
@@ -186,7 +209,10 @@ public final class CaptureSource implements PartitionedSource {
     /** The slot of a session that was cut off is in use until the server notices. */
     private void onFailure(SQLException failure) throws IOException {
         disconnect();
-        if (UNDEFINED.equals(failure.getSQLState()) && progress().mark().lsn() != 0 && !isClosed) {
+        if (isClosed) {
+            throw closed();
+        }
+        if (UNDEFINED.equals(failure.getSQLState()) && progress().mark().lsn() != 0) {
             knownGap = "its slot or its publication was missing for a time";
             return;
         }
@@ -207,7 +233,7 @@ public final class CaptureSource implements PartitionedSource {
         connecting.lock();
         try {
             if (isClosed) {
-                throw new InterruptedIOException("the capture of " + address.table() + " has been closed");
+                throw closed();
             }
             try (Connection connection = CatalogSql.connect(database, Map.of())) {
                 start(opened, connection);
@@ -327,6 +353,10 @@ public final class CaptureSource implements PartitionedSource {
                             + slot.name(),
                     e);
         }
+    }
+
+    private InterruptedIOException closed() {
+        return new InterruptedIOException("the capture of " + address.table() + " has been closed");
     }
 
     private void disconnect() {

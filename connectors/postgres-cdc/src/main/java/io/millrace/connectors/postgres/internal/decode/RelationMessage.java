@@ -57,6 +57,7 @@ public record RelationMessage(List<String> names, List<Integer> types) {
     /** The layout without the fields whose columns had another kind of type. */
     public TableLayout readablePart(TableLayout layout) {
         return new TableLayout(
+                layout.input(),
                 layout.table(),
                 layout.fields().stream()
                         .filter(bound -> names.contains(bound.column().name())

@@ -1,5 +1,6 @@
 package io.millrace.connectors.postgres.internal.decode;
 
+import io.millrace.connectors.jdbc.internal.unfit.UnfitValues;
 import io.millrace.connectors.postgres.internal.table.TableLayout;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BooleanField;
@@ -12,6 +13,7 @@ import io.millrace.row.LongField;
 import io.millrace.row.RowWriter;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
+import io.millrace.row.diagnostic.Setting;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
@@ -26,6 +28,8 @@ public final class TextDecoding {
     public static final String SESSION =
             "SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex; SET extra_float_digits = 3";
 
+    private static final Setting SCHEMA = new Setting(Setting.Scope.SOURCE, "schema", "PostgresInput.schema");
+
     /** So many digits always fit a long. */
     private static final int SAFE_DIGITS = 18;
 
@@ -39,8 +43,12 @@ public final class TextDecoding {
     final boolean isRead;
     private final FieldType.Kind kind;
     private final int columnType;
+    private final boolean isInteger;
+    private final Setting schema;
 
-    TextDecoding(TableLayout.Bound bound) {
+    TextDecoding(TableLayout.Bound bound, String input) {
+        this.schema = SCHEMA.ofInput(input);
+        this.isInteger = bound.column().fieldType().equals(FieldType.BIGINT);
         this.field = bound.field();
         this.isRead = bound.isRead();
         this.kind = field.type().kind();
@@ -70,28 +78,27 @@ public final class TextDecoding {
         long digits = isFloat || kind == FieldType.Kind.DOUBLE
                 ? NOT_PLAIN
                 : digits(text, start, length, field.type().scale());
-        if (digits == NOT_PLAIN) {
-            setAnyNumber(row, string(text, start, length));
-        } else if (kind == FieldType.Kind.BIGINT) {
-            row.set((LongField) field, digits);
-        } else {
-            row.setUnscaled((DecimalField) field, digits);
+        try {
+            if (digits == NOT_PLAIN) {
+                setAnyNumber(row, string(text, start, length));
+            } else if (kind == FieldType.Kind.BIGINT) {
+                row.set((LongField) field, digits);
+            } else {
+                row.setUnscaled((DecimalField) field, digits);
+            }
+        } catch (NumberFormatException | BadRowException unfit) {
+            throw refusal(string(text, start, length));
         }
     }
 
     /** Whoever declares a NUMERIC a DOUBLE asks for the nearest one. */
     private void setAnyNumber(RowWriter row, String number) {
-        try {
-            if (columnType == Oid.FLOAT4) {
-                row.setValue(field, Float.valueOf(number));
-            } else if (columnType == Oid.FLOAT8 || (columnType == Oid.NUMERIC && kind == FieldType.Kind.DOUBLE)) {
-                row.setValue(field, Double.valueOf(number));
-            } else {
-                row.setValue(field, new BigDecimal(number));
-            }
-        } catch (NumberFormatException notFinite) {
-            throw new BadRowException("field '" + field.name() + "' is " + field.type() + ", and can't hold " + number
-                    + ": declare it as DOUBLE or STRING");
+        if (columnType == Oid.FLOAT4) {
+            row.setValue(field, Float.valueOf(number));
+        } else if (columnType == Oid.FLOAT8 || (columnType == Oid.NUMERIC && kind == FieldType.Kind.DOUBLE)) {
+            row.setValue(field, Double.valueOf(number));
+        } else {
+            row.setValue(field, new BigDecimal(number));
         }
     }
 
@@ -99,7 +106,7 @@ public final class TextDecoding {
     private void setTime(RowWriter row, byte[] text, int start, int length) {
         int end = start + length;
         if (length < DATE_LENGTH || text[start + 4] != '-' || text[end - 1] == 'C') {
-            throw outOfRange(text, start, length);
+            throw refusal(string(text, start, length));
         }
         int year = 100 * pair(text, start) + pair(text, start + 2);
         long seconds = TimeUnit.DAYS.toSeconds(
@@ -116,14 +123,13 @@ public final class TextDecoding {
             }
         }
         if (Math.abs(seconds) > SAFE_SECONDS) {
-            throw outOfRange(text, start, length);
+            throw refusal(string(text, start, length));
         }
         row.set((TimestampField) field, seconds * NS_PER_SECOND + ns);
     }
 
-    private BadRowException outOfRange(byte[] text, int start, int length) {
-        return new BadRowException("field '" + field.name() + "' holds times of the years 1678 to 2261, and not "
-                + string(text, start, length) + ": declare it as STRING");
+    private BadRowException refusal(String value) {
+        return new BadRowException(UnfitValues.refusal(field, value, isInteger, schema), "");
     }
 
     /** The digits of a short number with just this many places, or {@link #NOT_PLAIN}. */

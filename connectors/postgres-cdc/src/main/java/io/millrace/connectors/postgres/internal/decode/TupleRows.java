@@ -33,7 +33,7 @@ public final class TupleRows {
         this.fields = layout.fields().stream()
                 .filter(bound -> columns.contains(bound.column().name()))
                 .sorted(Comparator.comparing(bound -> !bound.isRead()))
-                .map(TextDecoding::new)
+                .map(bound -> new TextDecoding(bound, layout.input()))
                 .toArray(TextDecoding[]::new);
         this.ofFields = Arrays.stream(fields)
                 .mapToInt(each -> columns.indexOf(each.field.name()))
@@ -108,7 +108,7 @@ public final class TupleRows {
                 .mapToObj(column -> columns.get(column) + " = " + tuple.text(column))
                 .collect(Collectors.joining(" and "));
         return new BadRowException(
-                "the row of " + table + " with " + where + ": " + unfit.getMessage(),
+                unfit.diagnostic().prefixed("the row of " + table + " with " + where + ": "),
                 IntStream.range(0, columns.size()).mapToObj(tuple::text).collect(Collectors.joining(", ")));
     }
 }

@@ -51,9 +51,25 @@ public final class CaptureChecks {
         }
         Optional<String> obstacle = table.obstacle();
         if (obstacle.isPresent()) {
-            throw refusal(address, obstacle.get());
+            throw refusal(address, obstacle.get() + harmTo(connection, table));
         }
         return table;
+    }
+
+    /** Where a table has lost its key while a job was stopped, that job's publication is still there. Empty if none is. */
+    private static String harmTo(Connection connection, PostgresTable table) throws SQLException {
+        List<String> ours = table.isHarmedByPublishing()
+                ? CatalogSql.query(
+                        connection,
+                        "SELECT quote_ident(pubname) FROM pg_publication p JOIN pg_publication_rel r ON r.prpubid = p.oid"
+                                + " WHERE prrelid = ?::oid AND pubname ~ '^millrace_.*[0-9a-f]{16}$' ORDER BY 1",
+                        row -> row.getString(1),
+                        table.id())
+                : List.of();
+        return ours.isEmpty()
+                ? ""
+                : ". An earlier run has published it, so its updates and deletes may be failing now: to leave it as it is, run DROP PUBLICATION "
+                        + String.join(", ", ours);
     }
 
     /** Names all that is missing at once, since one of the fixes takes a restart of the server. */

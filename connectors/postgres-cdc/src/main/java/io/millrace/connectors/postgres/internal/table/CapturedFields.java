@@ -18,11 +18,13 @@ import java.util.stream.Stream;
 /**
  * The fields that a capture gives, which stay the same for a job's life. Immutable.
  *
+ * @param input the source's name in the pipeline
  * @param schema that of the changes
  * @param first the table as it was when the fields were chosen
  * @param isRead whether the pipeline may read a field. One that it doesn't is NULL wherever it can't be given.
  */
-public record CapturedFields(CaptureAddress address, Schema schema, PostgresTable first, Predicate<String> isRead) {
+public record CapturedFields(
+        CaptureAddress address, String input, Schema schema, PostgresTable first, Predicate<String> isRead) {
 
     /**
      * What a pipeline wants of the table.
@@ -31,6 +33,7 @@ public record CapturedFields(CaptureAddress address, Schema schema, PostgresTabl
      * @param named the fields that it surely reads
      */
     public record Wanted(
+            String input,
             List<Field> declared,
             List<Field> recorded,
             List<String> named,
@@ -71,9 +74,18 @@ public record CapturedFields(CaptureAddress address, Schema schema, PostgresTabl
         types.forEach(own::field);
         return new CapturedFields(
                 address,
+                wanted.input,
                 address.isLog() ? Changes.logOf(own.build()) : Changes.tableOf(own.build()),
                 table,
                 wanted.isRead);
+    }
+
+    /** The fields that its pipeline reads, and the other's does not. */
+    public List<String> readBeyond(CapturedFields other) {
+        return Changes.of(schema).orElseThrow().table().fields().stream()
+                .map(Field::name)
+                .filter(isRead.and(other.isRead.negate()))
+                .toList();
     }
 
     /** Finds each field's column in the table as it is now, and refuses a change that the job can't follow. */
@@ -103,7 +115,7 @@ public record CapturedFields(CaptureAddress address, Schema schema, PostgresTabl
                                 + ": undo that, start the job again with a query that does without the column, or start over with a new journal");
             }
         }
-        return new TableLayout(table, bound);
+        return new TableLayout(input, table, bound);
     }
 
     /** A number that gets more digits or places still fits, and each value is checked. A column that turns into another kind of thing does not. */

@@ -1,4 +1,4 @@
-package io.millrace.connectors.jdbc.internal;
+package io.millrace.connectors.jdbc.internal.unfit;
 
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -12,7 +12,7 @@ import java.util.function.Predicate;
  * The fields of a table that its pipeline doesn't read, in which a value that doesn't fit is left NULL. A later pipeline on the same journal must not
  * take such a NULL for the table's own. So each field that has had one sets a bit in the high half of the source's position. One thread at a time owns it.
  */
-final class LossyFields {
+public final class LossyFields {
     private static final int MAX_FIELDS = Integer.SIZE - 1;
 
     private final String table;
@@ -23,27 +23,27 @@ final class LossyFields {
 
     private volatile long lossy;
 
-    LossyFields(String table, Schema schema, Predicate<String> isRead) {
+    public LossyFields(String table, Schema schema, Predicate<String> isRead) {
         this.table = table;
         this.isRead = isRead;
         this.limited = schema.fields().stream()
-                .filter(ResultFields::isLimited)
+                .filter(UnfitValues::isLimited)
                 .sorted(Comparator.comparing(field ->
                         field.type().equals(FieldType.BIGINT) || field.type().equals(FieldType.DOUBLE)))
                 .limit(MAX_FIELDS)
                 .toList();
     }
 
-    static long rowOf(long position) {
+    public static long rowOf(long position) {
         return position & 0xFFFF_FFFFL;
     }
 
-    long positionOf(long row) {
+    public long positionOf(long row) {
         return lossy << Integer.SIZE | row;
     }
 
     /** Whether the field may go without its value. If so, that is noted. */
-    boolean excuse(Field field) {
+    public boolean excuse(Field field) {
         int bit = limited.indexOf(field);
         if (bit < 0 || isRead.test(field.name())) {
             return false;
@@ -53,7 +53,7 @@ final class LossyFields {
         return true;
     }
 
-    void resumeAfter(long position) throws IOException {
+    public void resumeAfter(long position) throws IOException {
         lossy = position >>> Integer.SIZE;
         for (int bit = 0; bit < limited.size(); bit++) {
             Field field = limited.get(bit);
