@@ -58,7 +58,7 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withDebezium(), columns);
     }
 
-    /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so are messages with keys where the topic is a {@linkplain Pipeline#table table}. */
+    /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so are messages with keys where the topic is a {@linkplain Pipeline#table table} with no end. */
     public KafkaInput changes(KafkaChanges changes) {
         return new KafkaInput(topic, reading.withChanges(Objects.requireNonNull(changes, "changes")), columns);
     }

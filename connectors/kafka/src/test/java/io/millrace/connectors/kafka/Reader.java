@@ -27,7 +27,7 @@ final class Reader implements AutoCloseable {
         this(source, options, false);
     }
 
-    private Reader(Source source, JobOptions options, boolean isTable) {
+    Reader(Source source, JobOptions options, boolean isTable) {
         Pipeline pipeline = Pipeline.named("reader")
                 .onBadRow(FailurePolicy.deadLetter(
                         letter -> bad.add((String) letter.toMap().get("reason"))));

@@ -67,6 +67,7 @@ class TopicTableTest {
         ClientSettings smallFetches =
                 ClientSettings.of(Map.of("max.partition.fetch.bytes", "1", "max.poll.records", "70"));
         assertThat(loaded(input.settings(smallFetches))).containsExactlyInAnyOrderElementsOf(expected.values());
+        assertThat(loaded(input.changes(KafkaChanges.UPSERT))).containsExactlyInAnyOrderElementsOf(expected.values());
     }
 
     @Test
@@ -85,6 +86,14 @@ class TopicTableTest {
         topics.send(List.of(message(0, 5000, "c", json("c", 6))));
         Servers.await("the log is compacted", () -> topics.lines(topic).size() <= 3);
         assertThat(loaded(input)).containsExactly("a|4", "c|6");
+    }
+
+    @Test
+    void aCompactedTableWithAnEndHasOnlyEachKeysLastRow() throws Exception {
+        topics.create(topic, 2, Map.of("cleanup.policy", "compact"));
+        topics.send(List.of(
+                message(1, 1, "1", json("a", 1)), message(0, 2, "2", json("b", 2)), message(0, 3, "1", json("c", 3))));
+        assertThat(Reader.ofTable(input.open(), JobOptions.staged()).rows).containsExactly("b|2", "c|3");
     }
 
     @Test
@@ -170,14 +179,52 @@ class TopicTableTest {
         assertThat(hasChanges(topic + "Compact", "id")).isTrue();
         topics.send(List.of(message(0, 2, "1", null)));
         assertThat(hasChanges(topic, "id")).isTrue();
+
+        topics.create(topic + "ById", 1);
+        topics.send(List.of(new ProducerRecord<>(topic + "ById", bytes("a"), bytes(json("a", 1)))));
+        assertThat(hasChanges(topic + "ById", "id")).isTrue();
+    }
+
+    @Test
+    void rowsThatShareAKeyAllStayUnlessTheTopicIsCompacted() throws Exception {
+        topics.create(topic, 1);
+        topics.send(List.of(message(0, 1, "a", json("a", 1))));
+        assertThat(Changes.of(sourceOf(topic, true, "id", "n").schema())).isEmpty();
+        assertThat(Changes.of(sourceOf(topic, true, "n").schema())).isPresent();
+
+        topics.send(List.of(message(0, 2, "a", json("a", 2))));
+        assertThat(Changes.of(sourceOf(topic, true, "n").schema())).isEmpty();
+        assertThat(Changes.of(sourceOf(topic, true, "id").schema())).isPresent();
+
+        topics.send(List.of(message(0, 3, "b", json("b", 3)), message(0, 4, "b", null)));
+        try (Reader live = new Reader(sourceOf(topic, true, "n"), JobOptions.inline(), true)) {
+            assertThat(live.rows).containsExactly("a|1", "a|2", "b|3");
+            assertThat(live.bad).singleElement().asString().contains("offset 3", "changes=upsert");
+        }
+        assertThat(Reader.ofTable(input.open(), JobOptions.staged()).rows).containsExactly("a|1", "a|2");
+    }
+
+    @Test
+    void aTableWithAnEndGoesOnWithAJournalOfPlainRows(@TempDir Path journal) throws Exception {
+        topics.create(topic, 1, Map.of("cleanup.policy", "compact"));
+        topics.send(List.of(message(0, 1, "1", json("a", 1))));
+        for (KafkaInput table : List.of(input.changes(KafkaChanges.NONE), input)) {
+            Pipeline pipeline = Pipeline.named("released");
+            Prober prober = new Prober(pipeline, "probes", pipeline.table("table", table.open()), "id");
+            try (Job job = pipeline.start(JobOptions.inline().journal(journal))) {
+                assertThat(prober.find(job, List.of("a"))).containsExactly("a|1");
+            }
+        }
     }
 
     private boolean hasChanges(String name, String lookedUpBy) throws Exception {
+        return Changes.of(sourceOf(name, false, lookedUpBy).schema()).isPresent();
+    }
+
+    private TopicSource sourceOf(String name, boolean isTable, String... lookedUpBy) throws Exception {
         TopicAddress address = new TopicAddress(broker.address(), name, ClientSettings.none());
-        TopicUse use = new TopicUse(false, List.of(lookedUpBy), null);
-        return Changes.of(TopicSource.of(address, ReadPlan.DEFAULTS, DeclaredColumns.exact(address, ROW), use)
-                        .schema())
-                .isPresent();
+        TopicUse use = new TopicUse(isTable, List.of(lookedUpBy), null);
+        return TopicSource.of(address, ReadPlan.DEFAULTS, DeclaredColumns.exact(address, ROW), use);
     }
 
     private static List<String> loaded(KafkaInput table) throws Exception {

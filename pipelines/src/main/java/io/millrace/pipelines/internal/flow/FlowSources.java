@@ -77,7 +77,7 @@ final class FlowSources {
                         node.name(),
                         settings.withAll(FileConnector.UNNESTED.name(), requirements.onlyUnnested())
                                 .withAll(FileConnector.MAY_READ.name(), List.copyOf(requirements.unqualified))
-                                .withAll(Flow.LOOKED_UP_BY, requirements.lookups.sortedKeys()),
+                                .withAll(Flow.LOOKED_UP_BY, requirements.lookups.sortedKeys(isTable)),
                         Stream.concat(requirements.paths.stream(), read.timePath().stream())
                                 .filter(path -> settings.hasMessages() || !path.equals(List.of(FieldNames.KEY)))
                                 .distinct()

@@ -47,9 +47,14 @@ final class JoinSql {
         return node.kind() == FlowNode.Kind.ENRICH || settings.is("type", "lookup");
     }
 
-    /** The right side's keys, as they are written. */
+    /** The fields that the right side's keys are made of. */
     Set<String> rightKeyNames() {
-        return Set.copyOf(settings.strings(settings.has("rightOn") ? "rightOn" : "on"));
+        SourcedText keys = id.compose("SELECT ", id.join(", ", rightKeys()), " FROM r");
+        return rightKeys().isEmpty()
+                ? Set.of()
+                : keys.script().reads().get(0).paths().stream()
+                        .map(path -> path.get(0))
+                        .collect(Collectors.toSet());
     }
 
     /** A query that names what this one will, whatever the sides' fields are. */

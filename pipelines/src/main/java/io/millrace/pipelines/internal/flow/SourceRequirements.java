@@ -163,8 +163,8 @@ final class SourceRequirements {
         left.take(this, true);
         left.isStream = true;
         left.lookups = LookupUse.AS_STREAM;
-        right.lookups =
-                right.lookups.and(join.looksUp() ? new LookupUse(false, join.rightKeyNames()) : LookupUse.AS_STREAM);
+        right.lookups = right.lookups.and(
+                join.looksUp() ? new LookupUse(false, false, join.rightKeyNames()) : LookupUse.AS_STREAM);
         right.isStream |= !join.looksUp();
         right.isDeclaredTable |= node.kind() == FlowNode.Kind.ENRICH;
         left.usesMessageTime |= !join.looksUp();

@@ -113,7 +113,7 @@ public final class PlainQueryCompiler {
                 read.name(),
                 settings.withAll(FileConnector.UNNESTED.name(), read.onlyUnnested())
                         .withAll(FileConnector.MAY_READ.name(), List.copyOf(read.unqualified()))
-                        .withAll(Flow.LOOKED_UP_BY, lookups.sortedKeys()),
+                        .withAll(Flow.LOOKED_UP_BY, lookups.sortedKeys(isTable)),
                 paths,
                 fields,
                 timePath,

@@ -3,9 +3,10 @@ package io.millrace.pipelines.internal.flow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.pipelines.internal.host.ParsedPipeline;
-import io.millrace.query.internal.script.FieldsInUse;
+import io.millrace.query.internal.script.LookupUse;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -47,15 +48,48 @@ class SourceRequirementsTest {
         assertThat(readOf(ParsedPipeline.ofFile("p.millrace.json", file))).isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "cat u.csv | join t.csv -b .a --lookup; a",
+                "cat u.csv | join t.csv -b .a --to .b --lookup; b",
+                "cat u.csv | enrich { r -> grep t.csv [.c == $r.a] | cut .b }; c",
+                "cat u.csv | join t.csv -b .a; ''"
+            })
+    void aLookupGoesByItsKeysFields(String pipe, String expected) {
+        assertThat(String.join(
+                        " ", requirementsOf(ParsedPipeline.ofText(pipe)).lookups.sortedKeys(false)))
+                .isEqualTo(expected);
+    }
+
+    @Test
+    void aPlainJoinLooksUpOnlyInATableAndByItsEqualities() {
+        String file = """
+                {"name": "p", "graph": {"nodes": [
+                  {"id": "u", "source": {"path": "u.csv"}}, {"id": "t", "source": {"path": "t.csv"}},
+                  {"id": "q", "sql": {"query": "SELECT u.x FROM u JOIN t ON u.x = t.a AND t.b = u.y AND u.z > t.c"}}],
+                 "edges": [{"from": "u", "to": "q"}, {"from": "t", "to": "q"}]}}""";
+        LookupUse lookups = requirementsOf(ParsedPipeline.ofFile("p.millrace.json", file)).lookups;
+        assertThat(lookups.sortedKeys(true)).containsExactly("a", "b");
+        assertThat(lookups.sortedKeys(false)).isEmpty();
+    }
+
     /** Those of a, b and c that it may read of t.csv. */
     private static String readOf(ParsedPipeline pipeline) {
+        return Stream.of("a", "b", "c")
+                .filter(requirementsOf(pipeline).read::contains)
+                .collect(Collectors.joining(" "));
+    }
+
+    private static SourceRequirements requirementsOf(ParsedPipeline pipeline) {
         FlowNode source = pipeline.flow().nodesOf(FlowNode.Kind.SOURCE).stream()
                 .filter(node -> node.settings().is("path", "t.csv"))
                 .findFirst()
                 .orElseThrow();
-        FieldsInUse read =
-                SourceRequirements.of(pipeline.flow(), pipeline.problems()).get(source.name()).read;
+        SourceRequirements found =
+                SourceRequirements.of(pipeline.flow(), pipeline.problems()).get(source.name());
         assertThat(pipeline.problems().errors()).isZero();
-        return Stream.of("a", "b", "c").filter(read::contains).collect(Collectors.joining(" "));
+        return found;
     }
 }

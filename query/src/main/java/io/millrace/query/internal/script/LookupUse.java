@@ -1,5 +1,6 @@
 package io.millrace.query.internal.script;
 
+import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Script;
@@ -15,11 +16,12 @@ import java.util.stream.Stream;
 /**
  * Whether some rows serve only as the right side of lookups, so that nothing counts but the current ones. Immutable.
  *
+ * @param needsTable whether a plain JOIN is among them, which looks up only in a table
  * @param keys the fields that those lookups may go by
  */
-public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
-    public static final LookupUse UNREAD = new LookupUse(false, Set.of());
-    public static final LookupUse AS_STREAM = new LookupUse(true, Set.of());
+public record LookupUse(boolean hasOtherReaders, boolean needsTable, Set<String> keys) {
+    public static final LookupUse UNREAD = new LookupUse(false, false, Set.of());
+    public static final LookupUse AS_STREAM = new LookupUse(true, false, Set.of());
 
     /** The use of one of a script's inputs, where this is the use of its results. */
     public LookupUse through(CheckedScript script, InputDeclaration input) {
@@ -36,12 +38,13 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
                 ? AS_STREAM
                 : new LookupUse(
                         false,
+                        needsTable || other.needsTable,
                         Stream.concat(keys.stream(), other.keys.stream()).collect(Collectors.toUnmodifiableSet()));
     }
 
     /** The keys in order; none for rows that are read in any other way. */
-    public List<String> sortedKeys() {
-        return keys.stream().sorted().toList();
+    public List<String> sortedKeys(boolean isTable) {
+        return needsTable && !isTable ? List.of() : keys.stream().sorted().toList();
     }
 
     private void pass(
@@ -60,7 +63,9 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
                 if (addition instanceof Select.Join join) {
                     sources.put(
                             join.source(),
-                            join.mode() == Select.Mode.LOOKUP ? new LookupUse(false, keysOf(join)) : AS_STREAM);
+                            join.mode() == Select.Mode.LOOKUP || join.mode() == Select.Mode.PLAIN
+                                    ? new LookupUse(false, join.mode() == Select.Mode.PLAIN, keysOf(join))
+                                    : AS_STREAM);
                 }
             }
             sources.forEach((source, use) -> {
@@ -90,6 +95,7 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
 
     private static Set<String> keysOf(Select.Join join) {
         Stream<String> named = Stream.ofNullable(join.condition())
+                .flatMap(LookupUse::equalitiesIn)
                 .flatMap(LookupUse::namesIn)
                 .filter(parts -> parts.size() == 1
                         || join.source().qualifiers().stream()
@@ -97,6 +103,14 @@ public record LookupUse(boolean hasOtherReaders, Set<String> keys) {
                 .map(parts -> parts.get(Math.min(1, parts.size() - 1)).text());
         return Stream.concat(named, join.using().stream().map(Identifier::text))
                 .collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static Stream<Expr> equalitiesIn(Expr condition) {
+        BinaryOperator operator =
+                condition instanceof Expr.Chain chain ? chain.links().get(0).operator() : null;
+        return operator == BinaryOperator.AND
+                ? condition.children().stream().flatMap(LookupUse::equalitiesIn)
+                : operator == BinaryOperator.EQUAL ? Stream.of(condition) : Stream.of();
     }
 
     private static Stream<List<Identifier>> namesIn(Expr expression) {

@@ -38,8 +38,8 @@ public record DeclaredColumns(@Nullable Schema known, ReadSettings read, Predica
         return new DeclaredColumns(known, read.onlyFor(name -> !name.equalsIgnoreCase(field)), isRead, input);
     }
 
-    /** With advice that names this input, since a bare setting is the first input's. */
-    Diagnostic forItsInput(Diagnostic problem) {
+    /** With advice that names an input, since a bare setting is the first input's. */
+    public static Diagnostic forInput(String input, Diagnostic problem) {
         List<Remedy> remedies = problem.remedies().stream()
                 .map(remedy -> new Remedy(
                         remedy.advice(),

@@ -101,6 +101,16 @@ final class MessageFetcher implements EventReader.Surroundings {
         return starts;
     }
 
+    /** Another that starts where this one stands. It takes the session's consumer over, so this one rests until that has ended. */
+    MessageFetcher fork(PartitionedSource.Reports itsReports) {
+        MessageFetcher fork = new MessageFetcher(topic, reading, session, itsReports);
+        cursors.forEach(
+                (index, cursor) -> fork.cursors.put(index, fork.newCursor(index, cursor.place(), cursor.stopOffset())));
+        fork.isInDoubt = true;
+        isInDoubt = true;
+        return fork;
+    }
+
     /** While a table loads, its next message is known only while each of its partitions has one, or has ended. */
     boolean hasMessage() {
         return !ready.isEmpty() && (!isLoading || ready.size() == openPartitions);

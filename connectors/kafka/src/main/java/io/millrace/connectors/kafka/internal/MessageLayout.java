@@ -91,6 +91,12 @@ record MessageLayout(
         return layout;
     }
 
+    MessageLayout withoutWarnings() {
+        DeclaredColumns quiet = new DeclaredColumns(
+                columns.known(), columns.read().withoutWarnings(), columns.isRead(), columns.input());
+        return new MessageLayout(format, schema, quiet, avro, debezium);
+    }
+
     /** Warns where fields are asked for that are columns in the table of Debezium's events, and none of an event's own. */
     static void hintAtUnwrap(Set<String> columns, ReadSettings read) {
         Stream.concat(read.alsoRead().stream(), read.declared().stream().map(Field::name))

@@ -2,6 +2,7 @@ package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.json.JsonMessages;
+import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
@@ -17,6 +18,7 @@ import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -37,7 +39,7 @@ final class MessageReader {
     private final @Nullable JsonMessages json;
     private final @Nullable AvroMessages avro;
     private final @Nullable EventReader events;
-    private boolean warnsOfTombstone;
+    private final boolean refusesTombstone;
     private boolean looksForEvent;
 
     private record Part(Envelope envelope, Field field) {}
@@ -56,7 +58,7 @@ final class MessageReader {
         this.changes =
                 form.changes() == KafkaChanges.NONE ? null : Changes.of(schema).orElseThrow();
         this.place = place;
-        this.warnsOfTombstone = form.missesDeletes();
+        this.refusesTombstone = form.deletes() == TopicUse.Deletes.REFUSED;
         this.looksForEvent = columns.known() != null && debezium == null && layout.format() == KafkaFormat.JSON;
         for (Field own : layout.schema().fields()) {
             Field field = schema.field(own.name());
@@ -105,19 +107,30 @@ final class MessageReader {
             } else if (!events.read(message, around, row)) {
                 return;
             }
-            for (int i = 0; i < parts.size(); i++) {
-                parts.get(i).envelope.read(message, parts.get(i).field, row);
-            }
+            readParts(message, row);
         } catch (BadRowException unreadable) {
             throw new BadRowException(
-                    layout.columns().forItsInput(unreadable.diagnostic()).prefixed(place.get() + ": "),
+                    DeclaredColumns.forInput(layout.columns().input(), unreadable.diagnostic())
+                            .prefixed(place.get() + ": "),
                     value == null ? "" : textOf(value));
         }
+    }
+
+    /** For a sample of messages that have values, and are not Debezium's events. */
+    void readAlone(ConsumerRecord<byte[], byte[]> message, RowWriter row) throws IOException {
+        readPlain(message, layout.avro() == null ? message.value() : SchemaId.framedValue(message), row);
+        readParts(message, row);
     }
 
     void reportSkipped() {
         if (json != null) {
             json.reportSkipped();
+        }
+    }
+
+    private void readParts(ConsumerRecord<byte[], byte[]> message, RowWriter row) {
+        for (int i = 0; i < parts.size(); i++) {
+            parts.get(i).envelope.read(message, parts.get(i).field, row);
         }
     }
 
@@ -130,13 +143,14 @@ final class MessageReader {
                         DebeziumTopic.columnsIn(message), layout.columns().read());
             }
             readValue(value, row);
-        } else if (warnsOfTombstone && message.key() != null) {
-            warnsOfTombstone = false;
-            layout.columns()
-                    .read()
-                    .warn(place.get()
-                            + ": a tombstone deletes nothing here, since nothing showed at the start that the topic is a table:"
-                            + " put changes=upsert in its address (KafkaInput.changes), and start over");
+        } else if (refusesTombstone && message.key() != null) {
+            throw new BadRowException(
+                    FileMessages.badRow(
+                            "a tombstone can't delete its rows, since the job did not start with one row for each message key",
+                            Remedy.of(
+                                    "if a message replaces the last one with its key, put changes=upsert in the address (KafkaInput.changes), and start over with a new journal folder"),
+                            Remedy.of("put changes=none there, if tombstones are to delete nothing")),
+                    "");
         }
         if (changes != null && value == null) {
             changes.delete(row, keyOf(message));

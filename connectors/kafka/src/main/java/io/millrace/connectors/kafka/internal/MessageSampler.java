@@ -18,7 +18,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** Finds a message to take types from: the first that will be read or, failing that, one of the last that won't, or one that has yet to be committed. */
 final class MessageSampler {
@@ -35,7 +34,9 @@ final class MessageSampler {
     private final boolean isEndless;
     private int unreadable;
 
-    private @Nullable List<ConsumerRecord<byte[], byte[]>> recent;
+    interface Visitor {
+        void visit(ConsumerRecord<byte[], byte[]> message) throws IOException;
+    }
 
     /** Gives nothing for a message that it can't read. */
     interface Reader<T> {
@@ -92,44 +93,46 @@ final class MessageSampler {
 
     /** The last committed messages of each partition, oldest first. */
     List<ConsumerRecord<byte[], byte[]>> recent() throws IOException {
-        if (recent == null) {
-            KafkaConsumer<byte[], byte[]> consumer = null;
-            try {
-                consumer = KafkaClients.consumer(topic.with(MessageFetcher.BRIEF_FETCHES), null);
-                recent = lastMessages(consumer);
-            } catch (KafkaException e) {
-                throw KafkaErrors.of(topic, e);
-            } finally {
-                KafkaClients.close(null, consumer, null);
-            }
-        }
-        return recent;
+        List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
+        visitLast(Math.min(MAX_RECENT, LOOK_BACK_OFFSETS * extent.stableEnds().size()), messages::add);
+        messages.sort(Comparator.comparingLong(ConsumerRecord::timestamp));
+        return messages;
     }
 
-    private List<ConsumerRecord<byte[], byte[]>> lastMessages(KafkaConsumer<byte[], byte[]> consumer)
-            throws IOException {
+    /** Shows about so many committed messages at most: the last of each partition, in its order. */
+    void visitLast(int count, Visitor visitor) throws IOException {
+        KafkaConsumer<byte[], byte[]> consumer = null;
+        try {
+            consumer = KafkaClients.consumer(topic.with(MessageFetcher.BRIEF_FETCHES), null);
+            visitLast(consumer, count, visitor);
+        } catch (KafkaException e) {
+            throw KafkaErrors.of(topic, e);
+        } finally {
+            KafkaClients.close(null, consumer, null);
+        }
+    }
+
+    private void visitLast(KafkaConsumer<byte[], byte[]> consumer, int count, Visitor visitor) throws IOException {
         Map<TopicPartition, Long> ends = new HashMap<>();
         extent.stableEnds().forEach((index, end) -> ends.put(new TopicPartition(topic.name(), index), end));
         // A transaction's marker has an offset too.
-        int each = Math.max(2, Math.min(LOOK_BACK_OFFSETS, MAX_RECENT / ends.size()));
+        int each = Math.max(2, count / ends.size());
         Map<Integer, Long> beginnings = cluster.beginnings(ends.size());
         consumer.assign(ends.keySet());
         ends.forEach((partition, end) ->
                 consumer.seek(partition, Math.max(beginnings.getOrDefault(partition.partition(), 0L), end - each)));
-        List<ConsumerRecord<byte[], byte[]>> messages = new ArrayList<>();
         for (int polls = 1; ; polls++) {
             List<TopicPartition> done = ends.entrySet().stream()
                     .filter(end -> consumer.position(end.getKey()) >= end.getValue())
                     .map(Map.Entry::getKey)
                     .toList();
             if (done.size() == ends.size()) {
-                messages.sort(Comparator.comparingLong(ConsumerRecord::timestamp));
-                return messages;
+                return;
             }
             consumer.pause(done);
             for (ConsumerRecord<byte[], byte[]> message : consumer.poll(POLL)) {
                 if (message.offset() < extent.stableEnds().getOrDefault(message.partition(), 0L)) {
-                    messages.add(message);
+                    visitor.visit(message);
                 }
             }
             if (polls % POLLS_PER_CHECK == 0) {

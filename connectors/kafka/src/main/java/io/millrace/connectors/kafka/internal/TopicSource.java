@@ -27,7 +27,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     private final Map<Integer, Long> firstStarts;
     private final MessageLayout layout;
     private final TopicUse use;
-    private final KafkaChanges changes;
+    private final TopicUse.Form form;
     private final MessageReader reader;
 
     /** Held while the consumer is in use, since only one thread may be in it. */
@@ -38,6 +38,11 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     private volatile @Nullable MessageFetcher fetcher;
 
     private @Nullable ConsumerRecord<byte[], byte[]> pending;
+    private @Nullable DeletedMessages deleted;
+
+    /** Makes the first pass over a table with an end. */
+    private @Nullable MessageFetcher scout;
+
     private long position;
 
     private interface Use<T> {
@@ -56,7 +61,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         this.firstStarts = firstStarts;
         this.layout = layout;
         this.use = use;
-        this.changes = form.changes();
+        this.form = form;
         this.reader = new MessageReader(layout, form, () -> describe(position));
     }
 
@@ -75,25 +80,19 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
                     reading,
                     reading.changes() == KafkaChanges.LOG ? columns.without(Changes.KIND) : columns,
                     sample);
-            return new TopicSource(topic, reading, starts, layout, use, use.formOf(reading, columns.read(), sample));
+            return new TopicSource(topic, reading, starts, layout, use, use.formOf(reading, layout, sample));
         }
     }
 
     @Override
     public TopicSource asTable() throws IOException {
-        if (use.isTable() || changes != KafkaChanges.NONE || reading.changes() != null || reading.isDebezium()) {
+        if (use.isTable() || reading.changes() != null || reading.isDebezium()) {
             return this;
         }
         try (ClusterClient cluster = new ClusterClient(topic)) {
             MessageSampler sample = new MessageSampler(topic, cluster, firstStarts, cluster.firstExtent(), false);
             TopicUse table = use.asTable();
-            return new TopicSource(
-                    topic,
-                    reading,
-                    firstStarts,
-                    layout,
-                    table,
-                    table.formOf(reading, layout.columns().read(), sample));
+            return new TopicSource(topic, reading, firstStarts, layout, table, table.formOf(reading, layout, sample));
         }
     }
 
@@ -126,14 +125,19 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
         MessageFetcher begun = new MessageFetcher(topic, reading, session(), reports);
         Map<Integer, Long> starts = consume(() -> begun.begin(journaled, firstStarts));
+        if (form.deletes().takesTwoPasses()) {
+            deleted = new DeletedMessages(form.deletes() == TopicUse.Deletes.AS_COMPACTION);
+            scout = begun.fork(new DeletedMessages.Scouting(reports));
+        }
         fetcher = begun;
         return starts;
     }
 
     @Override
     public boolean next(RowWriter row) throws IOException {
-        ConsumerRecord<byte[], byte[]> message = peek(fetcher());
+        ConsumerRecord<byte[], byte[]> message = deleted == null ? peek(fetcher()) : peekPast(deleted);
         if (message == null) {
+            deleted = null;
             session().watcher().stop();
             return false;
         }
@@ -200,6 +204,24 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
             pending = from.take();
         }
         return pending;
+    }
+
+    private @Nullable ConsumerRecord<byte[], byte[]> peekPast(DeletedMessages gone) throws IOException {
+        while (scout != null) {
+            ConsumerRecord<byte[], byte[]> message = peek(scout);
+            if (message == null) {
+                scout = null;
+            } else {
+                gone.add(message);
+            }
+            pending = null;
+        }
+        ConsumerRecord<byte[], byte[]> message = peek(fetcher());
+        while (message != null && gone.covers(message)) {
+            pending = null;
+            message = peek(fetcher());
+        }
+        return message;
     }
 
     private <T> T consume(Use<T> use) throws IOException {

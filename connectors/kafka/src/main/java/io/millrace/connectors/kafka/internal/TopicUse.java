@@ -4,12 +4,13 @@ import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.engine.Changes;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.util.List;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,19 +23,40 @@ public record TopicUse(
         boolean isTable, List<String> lookedUpBy, @Nullable Schema recorded) {
     public static final TopicUse UNKNOWN = new TopicUse(false, List.of(), null);
 
+    /** What becomes of a tombstone among plain rows. */
+    enum Deletes {
+        /** It is a row of NULLs. */
+        NOTHING,
+        /** It is a bad row, since a lookup would keep what it deletes. */
+        REFUSED,
+        /** It is left out, with its key's earlier messages. */
+        BY_TOMBSTONES,
+        /** So is any message that a later one replaces. */
+        AS_COMPACTION;
+
+        boolean takesTwoPasses() {
+            return this == BY_TOMBSTONES || this == AS_COMPACTION;
+        }
+    }
+
     /**
      * How the messages become rows.
      *
      * @param isAsRecorded whether they stay plain and undecoded only because a journal has them so
-     * @param missesDeletes whether a tombstone is worth a warning, since a lookup would keep its row
      */
-    record Form(KafkaChanges changes, boolean isAsRecorded, boolean missesDeletes) {}
-
-    TopicUse asTable() {
-        return new TopicUse(true, lookedUpBy, recorded);
+    record Form(KafkaChanges changes, boolean isAsRecorded, Deletes deletes) {
+        static Form plain(Deletes deletes) {
+            return new Form(KafkaChanges.NONE, false, deletes);
+        }
     }
 
-    Form formOf(ReadPlan reading, ReadSettings read, MessageSampler sample) throws IOException {
+    /** For a table in Java, whose lookups are yet to be added. It goes by its messages' keys. */
+    TopicUse asTable() {
+        return new TopicUse(true, List.of(Envelope.KAFKA_KEY.name()), recorded);
+    }
+
+    Form formOf(ReadPlan reading, MessageLayout layout, MessageSampler sample) throws IOException {
+        ReadSettings read = layout.columns().read();
         boolean wasPlain = recorded != null && Changes.of(recorded).isEmpty();
         KafkaChanges asked = reading.changes();
         // A log differs from plain rows chiefly by its kinds, so a job that doesn't read those can go on.
@@ -46,12 +68,19 @@ public record TopicUse(
                     Remedy.of("start over with a new journal folder and new outputs"));
         }
         if (asked == KafkaChanges.NONE || (asked != null && !wasPlain)) {
-            return new Form(asked, false, false);
+            return new Form(asked, false, Deletes.NOTHING);
         }
-        boolean isLookedUp = isTable || !lookedUpBy.isEmpty();
-        boolean hadChanges = recorded != null && !wasPlain;
-        if (asked == null && !reading.isDebezium() && !(isLookedUp && (hadChanges || holdsCurrentRows(sample)))) {
-            return new Form(KafkaChanges.NONE, false, isLookedUp);
+        if (asked == null && !reading.isDebezium()) {
+            boolean hadChanges = recorded != null && !wasPlain;
+            if (!isTable && lookedUpBy.isEmpty()) {
+                return Form.plain(Deletes.NOTHING);
+            }
+            if (!hadChanges && isTable && reading.stopsAtEnd()) {
+                return Form.plain(isCompacted(sample) ? Deletes.AS_COMPACTION : Deletes.BY_TOMBSTONES);
+            }
+            if (!hadChanges && !holdsCurrentRows(layout, sample)) {
+                return Form.plain(Deletes.REFUSED);
+            }
         }
         if (wasPlain) {
             read.warn(
@@ -61,18 +90,32 @@ public record TopicUse(
                                     : "a tombstone deletes nothing")
                             + ". To follow the changes, start over with a new journal folder and new outputs; on a server, add changes=upsert to the address");
         }
-        return new Form(wasPlain ? KafkaChanges.NONE : KafkaChanges.UPSERT, wasPlain, false);
+        return new Form(wasPlain ? KafkaChanges.NONE : KafkaChanges.UPSERT, wasPlain, Deletes.NOTHING);
     }
 
     /** Changes keep a row for each key. A stream may have a new key in each message, so that takes a sign that its keys come again. */
-    private boolean holdsCurrentRows(MessageSampler sample) throws IOException {
-        List<ConsumerRecord<byte[], byte[]>> recent = sample.recent();
-        if (!recent.isEmpty() && recent.stream().allMatch(message -> message.key() == null)) {
+    private boolean holdsCurrentRows(MessageLayout layout, MessageSampler sample) throws IOException {
+        KeyEvidence keys = new KeyEvidence(layout, lookedUpBy);
+        sample.visitLast(KeyEvidence.MAX_MESSAGES, keys::add);
+        if (keys.areAllMissing()) {
             return false;
         }
-        return isTable
-                || lookedUpBy.stream().anyMatch(Envelope.KAFKA_KEY.name()::equalsIgnoreCase)
-                || recent.stream().anyMatch(message -> message.key() != null && message.value() == null)
-                || sample.cluster().isCompacted().orElse(false);
+        return isCompacted(sample)
+                || goesByMessageKey(layout.schema())
+                || (!keys.areShared() && (isTable || keys.haveTombstone() || keys.areLookedUp()));
+    }
+
+    /** A name that the rows lack is the other side's. */
+    private boolean goesByMessageKey(Schema rows) {
+        Predicate<String> isKey = Envelope.KAFKA_KEY.name()::equalsIgnoreCase;
+        return lookedUpBy.stream().anyMatch(isKey)
+                && rows.fields().stream()
+                        .map(Field::name)
+                        .filter(isKey.negate())
+                        .noneMatch(name -> lookedUpBy.stream().anyMatch(name::equalsIgnoreCase));
+    }
+
+    private static boolean isCompacted(MessageSampler sample) throws IOException {
+        return sample.cluster().isCompacted().orElse(false);
     }
 }

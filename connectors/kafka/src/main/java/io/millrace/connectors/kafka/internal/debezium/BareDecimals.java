@@ -70,7 +70,8 @@ final class BareDecimals {
         if (!isNumber && !NUMBER.matcher(text).matches()) {
             warn(
                     "holds base64, such as " + FileMessages.quote(text)
-                            + ", which is read as text. If it is a decimal, " + SETTING,
+                            + ", which is read as text, though it may be a decimal",
+                    Remedy.of(SETTING),
                     declaring());
             return value;
         }

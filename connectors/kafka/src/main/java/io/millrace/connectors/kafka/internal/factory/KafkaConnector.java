@@ -110,7 +110,7 @@ public final class KafkaConnector implements ConnectorFactory {
                 StandardCharsets.UTF_8,
                 request.maxRowBytes(),
                 RowPlacement.UNSTATED,
-                request.warnings());
+                warning -> request.warnings().accept(DeclaredColumns.forInput(request.name(), warning)));
         return TopicSource.of(
                 address.topic(endpoint.client()),
                 endpoint.get(FORMAT).map(reading::withFormat).orElse(reading),
