@@ -222,6 +222,44 @@ class ChangesTest {
     }
 
     @Test
+    void anEditBeforeALookupNeedsARebuild(@TempDir Path folder) throws InterruptedException {
+        try (Job job = blacklist(0).start(JobOptions.inline().journal(folder))) {
+            Table table = new Table(CHANGE, 0).on(job);
+            table.insert(new Order("1", "a", 5, "x"));
+            table.insert(new Order("2", "b", 50, "x"));
+            assertThatThrownBy(() -> job.update(blacklist(SMALL))).hasMessageContaining("the table 'orders'");
+            job.update(blacklist(SMALL), UpdateOptions.defaults().rebuild());
+            probe(job);
+        }
+        assertThatThrownBy(() -> blacklist(1).start(JobOptions.inline().journal(folder)))
+                .hasMessageContainingAll("the table 'orders'", "rebuild");
+        try (Job job = blacklist(1)
+                .start(JobOptions.inline().journal(JournalOptions.in(folder).rebuild()))) {
+            probe(job);
+        }
+
+        assertThat(found.column("id")).containsExactly("2", "1", "2");
+    }
+
+    @Test
+    void aSinkThatWouldNotFollowTheTableIsRefused(@TempDir Path folder) {
+        try (Job job = mirrored(0, "one").start(JobOptions.inline().journal(folder))) {
+            new Table(CHANGE, 0).on(job).insert(new Order("1", "a", 5, "x"));
+            assertThatThrownBy(() -> job.update(
+                            mirrored(SMALL, "one"), UpdateOptions.defaults().rebuild()))
+                    .hasMessageContaining("the sink 'one'");
+        }
+        JobOptions rebuilding =
+                JobOptions.inline().journal(JournalOptions.in(folder).rebuild());
+        assertThatThrownBy(() -> mirrored(SMALL, "one").start(rebuilding))
+                .hasMessageContainingAll("the sink 'one'", "new journal");
+        assertThatThrownBy(() ->
+                        mirrored(0, "one", "two").start(JobOptions.inline().journal(folder)))
+                .hasMessageContaining("the new sink 'two' would lack the rows of the table 'orders'")
+                .hasMessageNotContaining("'one'");
+    }
+
+    @Test
     void aLogHasEachChangeWithItsWholeRow() {
         Pipeline pipeline = Pipeline.named("log");
         pipeline.input("orders", Changes.logOf(ORDER)).to(log);
@@ -304,6 +342,34 @@ class ChangesTest {
         }
 
         assertThat(allocatedBytes).isLessThan(20_000);
+    }
+
+    private Pipeline blacklist(long least) {
+        Pipeline pipeline = Pipeline.named("blacklist").version("from " + least);
+        RowStream large = pipeline.input("orders", CHANGE).filter(row -> row.get(AMOUNT) >= least);
+        pipeline.input("probes", PROBE)
+                .keyBy("account")
+                .lookupJoin(large.keyBy("account"))
+                .combine()
+                .to("found", found);
+        return pipeline;
+    }
+
+    private static Pipeline mirrored(long least, String... sinks) {
+        Pipeline pipeline = Pipeline.named("mirror").version("from " + least);
+        RowStream large = pipeline.input("orders", CHANGE).filter(row -> row.get(AMOUNT) >= least);
+        for (String sink : sinks) {
+            large.to(sink, new Collected());
+        }
+        return pipeline;
+    }
+
+    private static void probe(Job job) {
+        Publisher probes = job.publisher("probes");
+        for (String account : List.of("a", "b")) {
+            probes.row().set(PROBE.stringField("account"), account);
+            probes.publish();
+        }
     }
 
     private Pipeline everyReader() {

@@ -117,7 +117,7 @@ public final class LogWriter implements Closeable {
     }
 
     /**
-     * Appends a frame of this many entries, at least one, whole or not at all. The time never falls.
+     * Appends a frame of this many numbered entries, whole or not at all. The time never falls.
      *
      * @param frame {@link #HEADER_BYTES} of room, and then the payload
      */

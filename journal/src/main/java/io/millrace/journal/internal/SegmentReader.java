@@ -188,7 +188,7 @@ final class SegmentReader implements Closeable {
         }
         crc.reset();
         crc.update(array, frameAt + Integer.BYTES, frameLength - Integer.BYTES);
-        return (int) crc.getValue() == intAt(frameAt) && entries() > 0;
+        return (int) crc.getValue() == intAt(frameAt) && entries() >= 0;
     }
 
     /** Brings these bytes into the buffer, and says whether the file has them. */

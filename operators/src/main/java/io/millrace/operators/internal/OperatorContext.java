@@ -1,6 +1,7 @@
 package io.millrace.operators.internal;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -54,6 +55,11 @@ public interface OperatorContext {
     /** What later steps say of each row that this one passes on; null where none can take a row back. Ask from a constructor. */
     default @Nullable Outcome outcome() {
         return null;
+    }
+
+    /** For a commit step. */
+    default Decider decider() {
+        return Decider.BY_CONDITION;
     }
 
     /** The outcomes of the earlier steps that keep a row only if this one confirms it. */

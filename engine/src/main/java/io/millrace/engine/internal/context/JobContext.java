@@ -40,7 +40,8 @@ public record JobContext(
         Map<String, SinkDigest> digests,
         AtomicReference<@Nullable CheckpointBarrier> barrier,
         WatermarkHolds holds,
-        Taps taps) {
+        Taps taps,
+        Decisions decisions) {
     /** What a job is run for. */
     public enum Purpose {
         LIVE,
@@ -85,7 +86,8 @@ public record JobContext(
                 new HashMap<>(),
                 new AtomicReference<>(),
                 new WatermarkHolds(),
-                taps);
+                taps,
+                new Decisions());
     }
 
     /** Whether a warm-up has run the code that its steps share with other jobs. */

@@ -1,8 +1,11 @@
 package io.millrace.engine.internal.durable;
 
+import io.millrace.engine.internal.context.Decisions;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.durable.format.JournalErrors;
+import io.millrace.engine.internal.durable.format.Lineage;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
+import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.entry.EntryTarget;
@@ -16,6 +19,8 @@ import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +47,11 @@ final class FrameRecorder implements EntryTarget {
     private final SinkDigest.Copy[] noted;
     private final EntryBatch frame = new EntryBatch(LogWriter.HEADER_BYTES);
     private final FlatRow digest = FlatRow.allocate(EntryKind.DIGEST_SCHEMA, FlatRow.MAX_BYTES);
+    private final Decisions decisions;
+    /** The last sequence whose decisions are journaled; null in a job with no commit step. */
+    private final @Nullable AtomicLong decidedSequence;
+
+    private long frameNs;
     private int entries;
     private long nextStampNs;
     private long stampNs;
@@ -54,6 +64,8 @@ final class FrameRecorder implements EntryTarget {
     FrameRecorder(LogWriter log, StageRunner runner, PipelineDescription own, InputPositions inputPositions) {
         this.log = log;
         this.runner = runner;
+        this.decisions = runner.jobContext().decisions();
+        this.decidedSequence = decisions.hasSteps() ? new AtomicLong() : null;
         this.usesClock = runner.usesClock();
         this.clock = runner.jobContext().clock();
         this.rows = PipelineCodec.entryRowsOf(own);
@@ -72,6 +84,43 @@ final class FrameRecorder implements EntryTarget {
         }
     }
 
+    /** Has the commit steps' own decisions journaled from now on. */
+    void gatherDecisions(PipelineVersion version) {
+        for (Map.Entry<String, Lineage.Commit> step :
+                version.lineage().commits().entrySet()) {
+            decisions.gather(step.getKey(), step.getValue().number());
+        }
+    }
+
+    /** Journals what has been decided of the entries so far, which are all played. The time is their last frame's. */
+    void settle(long timeNs) {
+        if (decidedSequence == null) {
+            return;
+        }
+        for (int i = 0; i < decisions.count(); i++) {
+            frame.add(
+                    decisions.isRefusedAt(i) ? EntryKind.REFUSED : EntryKind.COMMITTED,
+                    decisions.channelAt(i),
+                    decisions.sequenceAt(i),
+                    null);
+            if (frame.lengthBytes() >= FRAME_BYTES || i == decisions.count() - 1) {
+                try {
+                    log.append(frame.buffer().byteArray(), frame.lengthBytes(), 0, timeNs);
+                } catch (IOException e) {
+                    throw JobFailures.of("journal", log.lastSequence(), null, JournalErrors.of(e));
+                }
+                frame.clear();
+            }
+        }
+        decisions.clear();
+        decidedSequence.lazySet(log.lastSequence());
+    }
+
+    /** The last entry that another version can play, which takes its decisions too. Any thread may ask. */
+    long settledSequence() {
+        return decidedSequence == null ? log.lastSequence() : decidedSequence.get();
+    }
+
     /** Appends this version's last entry, after a {@link #commit}. It says whether notes that waited went with it, which nothing has played. */
     boolean appendSwitch(int nextVersion, FlatRow handedOver) {
         boolean hasNotes = !frame.isEmpty();
@@ -79,6 +128,7 @@ final class FrameRecorder implements EntryTarget {
         entries = 1;
         append(frame.lengthBytes());
         frame.clear();
+        settle(frameNs);
         return hasNotes;
     }
 
@@ -148,6 +198,7 @@ final class FrameRecorder implements EntryTarget {
         runner.stamp(LatencyRecorder.NO_STAMP);
         stampedAt = NO_ENTRY;
         frame.clear();
+        settle(frameNs);
     }
 
     /** The digests are of the outputs that earlier frames gave. */
@@ -170,6 +221,7 @@ final class FrameRecorder implements EntryTarget {
         } catch (IOException e) {
             throw shed(length, e);
         }
+        frameNs = nowNs;
         clock.enterFrame(nowNs);
         inputPositions.onAccepted();
     }

@@ -15,6 +15,7 @@ import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.DigestCheck;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.graph.Node;
@@ -228,15 +229,21 @@ public final class JobJournal implements RestoringJournal {
                 recovery.from().sequence(),
                 settings.periodNs());
         EntryPlayer player = new EntryPlayer(job.runner, recovery.own, history, false);
-        try (EntryCursor entry = tail(history)) {
+        PipelineVersion version = history.version(history.versions().size());
+        job.recorder.gatherDecisions(version);
+        try (EntryCursor entry = tail(history);
+                RecordedDecisions decisions = new RecordedDecisions(
+                        history, version, recovery.from(), RecordedDecisions.Use.OUTPUTS, job.jobContext.decisions())) {
             while (entry.next()) {
                 job.jobContext.lifecycle().throwIfFailed();
                 player.play(entry);
             }
+            decisions.release();
         } catch (IOException e) {
             throw JournalErrors.of(e);
         }
         job.jobContext.clock().enterFrame(recovery.end.timeNs());
+        job.recorder.settle(recovery.end.timeNs());
         reloaded.forEach(table -> job.recorder.accept(EntryKind.TABLE_RELOAD, table, 0, null));
         job.recorder.commit();
         for (JobInput input : job.runner.inputs()) {

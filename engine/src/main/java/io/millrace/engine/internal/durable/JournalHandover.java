@@ -12,6 +12,7 @@ import io.millrace.engine.internal.durable.format.SwitchEntry;
 import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.EntryPlayer;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
@@ -64,7 +65,12 @@ final class JournalHandover implements Handover {
     private boolean mayHaveSwitched;
 
     /** @param version what a start at the checkpoint would record */
-    private record Loaded(StageRunner runner, PipelineVersion version, EntryPlayer player, LogFollower follower) {}
+    private record Loaded(
+            StageRunner runner,
+            PipelineVersion version,
+            EntryPlayer player,
+            LogFollower follower,
+            RecordedDecisions decisions) {}
 
     JournalHandover(JobJournal running, JobJournal next, Plan plan, Runnable check) {
         this.running = running;
@@ -135,7 +141,14 @@ final class JournalHandover implements Handover {
                     runner,
                     version,
                     new EntryPlayer(runner, recovery.own, history, false),
-                    new LogFollower(history, log, recovery.from()));
+                    new LogFollower(history, running.running().recorder()::settledSequence, recovery.from()),
+                    new RecordedDecisions(
+                            history,
+                            history.version(version.number()),
+                            recovery.from(),
+                            RecordedDecisions.Use.CATCHING_UP,
+                            runner.jobContext().decisions()));
+            next.running().recorder().gatherDecisions(version);
         } catch (IOException e) {
             throw JournalErrors.of(e);
         } catch (StateLimitException e) {
@@ -234,6 +247,8 @@ final class JournalHandover implements Handover {
         recovery.inputPositions.onAccepted();
         FrameRecorder recorder = next.running().recorder();
         recorder.passOverDigests();
+        loaded().decisions.release();
+        recorder.settle(place.timeNs());
         return recorder;
     }
 
@@ -252,7 +267,8 @@ final class JournalHandover implements Handover {
     @Override
     public void close() {
         try (recovery;
-                LogFollower unused = loaded == null ? null : loaded.follower) {
+                LogFollower unused = loaded == null ? null : loaded.follower;
+                RecordedDecisions decisions = loaded == null ? null : loaded.decisions) {
             if (!mayHaveSwitched) {
                 SwitchPoint.withdraw(folder);
                 SilentVerdicts.discard(folder);

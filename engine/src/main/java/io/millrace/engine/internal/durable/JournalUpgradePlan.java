@@ -215,6 +215,11 @@ public final class JournalUpgradePlan implements UpgradePlan {
         return (rebuilds ? rebuild : backfill).steps();
     }
 
+    /** See {@link StateMatch#staleSinks}. With no checkpoint, every output is computed anew. */
+    List<String> staleSinks() {
+        return checkpointSequence() == 0 ? List.of() : match.staleSinks();
+    }
+
     NewSteps newSteps() {
         return newSteps;
     }

@@ -4,28 +4,28 @@ import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogReader;
-import io.millrace.journal.internal.LogWriter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /** Reads a log's entries from its files while they are being appended. One thread at a time owns it. */
 final class LogFollower implements Closeable {
     private final VersionHistory history;
-    private final LogWriter log;
+    private final LongSupplier lastSequence;
     private LogReader reader;
     private EntryCursor cursor;
     private long sequence;
 
-    LogFollower(VersionHistory history, LogWriter log, LogPosition from) throws IOException {
+    LogFollower(VersionHistory history, LongSupplier lastSequence, LogPosition from) throws IOException {
         this.history = history;
-        this.log = log;
+        this.lastSequence = lastSequence;
         this.sequence = from.sequence();
         open(from);
     }
 
     long lag() {
-        return log.lastSequence() - sequence;
+        return lastSequence.getAsLong() - sequence;
     }
 
     /** Passes on whole frames, until it has given so many entries. It never reads past the last one, where a frame may be half written. */

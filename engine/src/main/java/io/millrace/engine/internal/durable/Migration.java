@@ -14,6 +14,7 @@ import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Backfill;
 import io.millrace.engine.internal.durable.restore.LastProgress;
 import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
@@ -133,7 +134,10 @@ final class Migration {
                 playback.runner.entryContext().ignoreLimits();
             }
             long badBefore = playback.badRows();
+            RecordedDecisions decisions =
+                    playback.obey(history.version(history.versions().size()), RecordedDecisions.Use.STATE);
             progress.play(playback, rebuild.steps(), check);
+            requireKnownRows(decisions.confusedSteps(last.name().sequence()));
             List<String> joins = ChangeText.titlesOf(match, progress.joinsThatRepeat(playback, rebuild.steps()));
             if (!joins.isEmpty() && !upgrade.fixes().allowsLoss()) {
                 throw JournalErrors.refusal(
@@ -152,6 +156,16 @@ final class Migration {
             try (playback) {
                 throw e;
             }
+        }
+    }
+
+    private void requireKnownRows(List<String> commits) {
+        if (!commits.isEmpty() && !upgrade.fixes().allowsLoss()) {
+            throw JournalErrors.refusal(
+                    "the rows that '" + String.join("' and '", commits)
+                            + "' refused had waited or came several at once, and since other rows now come with them, state from the journal could count the wrong ones",
+                    Remedy.of("keep the steps before it, and the bound on disorder, as they were then"),
+                    JobRemedies.ALLOW_LOSS.advise("accept that with"));
         }
     }
 

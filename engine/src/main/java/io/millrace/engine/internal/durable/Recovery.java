@@ -143,12 +143,16 @@ final class Recovery implements Closeable {
         if (checkpoint != null) {
             obstacles.putAll(upgrade.forecast().knownObstacles(upgrade.fixes().rebuilds()));
         }
-        if (upgrade.refusedLoss().isPresent() || !others.isEmpty() || !obstacles.isEmpty()) {
+        if (upgrade.refusedLoss().isPresent()
+                || !others.isEmpty()
+                || !upgrade.staleSinks().isEmpty()
+                || !obstacles.isEmpty()) {
             upgrade.forecast().triedObstacles().forEach(obstacles::putIfAbsent);
         }
         return Stream.of(
                         upgrade.refusedLoss().stream(),
                         new UpgradeRefusals(upgrade).ofUncomputed(obstacles).stream(),
+                        new UpgradeRefusals(upgrade).ofStaleSinks().stream(),
                         others.stream())
                 .flatMap(losses -> losses)
                 .toList();

@@ -18,6 +18,7 @@ import io.millrace.engine.internal.durable.format.SwitchPoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
@@ -93,6 +94,7 @@ final class SwitchRecovery {
                                 silent,
                                 new Playback.Start(from, version.dropped(), false),
                                 change.handedOver().verdicts().load(folder))) {
+            playback.obey(version, RecordedDecisions.Use.STATE);
             playback.advanceTo(change.place().sequence(), (sequence, timeNs) -> {});
             if (!playback.jobContext.taps().hasAllVerdicts()) {
                 throw JournalErrors.refusal(

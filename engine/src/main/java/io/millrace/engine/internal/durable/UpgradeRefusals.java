@@ -119,6 +119,19 @@ final class UpgradeRefusals {
                         : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
     }
 
+    /** The refusal of sinks that would no longer follow a table's changes; empty if there are none. */
+    Optional<Diagnostic> ofStaleSinks() {
+        List<String> reasons = upgrade.staleSinks();
+        return reasons.isEmpty()
+                ? Optional.empty()
+                : Optional.of(JournalErrors.refusal(
+                                String.join("; ", reasons),
+                                JobRemedies.START_OVER,
+                                Remedy.of("undo the change"),
+                                JobRemedies.ALLOW_LOSS.advise("let it follow only later changes with"))
+                        .diagnostic());
+    }
+
     /** The refusal of added aggregates that would lack the earlier rows; empty if there are none. */
     Optional<Diagnostic> ofUncomputed(Map<String, BackfillObstacle> obstacles) {
         if (obstacles.isEmpty()) {

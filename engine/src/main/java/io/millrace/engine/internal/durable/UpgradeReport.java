@@ -68,6 +68,7 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
         }
         losses.addAll(ChangeText.ofRepeats(upgrade.match(), rebuilt));
         losses.addAll(ChangeText.ofUncomputed(upgrade.match(), obstacles));
+        upgrade.staleSinks().forEach(why -> losses.add(why + ", unless the job starts over with new outputs"));
         dropped.addAll(lost.keySet());
         Outcome outcome = !lost.isEmpty() && !(rebuilds && upgrade.isWhole())
                 ? Outcome.PARTLY_KEPT
@@ -93,6 +94,7 @@ record UpgradeReport(JournalUpgradePlan upgrade) {
         Map<String, BackfillObstacle> obstacles = new HashMap<>(migrated.obstacles());
         obstacles.putAll(upgrade.forecast().knownObstacles(rebuilds));
         ChangeText.ofUncomputed(match, obstacles).forEach(JournalErrors::warn);
+        upgrade.staleSinks().forEach(JournalErrors::warn);
         ChangeText.ofUnwritten(match, rebuilds ? computed : Set.of()).forEach(JournalErrors::warn);
         if (rebuilds) {
             Set<String> kept = new HashSet<>(match.doubtfulSteps());

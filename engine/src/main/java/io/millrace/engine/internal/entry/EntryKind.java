@@ -57,6 +57,11 @@ public final class EntryKind {
     /** A {@code SinkDigest}, as a row of {@link #DIGEST_SCHEMA}. Channel: the sink. Value: its count. */
     public static final int DIGEST = 17;
 
+    /** A commit step has kept a row. Channel: one of {@code Decisions}. Value: the sequence of the entry. It stands in a frame with no numbered entry. */
+    public static final int COMMITTED = 18;
+    /** The same for a row that was not kept. */
+    public static final int REFUSED = 19;
+
     /** How an input's bound on disorder is learnt from here on. The value is a rule of {@code DisorderBound}. */
     public static final int DISORDER = 20;
 

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.graph;
 
 import io.millrace.operators.internal.spec.AnalyticSpec;
+import io.millrace.operators.internal.spec.CommitSpec;
 import io.millrace.operators.internal.spec.DeduplicateSpec;
 import io.millrace.operators.internal.spec.FlatMapSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
@@ -12,7 +13,9 @@ import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.TakeSpec;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,6 +87,22 @@ public final class Transactions {
                     all.addAll(link.between);
                 }));
         return all;
+    }
+
+    public static boolean isCommit(Node node) {
+        return specOf(node) instanceof CommitSpec;
+    }
+
+    /** All the nodes that a node's rows can have passed. */
+    public static Set<Node> upstreamOf(Node node) {
+        Set<Node> found = new HashSet<>();
+        for (Deque<Node> left = new ArrayDeque<>(node.upstream()); !left.isEmpty(); ) {
+            Node next = left.remove();
+            if (found.add(next)) {
+                left.addAll(next.upstream());
+            }
+        }
+        return found;
     }
 
     public static @Nullable OperatorSpec specOf(Node node) {

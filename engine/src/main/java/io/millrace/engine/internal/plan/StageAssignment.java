@@ -8,6 +8,7 @@ import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.graph.Subscription;
+import io.millrace.engine.internal.graph.Transactions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,6 +44,10 @@ final class StageAssignment {
             if (node instanceof OperatorNode step
                     && (step.work() instanceof StepWork.Ending || step.work() instanceof StepWork.Async)) {
                 anchor(node, node);
+            } else if (Transactions.isCommit(node)) {
+                // The journal's writer takes its decisions. Late and bad rows can come from any step.
+                boolean readsSide = Transactions.upstreamOf(node).stream().anyMatch(SideNode.class::isInstance);
+                (readsSide ? nodes : List.of(node)).forEach(each -> anchor(each, node));
             }
         }
         nodes.forEach(node -> byNode.put(node, place(node)));

@@ -6,6 +6,7 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.OperatorContext.ChangeLimits;
 import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -31,6 +32,7 @@ record NodeContext(
         Supplier<ChangeLimits> limits,
         @Nullable Outcome outcome,
         List<Outcome> guarded,
+        Decider decider,
         Runnable onBadRow,
         Runnable onLateRow,
         Predicate<Object> isChecked,

@@ -294,6 +294,7 @@ public final class OperatorChain implements AutoCloseable {
                 () -> ResultLineage.limitsAfter(node, plan.nodes()),
                 transactions.outcomeOf(node),
                 transactions.guardedBy(node),
+                transactions.deciderOf(node),
                 transactions.onBadRowOf(node),
                 transactions.onLateRowOf(node),
                 jobContext::checksRowsOf,

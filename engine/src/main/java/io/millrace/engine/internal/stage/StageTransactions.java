@@ -1,23 +1,28 @@
 package io.millrace.engine.internal.stage;
 
+import io.millrace.engine.internal.context.Decisions;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Transactions;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the steps of one stage that can take a row back to the later ones that decide on it. */
 final class StageTransactions {
     private final Transactions transactions;
     private final EntryContext entryContext;
+    private final Decisions decisions;
+    private final List<OperatorNode> commits;
     private final Map<Node, Outcome> outcomes = new HashMap<>();
     private final Map<Node, List<Transactions.Link>> guards = new HashMap<>();
 
@@ -31,6 +36,8 @@ final class StageTransactions {
                 .filter(OperatorNode.class::isInstance)
                 .map(OperatorNode.class::cast)
                 .toList();
+        this.decisions = jobContext.decisions();
+        this.commits = steps.stream().filter(Transactions::isCommit).toList();
         steps.stream()
                 .flatMap(step -> step.guarded().stream())
                 .forEach(link -> guards.computeIfAbsent(link.step(), unused -> new ArrayList<>())
@@ -52,6 +59,10 @@ final class StageTransactions {
                 .toList();
     }
 
+    Decider deciderOf(OperatorNode step) {
+        return Transactions.isCommit(step) ? decisions.of(step, entryContext) : Decider.BY_CONDITION;
+    }
+
     /** Whether a step's rows reach this later one before they are confirmed. */
     boolean isBeforeCommit(Node step, Node later) {
         return guards.getOrDefault(step, List.of()).stream()
@@ -62,7 +73,16 @@ final class StageTransactions {
     Runnable onBadRowOf(OperatorNode step) {
         Outcome[] always = undoneBy(step, false);
         Outcome[] untied = undoneBy(step, true);
+        Decisions.Step[] later =
+                commitsThat(commit -> Transactions.upstreamOf(commit).contains(step));
+        Decisions.Step[] overruled = commitsThat(commit -> !commit.equals(step) && takesBack(step, commit));
         return () -> {
+            for (Decisions.Step commit : later) {
+                commit.onFailureBefore();
+            }
+            for (Decisions.Step commit : overruled) {
+                commit.onFailureAfter();
+            }
             refuse(always);
             if (entryContext.timing() != EntryContext.TIED) {
                 refuse(untied);
@@ -73,6 +93,23 @@ final class StageTransactions {
     /** What to run when a step finds its row late. */
     Runnable onLateRowOf(OperatorNode step) {
         return transactions.isReplying(step) ? onBadRowOf(step) : () -> {};
+    }
+
+    private Decisions.Step[] commitsThat(Predicate<OperatorNode> isWanted) {
+        return commits.stream()
+                .filter(isWanted)
+                .map(commit -> decisions.of(commit, entryContext))
+                .toArray(Decisions.Step[]::new);
+    }
+
+    /** Whether a step's failure undoes all that a commit step before it has confirmed. */
+    private boolean takesBack(OperatorNode step, OperatorNode commit) {
+        return transactions.undoneBy(step).stream()
+                .filter(link -> link.between().contains(commit) && !link.passesTies())
+                .map(Transactions.Link::step)
+                .toList()
+                .containsAll(
+                        commit.guarded().stream().map(Transactions.Link::step).toList());
     }
 
     private Outcome[] undoneBy(OperatorNode step, boolean passingTies) {

@@ -6,6 +6,7 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
@@ -14,10 +15,12 @@ import java.lang.invoke.MethodHandles;
 public abstract class CommitOperator extends CompiledStep {
     private final RowPredicate predicate;
     private final Outcome[] guarded;
+    private final Decider decider;
 
     CommitOperator(OperatorContext context, RowPredicate predicate, Edge next) {
         super(context, next);
         this.predicate = predicate;
+        this.decider = context.decider();
         this.guarded = context.guarded().toArray(Outcome[]::new);
     }
 
@@ -35,11 +38,16 @@ public abstract class CommitOperator extends CompiledStep {
     @PerStep
     @Override
     public void onRow(FlatRow row, long timeNs) {
-        boolean commits;
+        boolean holds = false;
+        Throwable failure = null;
         try {
-            commits = predicate.test(row);
+            holds = predicate.test(row);
         } catch (Throwable cause) {
-            context.reject(row, cause);
+            failure = cause;
+        }
+        boolean commits = decider.commits(holds);
+        if (failure != null && !commits) {
+            context.reject(row, failure);
             return;
         }
         for (int i = 0; commits && i < guarded.length; i++) {

@@ -110,9 +110,12 @@ public final class EntryCursor implements Closeable {
     }
 
     private boolean nextFrame() throws IOException {
-        if (sequence >= lastSequence || !reader.next()) {
-            return false;
-        }
+        // A frame with no numbered entry holds decisions, which have a reader of their own.
+        do {
+            if (sequence >= lastSequence || !reader.next()) {
+                return false;
+            }
+        } while (reader.lastSequence() < reader.firstSequence());
         sequence = reader.firstSequence() - 1;
         if (sequence >= writerEnd) {
             writer = history.writerOf(sequence + 1);

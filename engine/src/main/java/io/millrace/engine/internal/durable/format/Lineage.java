@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.durable.format;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,14 +10,32 @@ import java.util.Optional;
  * @param renames the new names of inputs, sinks and calling steps, by those in the version before
  * @param isMigrated whether its base is the earlier pipeline's state in a new form, and not computed from the journal
  * @param steps by their names
+ * @param commits by the names of the commit steps
  */
-public record Lineage(Map<String, String> renames, boolean isMigrated, Map<String, StepIdentity> steps) {
-    public static final Lineage NONE = new Lineage(Map.of(), false, Map.of());
+public record Lineage(
+        Map<String, String> renames, boolean isMigrated, Map<String, StepIdentity> steps, Map<String, Commit> commits) {
+    /**
+     * A commit step, as the journal knows it.
+     *
+     * @param numbers that under which it journals its decisions, and then those of the earlier steps whose place it has taken
+     * @param guarded the names of the steps that it guards
+     */
+    public record Commit(List<Integer> numbers, List<String> guarded) {
+        public int number() {
+            return numbers.get(0);
+        }
+    }
+
+    public static final Lineage NONE = new Lineage(Map.of(), false, Map.of(), Map.of());
 
     static final String SECTION = "lineage";
 
     static Lineage read(MetadataDecoder in) {
-        return new Lineage(in.map(in::text), in.count() != 0, in.map(() -> StepIdentity.read(in)));
+        return new Lineage(
+                in.map(in::text),
+                in.count() != 0,
+                in.map(() -> StepIdentity.read(in)),
+                in.map(() -> new Commit(in.list(in::count), in.list(in::text))));
     }
 
     byte[] toBytes() {
@@ -24,6 +43,7 @@ public record Lineage(Map<String, String> renames, boolean isMigrated, Map<Strin
         return out.map(renames, out::text)
                 .count(isMigrated ? 1 : 0)
                 .map(steps, step -> step.write(out))
+                .map(commits, commit -> out.list(commit.numbers, out::count).list(commit.guarded, out::text))
                 .toBytes();
     }
 

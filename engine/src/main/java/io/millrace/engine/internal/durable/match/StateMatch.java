@@ -44,6 +44,9 @@ public final class StateMatch {
     final DescribedPipeline now;
     final StepMatcher steps;
     private final boolean isSame;
+    private final Map<String, Lineage.Commit> commits;
+    private final List<String> staleSinks;
+    private final boolean hasStaleSteps;
     private final List<Node> nodes;
     private final Map<String, String> portNames;
 
@@ -72,6 +75,17 @@ public final class StateMatch {
                                 .orElseThrow());
             }
         });
+        this.commits = CommitMatch.of(this, history, nodes);
+        TableEdits edits = new TableEdits(this, isSame ? List.of() : nodes);
+        Map<String, String> stale = edits.clashes(fixes.renames());
+        this.staleSinks = edits.staleSinks(fixes.renames());
+        this.hasStaleSteps = !stale.isEmpty();
+        refuse(stale);
+    }
+
+    /** For each sink that would no longer follow a table's changes, why. */
+    public List<String> staleSinks() {
+        return staleSinks;
     }
 
     public boolean isSame() {
@@ -99,7 +113,7 @@ public final class StateMatch {
     }
 
     public Lineage lineage(boolean isMigrated) {
-        return new Lineage(renames(), isMigrated, now.identities());
+        return new Lineage(renames(), isMigrated, now.identities(), commits);
     }
 
     /** The new pipeline's input for an old one. */
@@ -247,6 +261,7 @@ public final class StateMatch {
     /** Whether loading each step's state by its name gives this match, so that the old checkpoint serves as it is. */
     public boolean isInPlace() {
         return portNames.isEmpty()
+                && !hasStaleSteps
                 && steps.origins.entrySet().stream().allMatch(pair -> isNamesake(pair.getValue(), pair.getKey()))
                 && steps.successors.keySet().stream()
                         .noneMatch(lost -> !clashes.containsKey(lost)

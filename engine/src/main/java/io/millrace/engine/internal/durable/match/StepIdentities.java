@@ -16,6 +16,7 @@ import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
+import io.millrace.operators.internal.spec.CommitSpec;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
@@ -64,6 +65,7 @@ final class StepIdentities {
                     node.upstream().stream().map(rowsHashes::get).toList();
             boolean passesRows = node instanceof OperatorNode step
                     && (spec instanceof FilterSpec
+                            || spec instanceof CommitSpec
                             || spec instanceof ReorderSpec
                             || spec instanceof PeersSpec
                             || step.work() instanceof StepWork.Pace

@@ -107,7 +107,11 @@ final class StepMatcher {
     }
 
     boolean sameComputation(Step from, Step to) {
-        return Objects.equals(before.get(from.name()), after.get(to.name()));
+        return sameComputation(from.name(), to.name());
+    }
+
+    boolean sameComputation(String from, String to) {
+        return Objects.equals(before.get(from), after.get(to));
     }
 
     boolean sameFeed(Step from, Step to) {
@@ -208,7 +212,7 @@ final class StepMatcher {
         BiConsumer<Step, Step> pair = (from, to) -> origins.put(to, from);
         BiPredicate<Step, Step> fit =
                 (from, to) -> (!isDroppable(from) || sameName(from, to)) && sharesInputs(from, to) && fits(from, to);
-        BiPredicate<Step, Step> identical = both(this::sameComputation, fit);
+        BiPredicate<Step, Step> identical = both((from, to) -> sameComputation(from, to), fit);
         for (BiPredicate<Step, Step> suits : List.of(
                 identical.and(this::sameScope).and(StepMatcher::sameName),
                 identical.and(this::sameScope),

@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
@@ -190,6 +191,7 @@ final class RecordedReplay implements Closeable {
                     log,
                     new Playback.Start(from, part.span.droppedFrom(from), false),
                     checks == null ? listener : checks.counting(listener));
+            playback.obey(part.span.version(), RecordedDecisions.Use.OUTPUTS);
             playback.showFrom(first);
             if (checks != null) {
                 checks.watch(playback, from, first);

@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
+import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.journal.internal.FailureMark;
@@ -52,6 +53,7 @@ final class SavedStateReader {
             try (Playback playback = new Playback(plan, history, log, start, (sink, row, delivery) -> {})) {
                 StateQuery query = asking.apply(playback.jobContext);
                 if (last > saved) {
+                    playback.obey(span.version(), RecordedDecisions.Use.OUTPUTS);
                     playback.advanceTo(last, (sequence, timeNs) -> {});
                 }
                 return playback.read(query);

@@ -58,6 +58,8 @@ public final class Playback implements Closeable {
     private final ReplaceableOutputs outputs = new ReplaceableOutputs();
     private final EntryPlayer player;
     private final EntryCursor cursor;
+    private final LogPosition from;
+    private @Nullable RecordedDecisions decisions;
     private long firstShown;
     private boolean isShown;
 
@@ -148,6 +150,7 @@ public final class Playback implements Closeable {
             throws IOException {
         this.jobContext = JobContext.of(plan, JobContext.Purpose.REPLAY, new JobClock(() -> Long.MIN_VALUE));
         this.history = history;
+        this.from = from;
         this.own = PipelineCodec.describe(plan);
         this.listener = listener;
         try {
@@ -197,6 +200,13 @@ public final class Playback implements Closeable {
                 }
             });
         }
+    }
+
+    /** Before the first entry: has the commit steps obey the journal. Without this their conditions decide anew, as in a back-test. */
+    public RecordedDecisions obey(PipelineVersion version, RecordedDecisions.Use use) {
+        RecordedDecisions recorded = new RecordedDecisions(history, version, from, use, jobContext.decisions());
+        decisions = recorded;
+        return recorded;
     }
 
     /** Keeps the outputs of earlier entries from the listener. */
@@ -267,7 +277,8 @@ public final class Playback implements Closeable {
     @Override
     public void close() throws IOException {
         try (cursor;
-                runner) {
+                runner;
+                RecordedDecisions unused = decisions) {
             jobContext.pool().close();
         }
     }
