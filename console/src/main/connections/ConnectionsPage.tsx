@@ -32,8 +32,8 @@ export function ConnectionsPage() {
         <div className="card empty">
           <h2>No connections yet</h2>
           <p>
-            A connection gives a name to a Kafka cluster or a database, so that pipelines hold no address or password.
-            Files need none.
+            A connection gives a name to a Kafka cluster, a database or a search server, so that pipelines hold no
+            address or password. Files need none.
           </p>
         </div>
       )}

@@ -28,7 +28,7 @@ import picocli.CommandLine.Parameters;
 /** {@code millrace connections}, and its verbs. */
 @Command(
         name = "connections",
-        description = "List a server's Kafka clusters and databases, or add, check or delete one.")
+        description = "List a server's Kafka clusters, databases and search servers, or add, check or delete one.")
 final class ConnectionsCommand extends RemoteCommand {
     ConnectionsCommand(Terminal terminal) {
         super(terminal);
@@ -67,6 +67,10 @@ final class ConnectionsCommand extends RemoteCommand {
                     @Nullable
                     Path config)
             throws IOException {
+        if (address.matches("(?is)https?://.*")) {
+            throw new UsageException("a URL doesn't say what its server is: write SCHEME://HOST:PORT, such as"
+                    + " elasticsearch://HOST:PORT, with ?tls=true after it for HTTPS");
+        }
         // An address with no scheme is a list of hosts.
         ConnectorFactory connector = Connectors.withConnections().contains(Connectors.of(address))
                 ? Connectors.of(address)

@@ -262,6 +262,9 @@ class VerbsTest {
                 database,
                 "--config",
                 Files.writeString(work.resolve("db.properties"), "user=ann\npassword=${PASSWORD}\n"));
+        assertThat(call("connections", "add", "search", "https://127.0.0.1:" + closed)
+                        .err())
+                .contains("elasticsearch://HOST:PORT");
         assertThat(json("connections", "add", "prod", "kafka://127.0.0.1:" + closed)
                         .get("kind")
                         .asText())
