@@ -260,6 +260,16 @@ class ChangesTest {
     }
 
     @Test
+    void aTablesChangeCannotBeDeclined() {
+        RowStream totals = Pipeline.named("totals")
+                .input("orders", CHANGE)
+                .keyBy("account")
+                .aggregate(Aggregates.sum("amount"));
+
+        assertThatThrownBy(() -> totals.commitWhen(row -> true)).hasMessageContaining("can't be declined");
+    }
+
+    @Test
     void aLogHasEachChangeWithItsWholeRow() {
         Pipeline pipeline = Pipeline.named("log");
         pipeline.input("orders", Changes.logOf(ORDER)).to(log);

@@ -48,6 +48,7 @@ class ChangesInPipesTest {
         assertThat(Ran.command("journal", "state", journal).out().lines())
                 .singleElement()
                 .asString()
+                .doesNotContain("$key")
                 .endsWith("\"value\":{\"id\":1,\"amount\":11}}");
         assertThat(Ran.command("replay", journal, "--verify").err()).contains("4 rows match");
     }

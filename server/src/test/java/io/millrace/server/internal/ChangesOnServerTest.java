@@ -62,11 +62,11 @@ class ChangesOnServerTest extends ServerTest {
         assertThat(view()).containsExactly("a,1");
 
         Change change = served.apply(counts.replace(">= 10", ">= 1"));
-        assertThat(change.getState()).isEqualTo(Change.State.KEPT);
+        assertThat(change.getState()).isEqualTo(Change.State.REBUILT);
         assertThat(change.getLive()).isTrue();
         put(4, "b", 2, 5);
         delete(1);
-        assertThat(view()).containsExactly("b,1");
+        assertThat(view()).containsExactly("a,1", "b,1");
     }
 
     @Test

@@ -150,9 +150,8 @@ final class Recovery implements Closeable {
             upgrade.forecast().triedObstacles().forEach(obstacles::putIfAbsent);
         }
         return Stream.of(
-                        upgrade.refusedLoss().stream(),
+                        new UpgradeRefusals(upgrade).ofStateAndSinks().stream(),
                         new UpgradeRefusals(upgrade).ofUncomputed(obstacles).stream(),
-                        new UpgradeRefusals(upgrade).ofStaleSinks().stream(),
                         others.stream())
                 .flatMap(losses -> losses)
                 .toList();

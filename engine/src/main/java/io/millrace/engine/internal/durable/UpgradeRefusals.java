@@ -119,17 +119,25 @@ final class UpgradeRefusals {
                         : JobRemedies.DROP_STATE.advise("let each go with", "NAME"));
     }
 
-    /** The refusal of sinks that would no longer follow a table's changes; empty if there are none. */
-    Optional<Diagnostic> ofStaleSinks() {
-        List<String> reasons = upgrade.staleSinks();
-        return reasons.isEmpty()
-                ? Optional.empty()
-                : Optional.of(JournalErrors.refusal(
-                                String.join("; ", reasons),
-                                JobRemedies.START_OVER,
-                                Remedy.of("undo the change"),
-                                JobRemedies.ALLOW_LOSS.advise("let it follow only later changes with"))
-                        .diagnostic());
+    /** The refusal of state that doesn't fit and of sinks that would no longer follow a table's changes. A rebuild alone gets past no such sink. */
+    Optional<Diagnostic> ofStateAndSinks() {
+        if (upgrade.staleSinks().isEmpty()) {
+            return upgrade.refusedLoss();
+        }
+        List<String> reasons = new ArrayList<>(upgrade.staleSinks());
+        List<Remedy> remedies = new ArrayList<>(List.of(
+                JobRemedies.START_OVER,
+                Remedy.of("undo the change"),
+                JobRemedies.ALLOW_LOSS.advise("follow only later changes with")));
+        if (upgrade.refusedLoss().isPresent()) {
+            reasons.addAll(upgrade.conflicts().values());
+            if (upgrade.conflicts().keySet().stream().allMatch(upgrade::canRebuild)) {
+                remedies.add(JobRemedies.REBUILD.advise("do that with state computed from the journal by adding"));
+                reasons.addAll(costsOfRebuild());
+            }
+        }
+        return Optional.of(JournalErrors.refusal(String.join("; ", reasons), remedies.toArray(Remedy[]::new))
+                .diagnostic());
     }
 
     /** The refusal of added aggregates that would lack the earlier rows; empty if there are none. */

@@ -80,6 +80,11 @@ public final class GraphCommit {
                             () -> new IllegalArgumentException(
                                     "a row of '" + step.name()
                                             + "' can give several here, and can't be kept for some of them: decide before unnest or flatMap"));
+            if (Transactions.specOf(step) instanceof ReplacingSpec && step.has(Node.Trait.CHANGES)) {
+                throw new IllegalArgumentException(
+                        "'" + step.name()
+                                + "' follows a table, whose changes have happened and can't be declined: read them as events, with changes=log in the address (Changes.logOf)");
+            }
             for (Node node : link.between()) {
                 OperatorSpec spec = Transactions.specOf(node);
                 if (spec instanceof ReorderSpec || spec instanceof PeersSpec) {

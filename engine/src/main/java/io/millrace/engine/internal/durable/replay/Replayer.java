@@ -18,6 +18,7 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.spec.ChangeTableSpec;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
@@ -132,8 +133,9 @@ public record Replayer(
         step.operator().keys().forEach(keyRow -> {
             Map<String, @Nullable Object> key = new LinkedHashMap<>();
             keying.columns()
-                    .forEach(column ->
-                            key.put(column.name(), keyRow.value(keying.schema().field(column.name()))));
+                    .forEach(column -> key.put(
+                            work.spec() instanceof ChangeTableSpec ? "key" : column.name(),
+                            keyRow.value(keying.schema().field(column.name()))));
             if (wanted.test(key)) {
                 listener.accept(name, key, KeyStateCopy.of(name, step.operator(), keyRow));
             }
