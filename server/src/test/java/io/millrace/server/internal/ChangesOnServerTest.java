@@ -88,6 +88,19 @@ class ChangesOnServerTest extends ServerTest {
     }
 
     @Test
+    void anEditBeforeASinkNeedsConsent() throws Exception {
+        put(1, "a", 10, 1);
+        String copy =
+                chain("p", SOURCE, "big 'filter':{'expression':'.amount >= 10'}", "out 'sink':{'path':'out.csv'}");
+        served.apply(copy);
+        served.awaitRowsIn("p", written);
+
+        Change change = served.applyWithLoss(copy.replace(">= 10", ">= 20"));
+        assertThat(change.getError()).isEmpty();
+        assertThat(change.getLossesList()).singleElement().asString().contains("the sink 'out'");
+    }
+
+    @Test
     void aWindowedCountFallsBackToTheWindowBefore() throws Exception {
         put(1, "a", 10, 1);
         put(2, "a", 10, 2);

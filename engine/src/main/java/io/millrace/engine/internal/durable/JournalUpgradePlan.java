@@ -215,9 +215,9 @@ public final class JournalUpgradePlan implements UpgradePlan {
         return (rebuilds ? rebuild : backfill).steps();
     }
 
-    /** See {@link StateMatch#staleSinks}. With no checkpoint, every output is computed anew. */
+    /** See {@link StateMatch#staleSinks}. */
     List<String> staleSinks() {
-        return checkpointSequence() == 0 ? List.of() : match.staleSinks();
+        return lastSequence == 0 ? List.of() : match.staleSinks();
     }
 
     NewSteps newSteps() {

@@ -5,6 +5,7 @@ import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.engine.UnavailableException;
+import io.millrace.engine.tooling.DiscardingSink;
 import io.millrace.pipelines.internal.Connectors;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.pipelines.internal.endpoint.PathResolver;
@@ -15,7 +16,6 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
 import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
-import io.millrace.row.Row;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.advice.ServerWording;
@@ -98,10 +98,7 @@ public class ServerHost implements PipelineHost {
     @Override
     public final Sink results(String id, boolean isPlainText) {
         // A lambda would be one object for all, which an update takes for an open sink whose fields may not change.
-        return new Sink() {
-            @Override
-            public void accept(Row row) {}
-        };
+        return new DiscardingSink();
     }
 
     @Override

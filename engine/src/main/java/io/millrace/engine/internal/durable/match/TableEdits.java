@@ -3,7 +3,9 @@ package io.millrace.engine.internal.durable.match;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.ResultLineage;
+import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.tooling.DiscardingSink;
 import io.millrace.engine.tooling.PipelineDescription.Port;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.descriptor.ChangeFields;
@@ -55,6 +57,9 @@ final class TableEdits {
         Map<String, String> newNames = match.renames();
         List<String> found = new ArrayList<>();
         for (Node node : nodes) {
+            if (!(node instanceof SinkNode end) || end.sink() == null || end.sink() instanceof DiscardingSink) {
+                continue;
+            }
             Port to = match.own().sinks().stream()
                     .filter(sink -> sink.name().equals(node.name()))
                     .findFirst()
