@@ -31,7 +31,7 @@ abstract class AnalyticStep extends KeyedStep implements ExpiringKeys {
     final FlatRow out;
 
     private final KeySelector keying;
-    private final @Nullable Outcome outcome;
+    final @Nullable Outcome outcome;
 
     /** What such a step's class depends on. */
     record Frame(KeyLayout keys, Widening widening, int stateBytes, boolean expires, boolean isTentative) {
