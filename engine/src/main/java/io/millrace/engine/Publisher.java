@@ -58,4 +58,10 @@ public interface Publisher {
      * @param answer the caller's own row, from {@link Schema#newRow()} of the replying stream's schema
      */
     Verdict check(RowWriter answer);
+
+    /**
+     * The sequence number of the row that this publisher last checked, whatever its verdict: the one that deliveries, dead letters and the journal
+     * show. It is 0 before the first check, and after one that threw. With no journal, numbers begin again at each start.
+     */
+    long checkedSequence();
 }

@@ -12,6 +12,7 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
+import io.millrace.engine.internal.publish.CheckReceipt;
 import io.millrace.engine.internal.publish.InliningBarrier;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.publish.RowChannel;
@@ -334,7 +335,7 @@ public final class InlineDriver implements JobDriver {
         }
 
         @Override
-        public Verdict check(FlatRow row, FlatRow answer) {
+        public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
             requireReply(answer);
             begin(RingWriter.FOREVER_NS);
             try {
@@ -346,7 +347,9 @@ public final class InlineDriver implements JobDriver {
                 reply.expect(answer, entryContext);
                 sequencer.processFrom(EntryKind.ROW, port, EntryKind.NO_POSITION, row);
                 Verdict verdict = reply.finish() ? Verdict.ANSWERED : entryContext.verdict();
+                long sequence = entryContext.sequence();
                 finish(sequencer);
+                receipt.fill(sequence);
                 return verdict;
             } catch (Throwable cause) {
                 throw fail(cause);

@@ -10,6 +10,7 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.publish.CheckReceipt;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.AsyncReplies;
@@ -229,7 +230,7 @@ public final class StagedDriver implements JobDriver {
         }
 
         @Override
-        public Verdict check(FlatRow row, FlatRow answer) {
+        public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
             throw new IllegalStateException("job '" + name
                     + "' is staged, and a check answers on the caller's thread: start it with JobOptions.inline()");
         }

@@ -34,10 +34,10 @@ public record CountingChannel(AtomicInteger waitingRows, InputChannel channel) i
     }
 
     @Override
-    public Verdict check(FlatRow row, FlatRow answer) {
+    public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
         waitingRows.incrementAndGet();
         try {
-            return channel.check(row, answer);
+            return channel.check(row, answer, receipt);
         } finally {
             waitingRows.decrementAndGet();
         }

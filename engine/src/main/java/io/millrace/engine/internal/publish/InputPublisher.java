@@ -36,6 +36,7 @@ public abstract class InputPublisher implements Publisher {
     private final long timeoutNs;
     private final boolean sheds;
     private final FlatRow row;
+    private final CheckReceipt receipt = new CheckReceipt();
     private final LatencySampler sampler = new LatencySampler();
     private final OutOfLine.Step publishSlowly = (unusedRow, unusedNs) -> publishAt(EntryKind.NO_POSITION);
 
@@ -146,16 +147,22 @@ public abstract class InputPublisher implements Publisher {
 
     @Override
     public Verdict check(RowWriter answer) {
+        receipt.clear();
         if (answer == row) {
             throw new IllegalArgumentException(
                     "the answer row is the row being checked: make another with the replying stream's schema().newRow()");
         }
         int left = begin();
         try {
-            return channel.check(row, FlatRow.of(answer));
+            return channel.check(row, FlatRow.of(answer), receipt);
         } finally {
             plainRows = left;
         }
+    }
+
+    @Override
+    public long checkedSequence() {
+        return receipt.sequence();
     }
 
     private void publishAt(long position) {

@@ -85,6 +85,11 @@ public final class RateLimitedPublisher implements Publisher {
         return unpaced.check(answer);
     }
 
+    @Override
+    public long checkedSequence() {
+        return unpaced.checkedSequence();
+    }
+
     /** Also true for a job that has stopped, so that the offer throws its refusal. */
     private boolean mayTry() {
         return rateLimiter.isFree() || !lifecycle.isRunning();
