@@ -3,6 +3,7 @@ package io.millrace.operators.internal;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.TimerScope;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -65,6 +66,16 @@ public interface OperatorContext {
     /** The outcomes of the earlier steps that keep a row only if this one confirms it. */
     default List<Outcome> guarded() {
         return List.of();
+    }
+
+    /** What to fire timers within; null where no earlier step or caller waits for a row's fate. Ask from a constructor. */
+    default @Nullable TimerScope timerScope() {
+        return null;
+    }
+
+    /** Whether its results go on to a reply, so that a row may have only one. */
+    default boolean answersChecks() {
+        return false;
     }
 
     /** Reports a row that came too late to count. */

@@ -61,6 +61,10 @@ public final class RowBuffer implements RowEmitter {
         return hasLast && earlierBytes == 0 ? last : null;
     }
 
+    public boolean hasSeveral() {
+        return earlierBytes > 0;
+    }
+
     public long timeNs() {
         return timeNs;
     }

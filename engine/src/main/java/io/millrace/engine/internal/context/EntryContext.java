@@ -156,6 +156,11 @@ public final class EntryContext {
         timing = MAY_WAIT;
     }
 
+    /** Sets {@link #isFiring}, for timers that fire in the middle of a row. */
+    public void firing(boolean fires) {
+        firingSequence = fires ? sequence : 0;
+    }
+
     public void passMarksTo(@Nullable Downstream laterStages) {
         downstream = laterStages;
     }

@@ -120,7 +120,7 @@ public record GraphKeyedStream(
                     output,
                     "keyed function" + describe(keys)
                             + (names.isEmpty() ? "" : ", keeping " + String.join(", ", names)),
-                    Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED),
+                    Set.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED, Node.Trait.TIMERS),
                     null,
                     work(new ProcessSpec(
                             keying(),
@@ -195,8 +195,11 @@ public record GraphKeyedStream(
             boolean canBeUnordered =
                     stream.node().has(Node.Trait.DELAYED) || stream.node().has(Node.Trait.RETIMED);
             ReorderSpec spec = new ReorderSpec(schema(), canBeUnordered, awaitsTies, orderedKeys, ttlNs());
-            return new OperatorNode.Step(
-                    schema(), spec.definition(), Set.of(Node.Trait.USES_TIME), null, new StepWork.Keyed(spec, 1));
+            // A timer's result that waited here could come out during a later row, and pass for its answer.
+            Set<Node.Trait> traits = stream.node().has(Node.Trait.TIMERS)
+                    ? Set.of(Node.Trait.USES_TIME, Node.Trait.DELAYED)
+                    : Set.of(Node.Trait.USES_TIME);
+            return new OperatorNode.Step(schema(), spec.definition(), traits, null, new StepWork.Keyed(spec, 1));
         });
     }
 

@@ -209,14 +209,14 @@ public final class Graph implements PipelineGraph {
     }
 
     public void addReply(Node upstream) {
-        if (upstream.has(Node.Trait.MULTIPLIED) && !upstream.has(Node.Trait.DELAYED)) {
+        if (upstream.answersHave(Node.Trait.MULTIPLIED) && !upstream.answersHave(Node.Trait.DELAYED)) {
             throw new InvalidPipelineException("'" + upstream.name()
                     + "' can't reply, because one row can give it several, and a check has one answer: use to()");
         }
-        if (upstream.has(Node.Trait.DELAYED) || upstream.has(Node.Trait.CALLED)) {
+        if (upstream.answersHave(Node.Trait.DELAYED) || upstream.answersHave(Node.Trait.CALLED)) {
             throw new InvalidPipelineException(
                     "'" + upstream.name()
-                            + "' can't reply, because its rows come later than the row being checked: reply before the window, timed join, keyed process or mapAsync, or use to()");
+                            + "' can't reply, because its rows come later than the row being checked: reply before the window, timed join or mapAsync, or use to()");
         }
         add(new SinkNode(freeName("reply"), upstream, null));
     }

@@ -33,6 +33,8 @@ public abstract sealed class Node implements PipelineStep
         USES_TIME,
         /** Its rows can be later than the input rows that they come from, and so out of order where those are not. */
         RETIMED,
+        /** It comes of a keyed function, whose timers can give rows beside those that it gives at once. */
+        TIMERS,
         /** Its rows wait for a call. */
         CALLED
     }
@@ -40,6 +42,9 @@ public abstract sealed class Node implements PipelineStep
     private final List<Node> upstream;
     private final Schema schema;
     private final Set<Trait> traits = EnumSet.noneOf(Trait.class);
+    /** The traits of the rows that a check can get, which are none of a timer's, and at most one of a keyed function's. */
+    private final Set<Trait> answerTraits = EnumSet.noneOf(Trait.class);
+
     private final Set<Node> roots = new HashSet<>();
     private final StepCompiler compiler = new StepCompiler();
     private String name;
@@ -56,10 +61,15 @@ public abstract sealed class Node implements PipelineStep
         this.upstream = upstream;
         this.schema = schema;
         traits.addAll(ownTraits);
+        if (!ownTraits.contains(Trait.TIMERS)) {
+            answerTraits.addAll(ownTraits);
+        }
         for (Node node : givers) {
             traits.addAll(node.traits);
+            answerTraits.addAll(node.answerTraits);
             if (!Collections.disjoint(roots, node.roots())) {
                 traits.add(Trait.MULTIPLIED);
+                answerTraits.add(Trait.MULTIPLIED);
             }
             roots.addAll(node.roots());
         }
@@ -119,6 +129,10 @@ public abstract sealed class Node implements PipelineStep
 
     public final boolean has(Trait trait) {
         return traits.contains(trait);
+    }
+
+    final boolean answersHave(Trait trait) {
+        return answerTraits.contains(trait);
     }
 
     /** Whether its rows carry an event time. */

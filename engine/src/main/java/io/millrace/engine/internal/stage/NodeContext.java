@@ -8,6 +8,7 @@ import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.TimerScope;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.StateStore;
@@ -33,6 +34,8 @@ record NodeContext(
         @Nullable Outcome outcome,
         List<Outcome> guarded,
         Decider decider,
+        @Nullable TimerScope timerScope,
+        boolean answersChecks,
         Runnable onBadRow,
         Runnable onLateRow,
         Predicate<Object> isChecked,

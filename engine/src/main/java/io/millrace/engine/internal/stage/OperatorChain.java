@@ -200,7 +200,7 @@ public final class OperatorChain implements AutoCloseable {
 
     private List<Operator> create(Node node) {
         if (node instanceof SinkNode sink) {
-            return List.of(SinkOperator.of(sink, outputs.targetOf(sink), entryContext, digestOf(sink)));
+            return List.of(endOf(sink));
         }
         Edge next = outputOf(node);
         if (!(node instanceof OperatorNode step)) {
@@ -233,6 +233,11 @@ public final class OperatorChain implements AutoCloseable {
                     jobContext.newRateLimiter(pace), outputs, jobContext.lifecycle()::hasEnded, next));
         }
         return List.of(next);
+    }
+
+    private Operator endOf(SinkNode sink) {
+        Operator end = SinkOperator.of(sink, outputs.targetOf(sink), entryContext, digestOf(sink));
+        return sink.sink() == null && sink.has(Node.Trait.TIMERS) ? new WithoutTimers(entryContext, end) : end;
     }
 
     private Edge outputOf(Node node) {
@@ -295,6 +300,8 @@ public final class OperatorChain implements AutoCloseable {
                 transactions.outcomeOf(node),
                 transactions.guardedBy(node),
                 transactions.deciderOf(node),
+                transactions.timerScopeOf(node),
+                transactions.answersChecks(node),
                 transactions.onBadRowOf(node),
                 transactions.onLateRowOf(node),
                 jobContext::checksRowsOf,
@@ -340,6 +347,24 @@ public final class OperatorChain implements AutoCloseable {
         @Override
         public void onWatermark(long watermarkNs, long silenceNs) {
             next.onWatermark(watermarkNs, silenceNs);
+        }
+    }
+
+    /** Keeps timers' results from a reply, so that its digest and a replay have only answers too. */
+    private record WithoutTimers(EntryContext entryContext, Operator reply) implements Operator {
+        @Override
+        public void onRow(FlatRow row, long timeNs) {
+            if (!entryContext.isFiring()) {
+                reply.onRow(row, timeNs);
+            }
+        }
+
+        @Override
+        public void onWatermark(long watermarkNs, long silenceNs) {}
+
+        @Override
+        public boolean needsWatermarks() {
+            return false;
         }
     }
 }

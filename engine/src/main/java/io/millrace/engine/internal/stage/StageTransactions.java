@@ -9,6 +9,7 @@ import io.millrace.engine.internal.graph.Transactions;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.TimerScope;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -69,6 +70,23 @@ final class StageTransactions {
                 .anyMatch(link -> link.between().contains(later));
     }
 
+    /** Whether a keyed function's results go on to the reply. */
+    boolean answersChecks(OperatorNode step) {
+        return step.has(Node.Trait.TIMERS) && transactions.isReplying(step);
+    }
+
+    @Nullable
+    TimerScope timerScopeOf(OperatorNode step) {
+        if (!step.has(Node.Trait.TIMERS)) {
+            return null;
+        }
+        Outcome[] earlier = Transactions.before(step.upstream().get(0)).stream()
+                .map(link -> outcomes.get(link.step()))
+                .filter(Objects::nonNull)
+                .toArray(Outcome[]::new);
+        return earlier.length > 0 || answersChecks(step) ? new Scope(earlier, answersChecks(step)) : null;
+    }
+
     /** What to run when a step finds its row bad. */
     Runnable onBadRowOf(OperatorNode step) {
         Outcome[] always = undoneBy(step, false);
@@ -122,6 +140,36 @@ final class StageTransactions {
     private static void refuse(Outcome[] all) {
         for (Outcome outcome : all) {
             outcome.refuse();
+        }
+    }
+
+    private final class Scope implements TimerScope {
+        private final Outcome[] earlier;
+        private final int[] saved;
+        private final boolean replies;
+        private boolean wasFiring;
+
+        Scope(Outcome[] earlier, boolean replies) {
+            this.earlier = earlier;
+            this.saved = new int[earlier.length];
+            this.replies = replies;
+        }
+
+        @Override
+        public void begin() {
+            for (int i = 0; i < earlier.length; i++) {
+                saved[i] = earlier[i].save();
+            }
+            wasFiring = entryContext.isFiring();
+            entryContext.firing(wasFiring || replies);
+        }
+
+        @Override
+        public void end() {
+            for (int i = 0; i < earlier.length; i++) {
+                earlier[i].restore(saved[i]);
+            }
+            entryContext.firing(wasFiring);
         }
     }
 }

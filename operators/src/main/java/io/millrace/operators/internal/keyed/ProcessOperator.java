@@ -21,6 +21,8 @@ import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.TimerScope;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
@@ -59,11 +61,19 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
     private final CallContext call;
     private final @Nullable StateWrites writes;
     private final @Nullable Outcome outcome;
+    private final @Nullable TimerScope timerScope;
 
     /** The last watermark that was passed on. No later result may have a time before it. */
     private long passedNs = NO_TIME;
 
-    record Shape(KeyLayout keys, int states, int statesBytes, boolean expires, boolean isTentative)
+    record Shape(
+            KeyLayout keys,
+            int states,
+            int statesBytes,
+            boolean expires,
+            boolean isTentative,
+            boolean scopesTimers,
+            boolean answersChecks)
             implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
@@ -80,6 +90,7 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         this.function = context.callable(KeyedFunction.class, spec.functions().get());
         this.edge = next;
         this.outcome = context.outcome();
+        this.timerScope = context.timerScope();
         this.writes = context.writesOf("");
         this.table = shape().keys().newTable(store);
         this.timers = new KeyTimers(table, statesBytes + TIMERS);
@@ -104,7 +115,14 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         }
         int expiryBytes = StateTtl.bytesFor(spec.ttlNs());
         KeyLayout keys = KeyLayout.of(spec.keying().columns(), offset + KEPT_BYTES + expiryBytes);
-        Shape shape = new Shape(keys, slots.size(), offset, expiryBytes > 0, context.outcome() != null);
+        Shape shape = new Shape(
+                keys,
+                slots.size(),
+                offset,
+                expiryBytes > 0,
+                context.outcome() != null,
+                context.timerScope() != null,
+                context.answersChecks());
         return context.compiler()
                 .newInstance(MethodHandles.lookup(), ProcessOperator.class, shape, context, spec, slots, next);
     }
@@ -257,6 +275,9 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         try {
             if (row != null) {
                 function.onRow(row, call, results);
+                if (shape().answersChecks() && results.hasSeveral()) {
+                    throw severalAnswers();
+                }
             } else if (call.cause == CallContext.TIMER) {
                 function.onTimer(call, results);
             } else {
@@ -353,6 +374,11 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
         log.add(call.timeNs());
     }
 
+    private static BadRowException severalAnswers() {
+        return new BadRowException(
+                "the function gave several results for one row, and a check has one answer: give at most one");
+    }
+
     /** A timer has no row. */
     private void fail(@Nullable FlatRow row, long timeNs, Throwable cause) {
         FlatRow shown = row == null ? call.key() : row;
@@ -372,6 +398,9 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
      */
     @PerStep
     void fireTimers(boolean ofAllKeys) {
+        if (shape().scopesTimers()) {
+            Objects.requireNonNull(timerScope).begin();
+        }
         TimerQueue queue = timers.queue();
         while (queue.isDue(call.reachedNs)) {
             long key = timers.nextKey();
@@ -382,6 +411,9 @@ public abstract class ProcessOperator extends KeyedStep implements ClockListener
             }
             begin(CallContext.TIMER, key, pointerTo(key), timers.takeNext(key), order);
             run(null, Math.max(call.timeNs(), passedNs));
+        }
+        if (shape().scopesTimers()) {
+            Objects.requireNonNull(timerScope).end();
         }
     }
 

@@ -28,4 +28,13 @@ public final class Outcome {
     public boolean isKept() {
         return missingConfirmations <= 0;
     }
+
+    /** What has been said of the current row so far, for {@link #restore}. */
+    public int save() {
+        return missingConfirmations;
+    }
+
+    public void restore(int saved) {
+        missingConfirmations = saved;
+    }
 }
