@@ -28,6 +28,9 @@ public interface InputMetrics {
     /** The rows that were dropped at a full ring, or were still waiting when the job failed or {@link RowStream#take} ended it. */
     long shed();
 
+    /** The checks since this start that repeated a request, and got its first answer. They bring no row, and so are not among those that were read. */
+    long repeats();
+
     /** The rows that were dated well ahead of those around them, and so moved no watermark. They are among the processed ones. */
     long early();
 

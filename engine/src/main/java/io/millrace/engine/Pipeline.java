@@ -14,6 +14,7 @@ import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,15 @@ public final class Pipeline {
      */
     public Pipeline version(String label) {
         graph.label(Objects.requireNonNull(label, "label"));
+        return this;
+    }
+
+    /**
+     * Lets checks take {@linkplain Publisher#check(io.millrace.row.RowWriter, CharSequence) request ids}, and keeps each first answer for so long
+     * on the job's clock. Time during which the job is stopped counts too, so allow for an outage and the retries after it.
+     */
+    public Pipeline rememberRequests(Duration length) {
+        graph.rememberRequests(length);
         return this;
     }
 

@@ -60,6 +60,21 @@ public interface Publisher {
     Verdict check(RowWriter answer);
 
     /**
+     * A check that is safe to retry, in a pipeline that {@linkplain Pipeline#rememberRequests remembers requests}. If this input has had the id within
+     * that time, nothing changes, and the verdict, the answer and {@link #checkedSequence} are the first ones. With a journal, that holds after a crash too.
+     *
+     * @param requestId 1 to 256 bytes of UTF-8, which are copied
+     * @throws RequestConflictException if the id came with another row; the job goes on
+     */
+    Verdict check(RowWriter answer, CharSequence requestId);
+
+    /** The same for an id that is a number. It is the same id as its decimal text. */
+    Verdict check(RowWriter answer, long requestId);
+
+    /** Whether this publisher's last check repeated an earlier request, and so changed nothing. */
+    boolean wasRepeat();
+
+    /**
      * The sequence number of the row that this publisher last checked, whatever its verdict: the one that deliveries, dead letters and the journal
      * show. It is 0 before the first check, and after one that threw. With no journal, numbers begin again at each start.
      */

@@ -21,6 +21,8 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
+import io.millrace.engine.internal.job.RunningJob;
+import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.Aggregate;
 import io.millrace.operators.Aggregates;
 import io.millrace.operators.ListState;
@@ -283,6 +285,28 @@ class AllocationTest {
                     }))
                     .isZero();
             assertThat(job.metrics().rowsOut()).isGreaterThan(10_000);
+        }
+    }
+
+    @Test
+    void aRequestAndItsRepeatAllocateNothing(@TempDir Path folder) {
+        in.filter(row -> row.get(Events.VALUE) > 10).reply();
+        pipeline.rememberRequests(Duration.ofMillis(1));
+        RowWriter answer = Events.SCHEMA.newRow();
+        AtomicLong nowNs = new AtomicLong();
+        try (Job job = RunningJob.start(
+                pipeline.plan(JobOptions.inline().journal(JournalOptions.in(folder))), new JobClock(nowNs::get))) {
+            Publisher publisher = job.publisher("in");
+            assertThat(leastBytesOfARound(() -> {
+                        // So few that a round fits one segment of the journal.
+                        if (nowNs.addAndGet(100) % 1000 == 0) {
+                            fill(publisher.row());
+                            publisher.check(answer, rows);
+                            publisher.check(answer, rows);
+                        }
+                    }))
+                    .isZero();
+            assertThat(job.metrics().inputs().get(0).repeats()).isEqualTo(rows);
         }
     }
 

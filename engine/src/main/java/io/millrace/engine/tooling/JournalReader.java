@@ -77,7 +77,9 @@ public interface JournalReader {
         PARTITION_END,
         SOURCE_IDENTITY,
         UPDATE,
-        TABLE_RELOAD
+        TABLE_RELOAD,
+        /** The id of the row that follows, under that row's sequence. Its time is the one from which the id is remembered. */
+        REQUEST
     }
 
     /**

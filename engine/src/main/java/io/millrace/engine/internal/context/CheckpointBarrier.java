@@ -5,20 +5,26 @@ import io.millrace.state.internal.StateSnapshot;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One checkpoint on its way through a job's threads, each of which adds its {@link StageState}. Any thread may use it. */
 public final class CheckpointBarrier implements AutoCloseable {
+    /** The name of the pages of the remembered requests. No step can have it. */
+    public static final String REQUESTS = "";
+
     private final Map<String, long[]> fields = new ConcurrentHashMap<>();
     private final Map<String, Long> counts = new HashMap<>();
     private final Queue<Position> positions = new ConcurrentLinkedQueue<>();
     private final Queue<Frozen> stores = new ConcurrentLinkedQueue<>();
     private final CountDownLatch missing;
     private final boolean saves;
+    private volatile @Nullable StateSnapshot requests;
     private volatile boolean closed;
 
     /** The snapshot of one partition of a step. */
@@ -72,6 +78,18 @@ public final class CheckpointBarrier implements AutoCloseable {
         fields.put(name, values);
     }
 
+    /** The pages of the remembered requests, if the job has any. */
+    public Optional<StateSnapshot> requests() {
+        return Optional.ofNullable(requests);
+    }
+
+    public void putRequests(StateSnapshot pages) {
+        requests = pages;
+        if (closed) {
+            close();
+        }
+    }
+
     public synchronized void setCount(String name, long count) {
         counts.put(name, count);
     }
@@ -81,6 +99,7 @@ public final class CheckpointBarrier implements AutoCloseable {
     public void close() {
         closed = true;
         stores.forEach(frozen -> frozen.pages.close());
+        requests().ifPresent(StateSnapshot::close);
     }
 
     synchronized void add(String name, long count) {

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.driver;
 
 import io.millrace.engine.JobFailedException;
 import io.millrace.engine.JobState;
+import io.millrace.engine.RequestConflictException;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
@@ -16,6 +17,8 @@ import io.millrace.engine.internal.publish.CheckReceipt;
 import io.millrace.engine.internal.publish.InliningBarrier;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.publish.RowChannel;
+import io.millrace.engine.internal.request.RequestDraft;
+import io.millrace.engine.internal.request.RequestMemory;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.ClockTicker;
 import io.millrace.engine.internal.sequence.Sequencer;
@@ -25,6 +28,7 @@ import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.ringbuffer.internal.RingWriter;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.StateStore;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -277,6 +281,8 @@ public final class InlineDriver implements JobDriver {
         /** Once it is true it stays so, since an update keeps every reply. */
         private boolean answers;
 
+        private @Nullable RequestDraft draft;
+
         private long stampNs;
 
         Caller(JobInput input, int port) {
@@ -335,8 +341,9 @@ public final class InlineDriver implements JobDriver {
         }
 
         @Override
-        public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
+        public Verdict check(FlatRow row, @Nullable CharSequence requestId, FlatRow answer, CheckReceipt receipt) {
             requireReply(answer);
+            FlatRow request = requestId == null ? null : draft().of(requestId, row);
             begin(RingWriter.FOREVER_NS);
             try {
                 InlineVersion own = version;
@@ -344,13 +351,29 @@ public final class InlineDriver implements JobDriver {
                 EntryContext entryContext = sequencer.runner().entryContext();
                 ReplyTarget reply = Objects.requireNonNull(own.sinkWriters().reply());
                 answer.reset();
+                if (request != null) {
+                    RequestMemory requests =
+                            Objects.requireNonNull(sequencer.runner().requests());
+                    long nowNs = own.jobContext().clock().readNs();
+                    long first = requests.find(request, nowNs);
+                    if (first != StateStore.NONE) {
+                        sequencer.stamp(LatencyRecorder.NO_STAMP);
+                        Verdict recalled = requests.recall(first, request, answer);
+                        input.counters().repeats().increment();
+                        receipt.fill(requests.sequenceOf(first), true);
+                        return recalled;
+                    }
+                    sequencer.offerFrom(EntryKind.REQUEST, port, nowNs, request);
+                }
                 reply.expect(answer, entryContext);
                 sequencer.processFrom(EntryKind.ROW, port, EntryKind.NO_POSITION, row);
                 Verdict verdict = reply.finish() ? Verdict.ANSWERED : entryContext.verdict();
                 long sequence = entryContext.sequence();
                 finish(sequencer);
-                receipt.fill(sequence);
+                receipt.fill(sequence, false);
                 return verdict;
+            } catch (RequestConflictException refused) {
+                throw refused;
             } catch (Throwable cause) {
                 throw fail(cause);
             } finally {
@@ -376,6 +399,21 @@ public final class InlineDriver implements JobDriver {
         private void finish(Sequencer sequencer) {
             sequencer.stamp(LatencyRecorder.NO_STAMP);
             finishCall();
+        }
+
+        /** Made once, since an update can't stop a job from remembering requests. */
+        private RequestDraft draft() {
+            if (draft == null) {
+                JobContext jobContext = version.jobContext();
+                if (jobContext.plan().requestsKeptNs() == 0) {
+                    throw new IllegalStateException(
+                            "job '" + name
+                                    + "' remembers no request ids: say for how long it should, with pipeline.rememberRequests(duration)");
+                }
+                draft = new RequestDraft(
+                        input.latest().lastingName(), input.node().schema());
+            }
+            return draft;
         }
 
         private void requireReply(FlatRow answer) {

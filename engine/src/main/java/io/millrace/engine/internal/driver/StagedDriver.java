@@ -230,7 +230,7 @@ public final class StagedDriver implements JobDriver {
         }
 
         @Override
-        public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
+        public Verdict check(FlatRow row, @Nullable CharSequence requestId, FlatRow answer, CheckReceipt receipt) {
             throw new IllegalStateException("job '" + name
                     + "' is staged, and a check answers on the caller's thread: start it with JobOptions.inline()");
         }

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.entry.EntryRows;
 import io.millrace.engine.internal.entry.EntryTarget;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.metrics.LatencyRecorder;
+import io.millrace.engine.internal.request.RequestMemory;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
@@ -52,6 +53,8 @@ final class FrameRecorder implements EntryTarget {
     private final @Nullable AtomicLong decidedSequence;
 
     private long frameNs;
+    private final @Nullable RequestMemory requests;
+    private int lastKind = NO_ENTRY;
     private int entries;
     private long nextStampNs;
     private long stampNs;
@@ -66,6 +69,7 @@ final class FrameRecorder implements EntryTarget {
         this.runner = runner;
         this.decisions = runner.jobContext().decisions();
         this.decidedSequence = decisions.hasSteps() ? new AtomicLong() : null;
+        this.requests = runner.requests();
         this.usesClock = runner.usesClock();
         this.clock = runner.jobContext().clock();
         this.rows = PipelineCodec.entryRowsOf(own);
@@ -134,9 +138,11 @@ final class FrameRecorder implements EntryTarget {
 
     @Override
     public void accept(int kind, int channel, long value, @Nullable FlatRow row) {
-        if (frame.lengthBytes() >= LogWriter.HEADER_BYTES + FRAME_BYTES) {
+        // A request's id and its row reach the journal together or not at all.
+        if (frame.lengthBytes() >= LogWriter.HEADER_BYTES + FRAME_BYTES && lastKind != EntryKind.REQUEST) {
             commit();
         }
+        lastKind = kind;
         if (kind < EntryKind.FIRST_NOTE) {
             entries++;
             inputPositions.take(kind, channel, value, row);
@@ -182,6 +188,9 @@ final class FrameRecorder implements EntryTarget {
                 at < length;
                 at += RingEntries.sizeBytes(RingEntries.rowLength(bytes, at))) {
             int kind = RingEntries.kind(bytes, at);
+            if (kind == EntryKind.ANSWER) {
+                continue; // This very runner gave it.
+            }
             sequence += kind < EntryKind.FIRST_NOTE ? 1 : 0;
             runner.stamp(at == stampedAt ? stampNs : LatencyRecorder.NO_STAMP);
             runner.play(
@@ -192,6 +201,10 @@ final class FrameRecorder implements EntryTarget {
                     rows.rowOf(bytes, at));
         }
         endFrame();
+        if (requests != null) {
+            // It waits for the next frame, which saves an append. Until then, recovery computes the same answer.
+            requests.noteAnswerIn(frame);
+        }
     }
 
     private void endFrame() {

@@ -84,6 +84,8 @@ final class Migration {
         RebuildPlan rebuild = upgrade.rebuildPlan();
         if (upgrade.rebuildsAll()) {
             try (Playback rebuilt = play(rebuild)) {
+                // Callers have had these answers, whatever the new pipeline would say.
+                rebuilt.runner.restoreRequests(upgrade.stateIn(last));
                 write(rebuilt, rebuilt, Set.of());
             }
             return new Result(rebuild.steps(), Map.of());

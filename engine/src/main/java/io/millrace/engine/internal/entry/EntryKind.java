@@ -65,6 +65,12 @@ public final class EntryKind {
     /** How an input's bound on disorder is learnt from here on. The value is a rule of {@code DisorderBound}. */
     public static final int DISORDER = 20;
 
+    /** The next entry, which is in the same frame, is the row of this request of {@link #REQUEST_SCHEMA}. The value is the job's clock. */
+    public static final int REQUEST = 21;
+
+    /** What the last request's caller was told, as a row of {@link #ANSWER_SCHEMA}. The value is that request's sequence. */
+    public static final int ANSWER = 22;
+
     /** The value of a row that has no position. */
     public static final long NO_POSITION = Long.MIN_VALUE;
 
@@ -86,6 +92,17 @@ public final class EntryKind {
     public static final Schema SWITCH_SCHEMA =
             Schema.builder().bytes("handed over").build();
     public static final BytesField HANDED_OVER = SWITCH_SCHEMA.bytesField("handed over");
+
+    public static final Schema REQUEST_SCHEMA =
+            Schema.builder().string("id").int64("input").int64("digest").build();
+    public static final StringField REQUEST_ID = REQUEST_SCHEMA.stringField("id");
+    public static final LongField REQUEST_INPUT = REQUEST_SCHEMA.longField("input");
+    public static final LongField REQUEST_DIGEST = REQUEST_SCHEMA.longField("digest");
+
+    public static final Schema ANSWER_SCHEMA =
+            Schema.builder().int64("verdict").bytes("answer").build();
+    public static final LongField STORED_VERDICT = ANSWER_SCHEMA.longField("verdict");
+    public static final BytesField STORED_ANSWER = ANSWER_SCHEMA.bytesField("answer");
 
     private EntryKind() {}
 

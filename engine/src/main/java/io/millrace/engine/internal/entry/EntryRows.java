@@ -13,6 +13,8 @@ public final class EntryRows {
     private final FlatRow[] replies;
     private final FlatRow unreadable = FlatRow.view(EntryKind.UNREADABLE_SCHEMA);
     private final FlatRow handedOver = FlatRow.view(EntryKind.SWITCH_SCHEMA);
+    private final FlatRow request = FlatRow.view(EntryKind.REQUEST_SCHEMA);
+    private final FlatRow answer = FlatRow.view(EntryKind.ANSWER_SCHEMA);
     private final FlatRow epoch = FlatRow.view(EntryKind.EPOCH_SCHEMA);
 
     /** Takes the schemas of the inputs and of the calls' replies, each in the order of their channels. */
@@ -31,6 +33,8 @@ public final class EntryRows {
             case EntryKind.REPLY -> replies[RingEntries.channel(bytes, at)];
             case EntryKind.PARTITION_OPEN -> epoch;
             case EntryKind.SWITCH -> handedOver;
+            case EntryKind.REQUEST -> request;
+            case EntryKind.ANSWER -> answer;
             default -> unreadable;
         };
         return RingEntries.row(bytes, at, view);

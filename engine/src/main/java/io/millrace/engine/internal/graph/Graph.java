@@ -10,11 +10,13 @@ import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.tooling.ReferenceFile;
+import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -40,6 +42,7 @@ public final class Graph implements PipelineGraph {
     private final List<ReferenceFile> files = new ArrayList<>();
     private String label = "";
     private @Nullable BadRowSpec badRows;
+    private long requestsKeptNs;
     private boolean sourcesTaken;
     private CodeVersion.Replanner replanner = recorded -> List.of();
 
@@ -55,8 +58,20 @@ public final class Graph implements PipelineGraph {
         if (badRows != null) {
             return badRows;
         }
-        boolean replies = nodes.stream().anyMatch(node -> node instanceof SinkNode end && end.sink() == null);
-        return replies ? BadRowSpec.REPLYING : BadRowSpec.FAIL;
+        return replies() ? BadRowSpec.REPLYING : BadRowSpec.FAIL;
+    }
+
+    public boolean replies() {
+        return nodes.stream().anyMatch(node -> node instanceof SinkNode end && end.sink() == null);
+    }
+
+    /** 0 if its checks take no request id. */
+    public long requestsKeptNs() {
+        return requestsKeptNs;
+    }
+
+    public void rememberRequests(Duration length) {
+        requestsKeptNs = checked("rememberRequests", () -> Durations.positiveNs("the time", length));
     }
 
     /** Every node, with those that carry dead letters at the end. */

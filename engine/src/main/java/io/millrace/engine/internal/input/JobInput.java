@@ -196,6 +196,11 @@ public final class JobInput {
         return counters.name();
     }
 
+    /** A name that stays, whatever the input is renamed to. */
+    public String lastingName() {
+        return journal.nameFor(name()).orElse(name());
+    }
+
     public InputCounters counters() {
         return counters;
     }

@@ -14,6 +14,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The live counts of one input. The first stage raises {@code sequenced}, the last {@code bad} and {@code late}, and any thread the others.
@@ -28,9 +29,11 @@ public record InputCounters(
         Counter late,
         EarlyRows early,
         LongAdder shed,
+        Counter repeats,
         LongAdder unfinished,
         Supplier<OptionalLong> retainedBytes) {
-    static InputCounters of(InputNode node, TimeRequirements needs, LongAdder shed) {
+    /** {@code earlier} are those of the same input in the version before, which its producers go on raising. */
+    static InputCounters of(InputNode node, TimeRequirements needs, @Nullable InputCounters earlier) {
         return new InputCounters(
                 node.name(),
                 InputWatermark.of(node.time(), needs.newBound()),
@@ -38,7 +41,8 @@ public record InputCounters(
                 new Counter(),
                 new Counter(),
                 new EarlyRows(node),
-                shed,
+                earlier == null ? new LongAdder() : earlier.shed,
+                earlier == null ? new Counter() : earlier.repeats,
                 new LongAdder(),
                 () -> node.source() instanceof PartitionedSource source
                         ? source.retainedBytes()
@@ -63,6 +67,7 @@ public record InputCounters(
                 badNow,
                 lateNow,
                 shedNow + unfinishedNow,
+                repeats.get(),
                 early.count(),
                 early.first(),
                 Duration.ofNanos(watermark.disorderNs()),
@@ -82,6 +87,7 @@ public record InputCounters(
             long bad,
             long late,
             long shed,
+            long repeats,
             long early,
             Optional<String> firstEarly,
             Duration outOfOrderness,
@@ -93,7 +99,8 @@ public record InputCounters(
         @Override
         public String toString() {
             return name + ": " + read + " read, " + processed + " processed, " + bad + " bad, " + late + " late, "
-                    + shed + " shed" + (early == 0 ? "" : ", " + early + " early");
+                    + shed + " shed" + (early == 0 ? "" : ", " + early + " early")
+                    + (repeats == 0 ? "" : "; " + repeats + " repeats");
         }
     }
 }

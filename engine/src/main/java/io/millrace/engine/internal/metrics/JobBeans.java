@@ -100,6 +100,7 @@ public final class JobBeans implements AutoCloseable {
                 Map.entry("Bad", input.bad()),
                 Map.entry("Late", input.late()),
                 Map.entry("Shed", input.shed()),
+                Map.entry("Repeats", input.repeats()),
                 Map.entry("Early", input.early()),
                 Map.entry("OutOfOrdernessNs", input.outOfOrderness().toNanos()),
                 Map.entry(

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -32,18 +31,18 @@ public final class JobCounters {
     private final LatencyRecorder latency;
 
     public JobCounters(Plan plan) {
-        this(plan, new LatencyRecorder(), node -> null, node -> new LongAdder());
+        this(plan, new LatencyRecorder(), node -> null, node -> null);
     }
 
     private JobCounters(
             Plan plan,
             LatencyRecorder latency,
             Function<Node, @Nullable StepCounters> earlier,
-            Function<Node, LongAdder> shed) {
+            Function<Node, @Nullable InputCounters> earlierInput) {
         this.latency = latency;
         inputNodes = plan.inputs();
         inputs = inputNodes.stream()
-                .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node), shed.apply(node)))
+                .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node), earlierInput.apply(node)))
                 .toList();
         plan.nodes().forEach(node -> steps.put(node, new StepCounters(node.name(), earlier.apply(node))));
     }
@@ -54,9 +53,7 @@ public final class JobCounters {
                 plan,
                 latency,
                 node -> steps.get(before.get(node)),
-                node -> before.get(node) instanceof InputNode old
-                        ? input(inputNodes.indexOf(old)).shed()
-                        : new LongAdder());
+                node -> before.get(node) instanceof InputNode old ? input(inputNodes.indexOf(old)) : null);
     }
 
     public InputCounters input(int index) {

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.plan;
 
 import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.ServerSink;
@@ -47,6 +48,14 @@ final class GraphChecks {
         RingSettings rings = settings.rings();
         if (rings != null && rings.singleProducer()) {
             checkSingleProducer(nodes);
+        }
+    }
+
+    static void checkRequests(Graph graph) {
+        if (graph.requestsKeptNs() > 0 && !graph.replies()) {
+            throw new InvalidPipelineException(
+                    "pipeline '" + graph.name()
+                            + "' remembers requests, and answers none: end a stream with reply(), or leave rememberRequests out");
         }
     }
 

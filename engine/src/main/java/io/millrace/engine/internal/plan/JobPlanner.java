@@ -42,15 +42,17 @@ public final class JobPlanner {
     public static Plan plan(Graph graph, JobSettings settings) {
         List<Node> nodes = graph.nodes();
         GraphChecks.check(graph.name(), nodes, settings);
+        GraphChecks.checkRequests(graph);
         RingSettings rings = settings.rings();
         if (rings == null) {
-            return Plan.inline(graph.name(), settings, graph.badRows(), graph.code(), nodes);
+            return Plan.inline(graph.name(), settings, graph.badRows(), graph.requestsKeptNs(), graph.code(), nodes);
         }
         JobPlanner planner = new JobPlanner(graph.name(), rings, nodes, settings.journal() != null, graph.badRows());
         return new Plan(
                 graph.name(),
                 settings,
                 graph.badRows(),
+                graph.requestsKeptNs(),
                 graph.code(),
                 nodes,
                 IntStream.rangeClosed(0, planner.levels.last())

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked graph, split into stages.
  *
+ * @param requestsKeptNs how long a request id is remembered; 0 if checks take none
  * @param nodes every node, each after those that it reads
  * @param stages a chain, whose first takes the inputs
  * @param sinkStages each runs one sink that may block
@@ -29,6 +30,7 @@ public record Plan(
         String name,
         JobSettings settings,
         BadRowSpec badRows,
+        long requestsKeptNs,
         CodeVersion code,
         List<Node> nodes,
         List<Stage> stages,
@@ -68,14 +70,21 @@ public record Plan(
 
     /** The same graph on one thread. */
     public Plan inline(JobSettings newSettings) {
-        return inline(name, newSettings, badRows, code, nodes);
+        return inline(name, newSettings, badRows, requestsKeptNs, code, nodes);
     }
 
-    static Plan inline(String name, JobSettings settings, BadRowSpec badRows, CodeVersion code, List<Node> nodes) {
+    static Plan inline(
+            String name,
+            JobSettings settings,
+            BadRowSpec badRows,
+            long requestsKeptNs,
+            CodeVersion code,
+            List<Node> nodes) {
         return new Plan(
                 name,
                 settings,
                 badRows,
+                requestsKeptNs,
                 code,
                 nodes,
                 List.of(new Stage(List.of(), nodes, null)),

@@ -34,10 +34,10 @@ public record CountingChannel(AtomicInteger waitingRows, InputChannel channel) i
     }
 
     @Override
-    public Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt) {
+    public Verdict check(FlatRow row, @Nullable CharSequence requestId, FlatRow answer, CheckReceipt receipt) {
         waitingRows.incrementAndGet();
         try {
-            return channel.check(row, answer, receipt);
+            return channel.check(row, requestId, answer, receipt);
         } finally {
             waitingRows.decrementAndGet();
         }

@@ -26,5 +26,5 @@ public interface InputChannel {
     /** Gives the next offer or check a {@link LatencyRecorder} stamp. It does not reach {@link #rows}. */
     void stamp(long stampNs);
 
-    Verdict check(FlatRow row, FlatRow answer, CheckReceipt receipt);
+    Verdict check(FlatRow row, @Nullable CharSequence requestId, FlatRow answer, CheckReceipt receipt);
 }

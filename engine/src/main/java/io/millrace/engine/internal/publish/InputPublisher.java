@@ -21,8 +21,10 @@ import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A {@link Publisher}: a row to fill, and the back-pressure policy around an {@link InputChannel}. */
 public abstract class InputPublisher implements Publisher {
@@ -37,6 +39,7 @@ public abstract class InputPublisher implements Publisher {
     private final boolean sheds;
     private final FlatRow row;
     private final CheckReceipt receipt = new CheckReceipt();
+    private final StringBuilder digits = new StringBuilder();
     private final LatencySampler sampler = new LatencySampler();
     private final OutOfLine.Step publishSlowly = (unusedRow, unusedNs) -> publishAt(EntryKind.NO_POSITION);
 
@@ -147,6 +150,27 @@ public abstract class InputPublisher implements Publisher {
 
     @Override
     public Verdict check(RowWriter answer) {
+        return checkAs(null, answer);
+    }
+
+    @Override
+    public Verdict check(RowWriter answer, CharSequence requestId) {
+        receipt.clear();
+        return checkAs(Objects.requireNonNull(requestId, "requestId"), answer);
+    }
+
+    @Override
+    public Verdict check(RowWriter answer, long requestId) {
+        digits.setLength(0);
+        return checkAs(digits.append(requestId), answer);
+    }
+
+    @Override
+    public boolean wasRepeat() {
+        return receipt.isRepeat();
+    }
+
+    private Verdict checkAs(@Nullable CharSequence requestId, RowWriter answer) {
         receipt.clear();
         if (answer == row) {
             throw new IllegalArgumentException(
@@ -154,7 +178,7 @@ public abstract class InputPublisher implements Publisher {
         }
         int left = begin();
         try {
-            return channel.check(row, FlatRow.of(answer), receipt);
+            return channel.check(row, requestId, FlatRow.of(answer), receipt);
         } finally {
             plainRows = left;
         }

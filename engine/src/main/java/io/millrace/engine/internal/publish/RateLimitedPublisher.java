@@ -86,6 +86,23 @@ public final class RateLimitedPublisher implements Publisher {
     }
 
     @Override
+    public Verdict check(RowWriter answer, CharSequence requestId) {
+        await(1);
+        return unpaced.check(answer, requestId);
+    }
+
+    @Override
+    public Verdict check(RowWriter answer, long requestId) {
+        await(1);
+        return unpaced.check(answer, requestId);
+    }
+
+    @Override
+    public boolean wasRepeat() {
+        return unpaced.wasRepeat();
+    }
+
+    @Override
     public long checkedSequence() {
         return unpaced.checkedSequence();
     }

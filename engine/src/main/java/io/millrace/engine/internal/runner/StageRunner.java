@@ -18,6 +18,7 @@ import io.millrace.engine.internal.input.JumpGate;
 import io.millrace.engine.internal.metrics.StepCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.TableSteps;
+import io.millrace.engine.internal.request.RequestMemory;
 import io.millrace.engine.internal.stage.AsyncOperator;
 import io.millrace.engine.internal.stage.OperatorChain;
 import io.millrace.operators.internal.Operator;
@@ -57,6 +58,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
     private final AsyncOperator[] callers;
     private final Map<Node, KeyedPort> keyed = new HashMap<>();
     private final @Nullable ClockBroadcast clockBroadcast;
+    private final @Nullable RequestMemory requests;
     private long[] skips = {};
     private int nextSkip;
 
@@ -89,6 +91,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         this.chain = chain;
         this.entryContext = chain.entryContext;
         this.clockBroadcast = broadcast;
+        this.requests = chain.requests;
         this.inputs = IntStream.range(0, plan.inputs().size())
                 .mapToObj(index -> new JobInput(index, chain, broadcast))
                 .toArray(JobInput[]::new);
@@ -117,6 +120,11 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
 
     public List<JobInput> inputs() {
         return List.of(inputs);
+    }
+
+    /** Null unless the pipeline remembers requests. */
+    public @Nullable RequestMemory requests() {
+        return requests;
     }
 
     /** The steps that call out, by their channels. */
@@ -183,8 +191,16 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         for (JobInput input : inputs) {
             Optional.ofNullable(saved.inputs().get(input.name())).ifPresent(input::restoredFrom);
         }
+        restoreRequests(saved);
         entryContext.standAt(saved.sequence());
         owesWatermarks |= isOfOtherPipeline;
+    }
+
+    /** Loads just the remembered requests, in the place of its own. */
+    public void restoreRequests(SavedState saved) throws IOException {
+        if (requests != null) {
+            requests.restore(saved.fields(), () -> saved.pages().of(CheckpointBarrier.REQUESTS, 0));
+        }
     }
 
     /** Says that windows have been held open. They fire after the next entry, when the inputs' watermarks are repeated. */
@@ -227,7 +243,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
     /** Processes an entry that has its sequence already. A note has none, and leaves the sequence as it is. */
     public void play(long sequence, int kind, int channel, long value, @Nullable FlatRow row) {
         if (kind >= EntryKind.FIRST_NOTE) {
-            accept(kind, channel, value, null);
+            accept(kind, channel, value, row);
             return;
         }
         entryContext.standAt(sequence - 1);
@@ -254,6 +270,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             case EntryKind.ROW -> {
                 inputs[channel].onRecord(value);
                 inputs[channel].path().onRow(Objects.requireNonNull(row));
+                afterRow();
             }
             case EntryKind.UNREADABLE -> {
                 FlatRow record = Objects.requireNonNull(row);
@@ -287,6 +304,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             case EntryKind.TABLE_RELOAD -> clearTable(inputs[channel]);
             case EntryKind.DISORDER -> inputs[channel].learnBy(value);
             case EntryKind.HEARD -> inputs[channel].heard(value);
+            case EntryKind.REQUEST, EntryKind.ANSWER -> remember(kind, value, Objects.requireNonNull(row));
             default -> throw new IllegalStateException("there is no entry of kind " + kind);
         }
     }
@@ -318,6 +336,9 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
         CheckpointBarrier barrier =
                 new CheckpointBarrier(jobContext().stageStates().size());
         jobContext().barrier().set(barrier);
+        if (requests != null) {
+            requests.saveTo(barrier);
+        }
         chain.checkpoint(barrier);
         return barrier;
     }
@@ -340,6 +361,21 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             nextSkip++;
         }
         return nextSkip < skips.length && skips[nextSkip] == sequence;
+    }
+
+    /** A pipeline that remembers no requests, as in a back-test, plays just their rows. */
+    private void remember(int kind, long value, FlatRow note) {
+        if (requests != null && kind == EntryKind.REQUEST) {
+            requests.onRequest(value, note);
+        } else if (requests != null) {
+            requests.onAnswer(value, note);
+        }
+    }
+
+    private void afterRow() {
+        if (requests != null) {
+            requests.afterRow();
+        }
     }
 
     private void onTick(long nowNs) {
@@ -371,6 +407,7 @@ public final class StageRunner implements EntryTarget, AutoCloseable {
             chain.badRows.skipped(
                     beginBadRow(inputs[channel], value),
                     kind == EntryKind.ROW ? record.toString() : record.get(EntryKind.TEXT));
+            afterRow();
         }
     }
 

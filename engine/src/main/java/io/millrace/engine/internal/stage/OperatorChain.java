@@ -5,6 +5,7 @@ import io.millrace.engine.internal.context.Downstream;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.KeyedPort;
+import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StageState;
@@ -20,6 +21,7 @@ import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.InterleavingPoints;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.request.RequestMemory;
 import io.millrace.engine.internal.tap.Taps;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.internal.Edge;
@@ -54,6 +56,9 @@ public final class OperatorChain implements AutoCloseable {
     public final StageState stageState;
     public final Map<Node, AsyncOperator> asyncSteps = new HashMap<>();
 
+    /** Null unless the pipeline remembers requests. */
+    public final @Nullable RequestMemory requests;
+
     private final Plan plan;
     private final InterleavingPoints interleaving;
     private final StageTransactions transactions;
@@ -85,6 +90,7 @@ public final class OperatorChain implements AutoCloseable {
         this.outputs = outputs;
         this.downstream = downstream;
         this.stageState = stageState;
+        this.requests = plan.requestsKeptNs() == 0 ? null : newRequestMemory();
         this.badRows = badRows(plan.badRows(), null);
         entryContext.passMarksTo(downstream);
         holdCounts();
@@ -236,8 +242,24 @@ public final class OperatorChain implements AutoCloseable {
     }
 
     private Operator endOf(SinkNode sink) {
-        Operator end = SinkOperator.of(sink, outputs.targetOf(sink), entryContext, digestOf(sink));
+        RowTarget target = outputs.targetOf(sink);
+        Operator end = SinkOperator.of(
+                sink,
+                sink.sink() == null && requests != null ? requests.watching(target) : target,
+                entryContext,
+                digestOf(sink));
         return sink.sink() == null && sink.has(Node.Trait.TIMERS) ? new WithoutTimers(entryContext, end) : end;
+    }
+
+    /** Its bytes count as the reply's state. */
+    private RequestMemory newRequestMemory() {
+        Node reply = plan.nodes().stream()
+                .filter(node -> node instanceof SinkNode end && end.sink() == null)
+                .findFirst()
+                .orElseThrow();
+        StateStore store = jobContext.counters().step(reply).newStore(jobContext.pool());
+        stores.add(store);
+        return new RequestMemory(store, reply.schema(), plan.requestsKeptNs(), entryContext);
     }
 
     private Edge outputOf(Node node) {

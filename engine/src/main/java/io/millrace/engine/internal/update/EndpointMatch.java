@@ -194,6 +194,9 @@ final class EndpointMatch {
             return;
         }
         before.put(now, was);
+        if (old.requestsKeptNs() > 0 && next.requestsKeptNs() == 0) {
+            obstacles.add("requests are no longer remembered, and callers may still give their ids");
+        }
         for (InputNode input : next.inputs()) {
             Node earlier = before.get(input);
             if (earlier != null && was.roots().contains(earlier) && !now.roots().contains(input)) {

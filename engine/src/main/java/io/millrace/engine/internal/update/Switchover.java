@@ -11,7 +11,10 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.AsyncOperator;
+import io.millrace.operators.internal.Durations;
+import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -55,6 +58,9 @@ final class Switchover {
     private static final long PARK_NS = 20_000;
     private static final long POLL_NS = 1_000_000;
 
+    /** Callers have the job to themselves for so long after a pause that found a sink behind. */
+    private static final long SINK_RETRY_NS = 20_000_000;
+
     private final JobDriver driver;
     private final JobLifecycle lifecycle;
     private final RunningVersion running;
@@ -67,6 +73,8 @@ final class Switchover {
     private CompletableFuture<Boolean> forcing = CompletableFuture.completedFuture(true);
     private @Nullable List<CheckpointBarrier.Position> marked;
     private boolean hasRunDry;
+    private boolean isSinkBehind;
+    private OptionalLong behindSinceNs = OptionalLong.empty();
     private int forces;
     private long maxLag;
     private long pauseNs;
@@ -180,9 +188,23 @@ final class Switchover {
         if (failure != null) {
             throw (RuntimeException) failure;
         }
-        if (!hasSwitched) {
+        if (isSinkBehind) {
+            isSinkBehind = false;
+            giveSinksTime();
+        } else if (!hasSwitched) {
             awaitForced();
         }
+    }
+
+    private void giveSinksTime() {
+        long nowNs = running.jobContext().clock().peekNs();
+        Duration limit = running.jobContext().plan().settings().closeTimeout();
+        behindSinceNs = OptionalLong.of(behindSinceNs.orElse(nowNs));
+        if (Duration.ofNanos(nowNs - behindSinceNs.getAsLong()).compareTo(limit) > 0) {
+            throw new RestartRequiredException(List.of("a sink that may block has not caught up within "
+                    + Durations.spell(limit) + ", and checks would have to wait for it"));
+        }
+        LockSupport.parkNanos(SINK_RETRY_NS);
     }
 
     private void forceMarked() {
@@ -217,6 +239,10 @@ final class Switchover {
             return;
         }
         sequencer.settle();
+        if (!running.areSinksLevel()) {
+            isSinkBehind = true;
+            return;
+        }
         if (running.runner().entryContext().isEnding() || !running.drain()) {
             return;
         }

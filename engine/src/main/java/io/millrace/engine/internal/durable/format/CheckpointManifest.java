@@ -7,6 +7,7 @@ import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.SealedWriter;
 import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.state.internal.StateSnapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -61,6 +62,11 @@ public record CheckpointManifest(
                         .add(frozen.fields());
                 frozen.pages().writeTo(file.section(pagesOf(name, frozen.step().partition())));
                 frozen.pages().close();
+            }
+            try (StateSnapshot requests = barrier.requests().orElse(null)) {
+                if (requests != null) {
+                    requests.writeTo(file.section(pagesOf(CheckpointBarrier.REQUESTS, 0)));
+                }
             }
             MetadataEncoder out = new MetadataEncoder(file.section(SECTION));
             out.map(barrier.fields(), out::numbers)

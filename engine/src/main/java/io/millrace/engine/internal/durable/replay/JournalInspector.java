@@ -17,6 +17,8 @@ import io.millrace.journal.internal.FailureMark;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
 import io.millrace.operators.internal.Operator;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -31,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The only implementation of {@link JournalReader}. */
 public record JournalInspector(Path path) implements JournalReader {
+    private static final Schema REQUEST = Schema.builder().string("id").build();
+
     @Override
     public boolean exists() {
         return JournalFolder.isJournal(path);
@@ -116,6 +120,10 @@ public record JournalInspector(Path path) implements JournalReader {
                     progress.at(entry.sequence(), range.last());
                     if (!entry.isNote() && entry.sequence() >= range.first() && isWanted.test(entry)) {
                         listener.accept(entryAt(entry, rows.get(entry.writer().number() - 1), skips));
+                    } else if (entry.kind() == EntryKind.REQUEST
+                            && entry.sequence() + 1 >= range.first()
+                            && datedAfter == null) {
+                        listener.accept(requestAt(entry));
                     }
                 }
             }
@@ -178,6 +186,19 @@ public record JournalInspector(Path path) implements JournalReader {
                 hasPosition && entry.value() != EntryKind.NO_POSITION ? entry.value() : null,
                 kind == Kind.TICK || kind == Kind.WATERMARK ? entry.value() : null,
                 kind == Kind.UPDATE ? null : rows.rowOf(entry.bytes(), entry.at()));
+    }
+
+    private static Entry requestAt(EntryCursor note) {
+        String id = note.row(FlatRow.view(EntryKind.REQUEST_SCHEMA)).get(EntryKind.REQUEST_ID);
+        return new Entry(
+                note.sequence() + 1,
+                note.timeNs(),
+                Kind.REQUEST,
+                false,
+                note.writer().pipeline().inputs().get(note.channel()).name(),
+                null,
+                note.value(),
+                REQUEST.newRow().set(REQUEST.stringField("id"), id));
     }
 
     private static Kind kindOf(EntryCursor entry) {

@@ -62,7 +62,7 @@ public final class EntryTranslator {
     /** The reader's channel for an entry, or {@link #UNUSED}. */
     public int channel(EntryCursor entry) {
         return switch (entry.kind()) {
-            case EntryKind.TICK -> 0;
+            case EntryKind.TICK, EntryKind.ANSWER -> 0;
             case EntryKind.DIGEST, EntryKind.SWITCH -> UNUSED;
             default -> entry.isWithdrawn() ? UNUSED : channelOf(entry).own;
         };
