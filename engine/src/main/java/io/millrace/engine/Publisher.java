@@ -16,7 +16,8 @@ public interface Publisher {
     RowWriter row();
 
     /**
-     * Publishes the row. In an inline job its results have reached their sinks when this returns. At a full ring it follows
+     * Publishes the row. In an inline job its results have reached their sinks when this returns, except, if the job replies, those
+     * that {@linkplain Sink#mayBlock may block}. At a full ring it follows
      * {@link JobOptions#backPressure}.
      *
      * @throws RingFullException if a back-pressure timeout passes

@@ -1,7 +1,7 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.commit.CommittingSink;
-import io.millrace.engine.internal.graph.NoRepeatsSink;
+import io.millrace.engine.internal.graph.MarkedSink;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
@@ -41,7 +41,7 @@ public interface Sink {
     /** Called once for each successful {@link #open}, whether the job ended well or not. */
     default void close() throws Exception {}
 
-    /** Whether a call may wait, as on a disk or a network. A staged job gives such a sink a thread of its own. */
+    /** Whether a call may wait, as on a disk or a network. A job that is staged, or that replies, gives such a sink a thread of its own. */
     default boolean mayBlock() {
         return false;
     }
@@ -66,7 +66,12 @@ public interface Sink {
      * that are kept from it count as its step's shed.
      */
     static Sink withoutRepeats(Sink sink) {
-        return new NoRepeatsSink(Objects.requireNonNull(sink, "sink"));
+        return MarkedSink.of(sink).sparedRepeats();
+    }
+
+    /** The sink, as one that {@linkplain #mayBlock may block}. It is for a lambda, which can't say so itself. */
+    static Sink blocking(Sink sink) {
+        return MarkedSink.of(sink).blocking();
     }
 
     /**

@@ -99,7 +99,7 @@ class RequestReferenceTest {
         RowStream decided = summed.peek(row -> Objects.checkIndex(Math.abs(row.get(position) % 7) - 1, 7))
                 .commitWhen(row -> Math.abs(row.get(position)) <= LIMIT);
         decided.reply();
-        decided.to("ledger", ledger);
+        decided.to("ledger", Sink.blocking(ledger));
         return pipeline;
     }
 

@@ -36,18 +36,20 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.agrona.concurrent.BackoffIdleStrategy;
 import org.agrona.concurrent.IdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a job on its callers' threads, one at a time, under a {@link CallerLock}. */
+/** Runs a job on its callers' threads, one at a time, under a {@link CallerLock}. If it replies, each sink that may block has a thread of its own. */
 public final class InlineDriver implements JobDriver {
     private final String name;
     private final JobLifecycle lifecycle;
     private final AtomicBoolean stopping = new AtomicBoolean();
     private final CallerLock callerLock;
     private final CallerErrands errands = new CallerErrands();
+    private final Runnable stopSoon;
     private final boolean isDirect;
 
     private final RowChannel[] sharedCalls;
@@ -59,12 +61,15 @@ public final class InlineDriver implements JobDriver {
 
     private boolean released;
 
-    public InlineDriver(JobContext jobContext, SinkWriters sinkWriters) {
+    /** {@code stopSoon} stops the job after a failure on a sink's thread, and doesn't wait for that. */
+    public InlineDriver(JobContext jobContext, SinkWriters sinkWriters, Runnable stopSoon) {
+        this.stopSoon = stopSoon;
         this.name = jobContext.plan().name();
         this.lifecycle = jobContext.lifecycle();
         this.version = new InlineVersion(this, jobContext, sinkWriters, Sequencer::new);
         StageRunner runner = version.runner();
-        this.isDirect = version.sequencer.isDirect();
+        // The quick way in would notice neither a sink's thread that has failed, nor one that publishes.
+        this.isDirect = version.sequencer.isDirect() && version.sinkThreads.isEmpty();
         this.callerLock = new CallerLock(lifecycle, jobContext.plan().settings().singleThreaded());
         this.sharedCalls = new RowChannel[runner.inputs().size()];
         this.specializedCalls = new RowChannel[sharedCalls.length];
@@ -92,6 +97,17 @@ public final class InlineDriver implements JobDriver {
     public void switchTo(RunningVersion next) {
         version = (InlineVersion) next;
         unfinished = true;
+    }
+
+    JobLifecycle lifecycle() {
+        return lifecycle;
+    }
+
+    /** The failure of a version that an update is still building is not the job's. */
+    void onSinkThreadFailed() {
+        if (lifecycle.hasFailed()) {
+            stopSoon.run();
+        }
     }
 
     /** Makes the call at hand end the slow way. A version that is catching up calls it too, from its own thread, which does no harm. */
@@ -123,14 +139,17 @@ public final class InlineDriver implements JobDriver {
 
     @Override
     public List<StageMetrics> stages() {
-        return List.of(new MetricsSnapshot.Stage(
-                "inline", 0, 0, Duration.ofNanos(callerLock.blockedNs().sum())));
+        StageMetrics callers = new MetricsSnapshot.Stage(
+                "inline", 0, 0, Duration.ofNanos(callerLock.blockedNs().sum()));
+        return Stream.concat(Stream.of(callers), version.sinkThreads.metrics()).toList();
     }
 
     @Override
     public void start() {
         try {
+            version.sinkThreads.start();
             version.sinkWriters().openAll();
+            version.sinkThreads.begin();
             version.sequencer.begin();
             version.flush();
             unfinished = true;
@@ -139,7 +158,11 @@ public final class InlineDriver implements JobDriver {
                 finishSlowly();
             }
         } catch (Throwable cause) {
-            throw fail(cause);
+            RuntimeException failure = fail(cause);
+            // The next start needs the journal, which the last of the sinks' threads lets go.
+            lifecycle.awaitEnd(TimeUnit.NANOSECONDS.convert(
+                    version.jobContext().plan().settings().closeTimeout()));
+            throw failure;
         }
     }
 
@@ -165,7 +188,7 @@ public final class InlineDriver implements JobDriver {
 
     @Override
     public boolean isInCallback() {
-        return callerLock.isMine();
+        return callerLock.isMine() || StageThread.isCurrentOf(lifecycle);
     }
 
     @Override
@@ -173,26 +196,42 @@ public final class InlineDriver implements JobDriver {
         long timeoutNs = TimeUnit.NANOSECONDS.convert(timeout);
         callerLock.beginStop();
         lifecycle.advanceTo(JobState.STOPPING);
-        if (stopping.getAndSet(true)) {
-            if (!lifecycle.awaitEnd(timeoutNs)) {
+        if (!stopping.getAndSet(true)) {
+            if (!version.sinkThreads.isEmpty()) {
+                // The last results may meet a full ring, where no timeout holds.
+                finishApart();
+            } else if (!finishWithin(timeoutNs)) {
                 timeOut(timeout);
+                // The state can be freed only once the stuck caller has left it.
+                finishApart();
             }
-        } else if (!finishWithin(timeoutNs)) {
-            timeOut(timeout);
-            // The state can be freed only once the stuck caller has left it.
-            JobThreads.helper("millrace-" + name + "-closer", () -> finishWithin(Long.MAX_VALUE))
-                    .start();
         }
+        if (!lifecycle.awaitEnd(timeoutNs)) {
+            timeOut(timeout);
+        }
+    }
+
+    private void finishApart() {
+        JobThreads.helper("millrace-" + name + "-closer", () -> finishWithin(Long.MAX_VALUE))
+                .start();
     }
 
     private void timeOut(Duration timeout) {
         version.sinkWriters().abandonAll();
         lifecycle.fail(new JobFailedException(
                 "job '" + name + "' did not close within " + Durations.spell(timeout)
-                        + ", because a caller is still inside a callback; its open windows are not drained: unblock the sink, or raise closeTimeout",
+                        + (version.sinkThreads.isEmpty()
+                                ? ", because a caller is still inside a callback; its open windows are not drained"
+                                : ", because a sink or a caller is still busy; "
+                                        + version.sinkThreads
+                                                .metrics()
+                                                .mapToLong(StageMetrics::ringDepth)
+                                                .sum() + " ring slots are not drained")
+                        + ": unblock the sink, or raise closeTimeout",
                 name,
                 0,
                 null));
+        version.sinkThreads.abandon();
         lifecycle.end();
     }
 
@@ -269,7 +308,16 @@ public final class InlineDriver implements JobDriver {
         try {
             version.close();
         } finally {
-            version.jobContext().release();
+            if (version.sinkThreads.isEmpty()) {
+                version.jobContext().release();
+            } else {
+                // No caller waits for the sinks to drain.
+                JobThreads.helper("millrace-" + name + "-closer", () -> {
+                            version.sinkThreads.finished.join();
+                            version.jobContext().release();
+                        })
+                        .start();
+            }
         }
     }
 
@@ -387,6 +435,9 @@ public final class InlineDriver implements JobDriver {
         }
 
         private boolean begin(long timeoutNs) {
+            if (StageThread.isCurrentOf(lifecycle)) {
+                throw lifecycle.fromCallback("publish to");
+            }
             long ownStampNs = stampNs;
             stampNs = LatencyRecorder.NO_STAMP;
             boolean taken = callerLock.take(backOff, timeoutNs);

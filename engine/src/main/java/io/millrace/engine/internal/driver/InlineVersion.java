@@ -2,9 +2,9 @@ package io.millrace.engine.internal.driver;
 
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
-import io.millrace.engine.internal.context.SinkWriter;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.AsyncReplies;
 import io.millrace.engine.internal.sequence.ClockTicker;
@@ -18,8 +18,10 @@ final class InlineVersion implements RunningVersion, StageOutputs {
     final Sequencer sequencer;
     final @Nullable ClockTicker ticker;
     final @Nullable AsyncReplies replies;
+    final SinkThreads sinkThreads;
+
     private final SinkWriters sinkWriters;
-    private final SinkWriter[] sinks;
+    private final ThreadOutputs outputs;
     private final InlineDriver driver;
 
     InlineVersion(
@@ -29,9 +31,13 @@ final class InlineVersion implements RunningVersion, StageOutputs {
             Function<StageRunner, Sequencer> sequencerOf) {
         this.driver = driver;
         this.sinkWriters = sinkWriters;
-        this.sinks = sinkWriters.of(jobContext.plan().stages().get(0));
+        Plan.Stage stage = jobContext.plan().stages().get(0);
+        this.sinkThreads = new SinkThreads(jobContext.plan());
+        this.outputs = new ThreadOutputs(
+                stage, sinkWriters, sinkThreads.rings, null, driver::leaveUnfinished, jobContext.lifecycle());
         StageRunner runner = new StageRunner(jobContext, this);
-        runner.chain().stageState.sinkWriters.addAll(List.of(sinks));
+        runner.chain().stageState.sinkWriters.addAll(List.of(sinkWriters.of(stage)));
+        sinkThreads.build(jobContext, sinkWriters, driver.lifecycle(), driver::onSinkThreadFailed);
         this.sequencer = sequencerOf.apply(runner);
         this.ticker = sequencer.ticker();
         this.replies = sequencer.replies();
@@ -49,8 +55,8 @@ final class InlineVersion implements RunningVersion, StageOutputs {
 
     @Override
     public RowTarget targetOf(SinkNode node) {
-        RowTarget target = sinkWriters.direct(node);
-        if (!node.flushes()) {
+        RowTarget target = outputs.targetOf(node);
+        if (!node.flushes() || sinkThreads.rings.containsKey(node)) {
             return target;
         }
         InlineDriver host = driver;
@@ -62,18 +68,35 @@ final class InlineVersion implements RunningVersion, StageOutputs {
 
     @Override
     public void flush() {
-        for (SinkWriter sink : sinks) {
-            sink.flush();
-        }
+        outputs.flush();
+    }
+
+    @Override
+    public void checkpoint() {
+        outputs.checkpoint();
+    }
+
+    @Override
+    public void startBehind() {
+        sinkThreads.start();
+        sinkThreads.begin();
     }
 
     @Override
     public void onEnding() {
-        driver.leaveUnfinished();
+        outputs.onEnding();
+    }
+
+    @Override
+    public boolean areSinksLevel() {
+        return sinkThreads.awaitEmpty();
     }
 
     @Override
     public boolean drain() {
+        if (!sinkThreads.isEmpty()) {
+            return RunningVersion.super.drain();
+        }
         flush();
         return !jobContext().lifecycle().hasFailed();
     }
@@ -85,11 +108,14 @@ final class InlineVersion implements RunningVersion, StageOutputs {
         } finally {
             jobContext().pool().close();
         }
+        awaitRetired(sinkThreads.finished.copy());
     }
 
     void close() {
         try (StageRunner runner = runner()) {
-            SinkWriters.close(sinks, runner.jobContext().lifecycle());
+            outputs.close(runner.jobContext().lifecycle());
+        } finally {
+            sinkThreads.close();
         }
     }
 }

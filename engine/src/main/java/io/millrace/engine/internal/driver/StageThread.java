@@ -1,16 +1,19 @@
 package io.millrace.engine.internal.driver;
 
+import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.exchange.StageAgent;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.ringbuffer.internal.Cpus;
 import io.millrace.ringbuffer.internal.Ring;
 import io.millrace.ringbuffer.internal.RingReader;
+import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 
-/** One thread of a staged job: it takes its CPU, and reads its ring until that is closed and empty. */
+/** One thread of a job: it takes its CPU, and reads its ring until that is closed and empty. */
 final class StageThread extends Thread {
     /** A ring that is never empty still gets its results sent on this often. */
     private static final int ENTRIES_PER_FLUSH = 4096;
@@ -45,7 +48,17 @@ final class StageThread extends Thread {
         return ring;
     }
 
-    boolean serves(JobLifecycle job) {
+    StageMetrics metrics() {
+        return new MetricsSnapshot.Stage(
+                getName(), ring.slotCount(), ring.usedSlots(), Duration.ofNanos(ring.blockedNs()));
+    }
+
+    /** Whether the calling thread is one of this job's. */
+    static boolean isCurrentOf(JobLifecycle job) {
+        return Thread.currentThread() instanceof StageThread stage && stage.serves(job);
+    }
+
+    private boolean serves(JobLifecycle job) {
         return crew.lifecycle == job;
     }
 

@@ -8,7 +8,6 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
-import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.CheckReceipt;
 import io.millrace.engine.internal.publish.InputChannel;
@@ -123,13 +122,7 @@ public final class StagedDriver implements JobDriver {
 
     @Override
     public List<StageMetrics> stages() {
-        return threads().stream()
-                .<StageMetrics>map(thread -> new MetricsSnapshot.Stage(
-                        thread.getName(),
-                        thread.ring().slotCount(),
-                        thread.ring().usedSlots(),
-                        Duration.ofNanos(thread.ring().blockedNs())))
-                .toList();
+        return threads().stream().map(StageThread::metrics).toList();
     }
 
     @Override
@@ -139,7 +132,7 @@ public final class StagedDriver implements JobDriver {
 
     @Override
     public boolean isInCallback() {
-        return Thread.currentThread() instanceof StageThread stage && stage.serves(lifecycle);
+        return StageThread.isCurrentOf(lifecycle);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.millrace.engine.internal.driver;
 
-import io.millrace.engine.internal.context.CheckpointBarrier;
 import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageState;
@@ -8,28 +7,23 @@ import io.millrace.engine.internal.exchange.ExchangeReader;
 import io.millrace.engine.internal.exchange.StageAgent;
 import io.millrace.engine.internal.exchange.StageExchange;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.internal.sequence.Sequencer;
 import io.millrace.engine.internal.stage.OperatorChain;
-import io.millrace.operators.internal.Durations;
 import io.millrace.ringbuffer.internal.Ring;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One version of a staged job: its operators, the threads after the first, and the rings between them. The first thread is the job's own. */
 final class StagedVersion implements RunningVersion {
-    private static final long PATIENCE_MS = 10;
 
     /** In the order of the plan's threads. */
     final List<StageThread> laterThreads = new ArrayList<>();
@@ -117,27 +111,6 @@ final class StagedVersion implements RunningVersion {
     }
 
     @Override
-    public boolean drain() {
-        CheckpointBarrier barrier =
-                CheckpointBarrier.draining(jobContext.stageStates().size());
-        jobContext.barrier().set(barrier);
-        runner().chain().checkpoint(barrier);
-        // It would be unsafe to leave while a stage may still look for this barrier.
-        boolean interrupted = false;
-        for (boolean passed = false; !passed && !jobContext.lifecycle().hasFailed(); ) {
-            try {
-                passed = barrier.await(PATIENCE_MS);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
-        return !jobContext.lifecycle().hasFailed();
-    }
-
-    @Override
     public void retire() {
         if (begin.complete(false)) {
             closeAllRings();
@@ -145,15 +118,7 @@ final class StagedVersion implements RunningVersion {
         closeFirstStage();
         finishStage();
         finishUnstarted();
-        Duration timeout = jobContext.plan().settings().closeTimeout();
-        if (!finished.completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(timeout), TimeUnit.NANOSECONDS)
-                .join()) {
-            JobLifecycle.LOG.log(
-                    System.Logger.Level.WARNING,
-                    "a version that job '" + jobContext.plan().name() + "' doesn't run has not ended within "
-                            + Durations.spell(timeout)
-                            + ", and keeps its state until it does: unblock its sink or function");
-        }
+        awaitRetired(finished);
     }
 
     void closeFirstStage() {
@@ -201,7 +166,8 @@ final class StagedVersion implements RunningVersion {
                         entryContext,
                         stageState,
                         jobContext.plan().settings().maxRowBytes());
-        ThreadOutputs output = new ThreadOutputs(stages.get(level), sinkWriters, sinkRings, exchange, this::onEnding);
+        ThreadOutputs output = new ThreadOutputs(
+                stages.get(level), sinkWriters, sinkRings, exchange, this::onEnding, jobContext.lifecycle());
         return new Wired(
                 new OperatorChain(jobContext, level, entryContext, stageState, output, exchange), output, exchange);
     }

@@ -29,12 +29,17 @@ final class ThreadOutputs implements StageOutputs {
     private final @Nullable StageExchange exchange;
     private final Runnable onEnding;
 
+    /** Null unless an inline job's callers run the stage. */
+    private final @Nullable JobLifecycle callersJob;
+
     ThreadOutputs(
             Plan.Stage stage,
             SinkWriters sinkWriters,
             Map<Node, Ring> sinkRings,
             @Nullable StageExchange exchange,
-            Runnable onEnding) {
+            Runnable onEnding,
+            JobLifecycle lifecycle) {
+        this.callersJob = stage.thread() == null ? lifecycle : null;
         this.sinkWriters = sinkWriters;
         this.sinks = sinkWriters.of(stage);
         this.sinkRings = sinkRings;
@@ -60,9 +65,12 @@ final class ThreadOutputs implements StageOutputs {
                 timedRow.add(SinkAgent.TIME, 0, timeNs, null);
                 timedRow.add(SinkAgent.ROW, revision, sequence, row);
                 writer.stamp(stampNs);
-                while (writer.offer(timedRow, RingWriter.FOREVER_NS) == OfferResult.INTERRUPTED) {
-                    Thread.interrupted();
+                boolean interrupted = false;
+                OfferResult result;
+                while ((result = writer.offer(timedRow, RingWriter.FOREVER_NS)) == OfferResult.INTERRUPTED) {
+                    interrupted |= Thread.interrupted();
                 }
+                tellCaller(result, interrupted);
             };
         }
         return (row, timeNs, sequence, revision, stampNs) -> {
@@ -104,9 +112,22 @@ final class ThreadOutputs implements StageOutputs {
     }
 
     /** A ring closes early only on a failure. An interrupt is no reason to lose the entry. */
-    private static void send(RingWriter writer, int kind, int channel, long value, @Nullable FlatRow row) {
-        while (writer.offer(kind, channel, value, row, RingWriter.FOREVER_NS) == OfferResult.INTERRUPTED) {
-            Thread.interrupted();
+    private void send(RingWriter writer, int kind, int channel, long value, @Nullable FlatRow row) {
+        boolean interrupted = false;
+        OfferResult result;
+        while ((result = writer.offer(kind, channel, value, row, RingWriter.FOREVER_NS)) == OfferResult.INTERRUPTED) {
+            interrupted |= Thread.interrupted();
+        }
+        tellCaller(result, interrupted);
+    }
+
+    /** A caller keeps its interrupt, and gets no answer for a row that a failed sink will never have. */
+    private void tellCaller(OfferResult result, boolean interrupted) {
+        if (callersJob != null && interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        if (callersJob != null && result == OfferResult.CLOSED) {
+            callersJob.throwIfFailed();
         }
     }
 }

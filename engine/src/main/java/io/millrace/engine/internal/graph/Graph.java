@@ -190,7 +190,7 @@ public final class Graph implements PipelineGraph {
     }
 
     public void addSink(String sinkName, Node upstream, Sink sink) {
-        if ((sink instanceof NoRepeatsSink marked ? marked.sink() : sink) instanceof ObjectSink objects) {
+        if (MarkedSink.of(sink).sink() instanceof ObjectSink objects) {
             checked(sinkName, () -> objects.codec().reader(upstream.schema()));
         }
         add(new SinkNode(sinkName, upstream, Objects.requireNonNull(sink, "sink")));

@@ -14,15 +14,14 @@ import org.jspecify.annotations.Nullable;
 public final class SinkNode extends Node {
     private final @Nullable Sink sink;
     private final boolean takesRepeats;
+    private final boolean isMarkedBlocking;
 
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
         super(name, List.of(upstream), upstream.schema(), Set.of());
-        this.takesRepeats = !(sink instanceof NoRepeatsSink);
-        Sink own = sink;
-        while (own instanceof NoRepeatsSink marked) {
-            own = marked.sink();
-        }
-        this.sink = own;
+        MarkedSink marked = sink == null ? null : MarkedSink.of(sink);
+        this.sink = marked == null ? null : marked.sink();
+        this.takesRepeats = marked == null || marked.takesRepeats();
+        this.isMarkedBlocking = marked != null && marked.blocks();
     }
 
     /** The sink; null for a reply. */
@@ -69,7 +68,7 @@ public final class SinkNode extends Node {
     }
 
     public boolean mayBlock() {
-        return sink != null && sink.mayBlock();
+        return isMarkedBlocking || (sink != null && sink.mayBlock());
     }
 
     /** Whether it takes results, and not late rows or dead letters. */

@@ -77,7 +77,7 @@ public final class RunningJob implements Job {
         this.lifecycle = jobContext.lifecycle();
 
         this.driver = jobContext.plan().settings().rings() == null
-                ? new InlineDriver(jobContext, sinkWriters)
+                ? new InlineDriver(jobContext, sinkWriters, this::stopSoon)
                 : new StagedDriver(jobContext, sinkWriters);
         this.sourceThreads = new SourceThreads(jobContext, driver);
     }
@@ -107,7 +107,7 @@ public final class RunningJob implements Job {
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
         RunningJob job = create(
-                JobContext.of(plan, JobContext.Purpose.TEST, clock),
+                JobContext.of(plan.inline(plan.settings()), JobContext.Purpose.TEST, clock),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
         job.driver.start();
         return job;

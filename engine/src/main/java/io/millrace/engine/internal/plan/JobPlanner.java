@@ -45,7 +45,9 @@ public final class JobPlanner {
         GraphChecks.checkRequests(graph);
         RingSettings rings = settings.rings();
         if (rings == null) {
-            return Plan.inline(graph.name(), settings, graph.badRows(), graph.requestsKeptNs(), graph.code(), nodes);
+            Plan plan =
+                    Plan.inline(graph.name(), settings, graph.badRows(), graph.requestsKeptNs(), graph.code(), nodes);
+            return plan.replies() ? withSinkThreads(plan) : plan;
         }
         JobPlanner planner = new JobPlanner(graph.name(), rings, nodes, settings.journal() != null, graph.badRows());
         return new Plan(
@@ -64,6 +66,37 @@ public final class JobPlanner {
                         .toList(),
                 planner.levels.byNode,
                 planner.warnings(Runtime.getRuntime().availableProcessors()));
+    }
+
+    /** A caller that waits for an answer must not wait for a sink too. The threads nap, since waking one would cost that caller a system call. */
+    private static Plan withSinkThreads(Plan inline) {
+        List<Node> own = new ArrayList<>();
+        List<Plan.Stage> sinkStages = new ArrayList<>();
+        for (Node node : inline.nodes()) {
+            if (mayBlock(node)) {
+                Plan.ThreadSpec thread = new Plan.ThreadSpec(
+                        "millrace-" + inline.name() + "-" + (sinkStages.size() + 2),
+                        OptionalInt.empty(),
+                        WaitStrategy.SLEEPING,
+                        RingSettings.DEFAULTS.slots(),
+                        Ring.slotBytesFor(usualRowBytes(node.schema())),
+                        false);
+                sinkStages.add(new Plan.Stage(List.of(), List.of(node), thread));
+            } else {
+                own.add(node);
+            }
+        }
+        return new Plan(
+                inline.name(),
+                inline.settings(),
+                inline.badRows(),
+                inline.requestsKeptNs(),
+                inline.code(),
+                inline.nodes(),
+                List.of(new Plan.Stage(List.of(), own, null)),
+                sinkStages,
+                inline.levels(),
+                inline.warnings());
     }
 
     private static boolean mayBlock(Node node) {

@@ -42,7 +42,7 @@ public record Plan(
      * Nodes that call each other directly, on one thread.
      *
      * @param workers those between the stage before and this one
-     * @param thread null in an inline job
+     * @param thread null for the stage that an inline job's callers run
      */
     public record Stage(
             List<WorkerGroup> workers,

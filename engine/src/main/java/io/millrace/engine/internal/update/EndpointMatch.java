@@ -143,7 +143,9 @@ final class EndpointMatch {
         String name = "input '" + input.name() + "'";
         boolean addsProducer =
                 input.source() != null || old.inputs().stream().allMatch(other -> other.source() != null);
-        if (addsProducer && !old.threads().isEmpty() && !old.threads().get(0).manyProducers()) {
+        if (addsProducer
+                && old.settings().rings() != null
+                && !old.threads().get(0).manyProducers()) {
             obstacles.add(name + " is new, and the job takes rows from a single producer");
         } else if (input.loadsFirst()) {
             obstacles.add(name + " is a new table, which has to be loaded before any other row");
