@@ -52,8 +52,9 @@ final class FrameRecorder implements EntryTarget {
     /** The last sequence whose decisions are journaled; null in a job with no commit step. */
     private final @Nullable AtomicLong decidedSequence;
 
-    private long frameNs;
     private final @Nullable RequestMemory requests;
+
+    private long frameNs;
     private int lastKind = NO_ENTRY;
     private int entries;
     private long nextStampNs;
