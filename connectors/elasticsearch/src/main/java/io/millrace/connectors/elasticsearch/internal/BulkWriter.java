@@ -99,7 +99,8 @@ final class BulkWriter {
         version = Math.max(version + 1, nowUs());
         String afterId = (isDataStream ? "" : ",\"version\":" + version + ",\"version_type\":\"external\"") + "}}\n";
         String store = isDataStream ? "{\"create\":{\"_id\":" : "{\"index\":{\"_id\":";
-        StringBuilder body = new StringBuilder();
+        StringBuilder body =
+                new StringBuilder(documents.stream().mapToInt(Document::chars).sum());
         for (Document document : documents) {
             String json = document.json();
             JsonText.appendString(document.id(), body.append(json == null ? "{\"delete\":{\"_id\":" : store));

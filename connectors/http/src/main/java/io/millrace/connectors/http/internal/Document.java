@@ -14,7 +14,7 @@ public record Document(String id, long outputId, @Nullable String json) {
     private static final int ENVELOPE_CHARS = 80;
 
     /** About what it adds to a request. */
-    int chars() {
+    public int chars() {
         return ENVELOPE_CHARS + id.length() + (json == null ? 0 : json.length());
     }
 }

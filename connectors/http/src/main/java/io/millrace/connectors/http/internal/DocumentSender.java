@@ -30,14 +30,18 @@ final class DocumentSender {
 
     /** After an {@link UnavailableException}, the next call must have the same documents. */
     void send(Collection<Document> documents) throws IOException {
-        List<Document> left = documents.stream()
-                .filter(document -> !stored.contains(document.outputId()))
-                .toList();
+        List<Document> left = stored.isEmpty()
+                ? List.copyOf(documents)
+                : documents.stream()
+                        .filter(document -> !stored.contains(document.outputId()))
+                        .toList();
+        int from = 0;
         try {
-            for (int from = 0; from < left.size(); ) {
+            while (from < left.size()) {
                 from += sendFirst(left.subList(from, left.size()));
             }
         } catch (UnavailableException e) {
+            left.subList(0, from).forEach(document -> stored.add(document.outputId()));
             throw e;
         } catch (IOException | RuntimeException e) {
             stored.clear();
@@ -72,6 +76,9 @@ final class DocumentSender {
 
     private void sendAll(List<Document> documents) throws IOException {
         List<DocumentStore.Rejection> rejections = store.send(documents);
+        if (rejections.isEmpty()) {
+            return;
+        }
         documents.forEach(document -> stored.add(document.outputId()));
         for (DocumentStore.Rejection rejection : rejections) {
             if (!rejection.mayPass()) {
@@ -79,11 +86,9 @@ final class DocumentSender {
             }
             stored.remove(rejection.document().outputId());
         }
-        if (!rejections.isEmpty()) {
-            throw new UnavailableException(
-                    store + " did not take " + rejections.size() + " of " + documents.size() + " rows: "
-                            + rejections.get(0).reason(),
-                    null);
-        }
+        throw new UnavailableException(
+                store + " did not take " + rejections.size() + " of " + documents.size() + " rows: "
+                        + rejections.get(0).reason(),
+                null);
     }
 }

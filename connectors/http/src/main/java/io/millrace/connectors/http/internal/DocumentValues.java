@@ -27,6 +27,8 @@ public final class DocumentValues {
             json.append("null");
         } else if (field instanceof JsonField nested) {
             json.append(JsonText.valid(row.get(nested)));
+        } else if (field instanceof LongField whole) {
+            json.append(row.get(whole));
         } else if (field instanceof BooleanField || isNumber(row, field)) {
             json.append(textOf(row, field));
         } else {
@@ -72,8 +74,6 @@ public final class DocumentValues {
     }
 
     private static boolean isNumber(Row row, Field field) {
-        return field instanceof LongField
-                || field instanceof DecimalField
-                || (field instanceof DoubleField real && Double.isFinite(row.get(real)));
+        return field instanceof DecimalField || (field instanceof DoubleField real && Double.isFinite(row.get(real)));
     }
 }
