@@ -286,6 +286,23 @@ class ChangesTest {
     }
 
     @Test
+    void theMarksOfASnapshotAreNoRowsRead() {
+        Pipeline pipeline = Pipeline.named("counted");
+        pipeline.input("orders", CHANGE).to(log);
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Table table = new Table(CHANGE, 0).on(job);
+            table.changes.startSnapshot(table.publisher.row());
+            table.publisher.publish();
+            table.insert(new Order("1", "a", 5, "x"));
+            table.changes.endSnapshot(table.publisher.row());
+            table.publisher.publish();
+            table.delete("1");
+
+            assertThat(job.metrics().input("orders").read()).isEqualTo(2);
+        }
+    }
+
+    @Test
     void aDeleteNeedsNoTime() {
         Pipeline pipeline = Pipeline.named("timed");
         pipeline.input("orders", CHANGE, EventTime.of("amount").in(TimeUnit.SECONDS))

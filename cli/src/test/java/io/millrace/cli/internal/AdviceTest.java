@@ -3,6 +3,7 @@ package io.millrace.cli.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.millrace.cli.internal.terminal.CommandWording;
 import io.millrace.connectors.files.FileSources;
@@ -64,7 +65,8 @@ class AdviceTest {
         List<Setting> settings = new ArrayList<>();
         for (var type : classes) {
             for (var declared : type.getFields()) {
-                if (declared.getRawType().isEquivalentTo(Setting.class)) {
+                if (declared.getRawType().isEquivalentTo(Setting.class)
+                        && declared.getModifiers().contains(JavaModifier.STATIC)) {
                     Field field = declared.reflect();
                     field.setAccessible(true);
                     settings.add((Setting) field.get(null));

@@ -25,6 +25,9 @@ abstract class InputPath implements RowPath {
     private final JobInput input;
     private final EntryContext entryContext;
     private final Counter sequenced;
+    /** Counts the starts and ends of snapshots, which are no rows of their table. */
+    private final Counter marks = new Counter();
+
     private final InputWatermark watermark;
     private final JumpGate gate;
     private final Operator head;
@@ -35,6 +38,7 @@ abstract class InputPath implements RowPath {
             int fixedWords,
             @Nullable Column timestamp,
             boolean isTimed,
+            boolean hasChanges,
             boolean hasClock,
             boolean feedsClock,
             boolean isGated,
@@ -58,6 +62,7 @@ abstract class InputPath implements RowPath {
                         ? field.column()
                         : null,
                 input.time != null,
+                input.changes != null,
                 input.clock != null,
                 input.clockBroadcast != null,
                 input.gate.isInUse(),
@@ -85,7 +90,9 @@ abstract class InputPath implements RowPath {
         if (shape.feedsClock()) {
             Objects.requireNonNull(input.clockBroadcast).beforeEntry(shape.index());
         }
-        entryContext.beginRow(shape.index(), sequenced);
+        entryContext.beginRow(
+                shape.index(),
+                shape.hasChanges() && Objects.requireNonNull(input.changes).marksSnapshot(row) ? marks : sequenced);
         long timeNs = shape.hasClock() ? Objects.requireNonNull(input.clock).onArrival() : Operator.NO_TIME;
         Column timestamp = shape.timestamp();
         if (timestamp != null && row.has(timestamp)) {

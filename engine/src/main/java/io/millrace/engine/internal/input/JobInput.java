@@ -64,7 +64,7 @@ public final class JobInput {
     private final EntryContext entryContext;
     private final BadRowHandler badRows;
     private final ExcludedRows excluded;
-    private final @Nullable ChangeFields changes;
+    final @Nullable ChangeFields changes;
     private final JournalAccess journal;
     private @Nullable RateLimiter rateLimiter;
     private Producers producers = new Producers();

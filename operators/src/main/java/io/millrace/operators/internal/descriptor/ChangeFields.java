@@ -107,6 +107,12 @@ public record ChangeFields(
         return null;
     }
 
+    /** Whether the row only says that a snapshot starts or ends. */
+    public boolean marksSnapshot(Row row) {
+        Kind own = kindOf(row);
+        return own == Kind.SNAPSHOT_START || own == Kind.SNAPSHOT_END;
+    }
+
     /** Whether the row only removes rows or marks a snapshot, and so may lack a time. */
     public boolean needsNoTime(Row row) {
         Kind own = kindOf(row);
