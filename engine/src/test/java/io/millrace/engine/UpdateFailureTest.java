@@ -191,10 +191,14 @@ class UpdateFailureTest extends UpdatedJobs {
         freed.complete(true);
 
         assertThat(update.join()).isInstanceOf(JobFailedException.class);
-        // The job lets go of its folder on a thread of its own.
-        for (Thread thread : Thread.getAllStackTraces().keySet()) {
-            if (thread.getName().startsWith("millrace-stuck-")) {
-                thread.join();
+        // The job lets go of its folder on a thread of its own, which another may have yet to start.
+        for (boolean hasWaited = true; hasWaited; ) {
+            hasWaited = false;
+            for (Thread thread : Thread.getAllStackTraces().keySet()) {
+                if (thread.getName().startsWith("millrace-stuck-")) {
+                    thread.join();
+                    hasWaited = true;
+                }
             }
         }
         assertThat(versionFiles()).containsExactly("000001.version");

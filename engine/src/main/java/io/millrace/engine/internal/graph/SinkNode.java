@@ -14,14 +14,15 @@ import org.jspecify.annotations.Nullable;
 public final class SinkNode extends Node {
     private final @Nullable Sink sink;
     private final boolean takesRepeats;
-    private final boolean isMarkedBlocking;
+    /** Asked once, since an answer that changed during planning would leave the sink in no stage. */
+    private final boolean mayBlock;
 
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
         super(name, List.of(upstream), upstream.schema(), Set.of());
         MarkedSink marked = sink == null ? null : MarkedSink.of(sink);
         this.sink = marked == null ? null : marked.sink();
         this.takesRepeats = marked == null || marked.takesRepeats();
-        this.isMarkedBlocking = marked != null && marked.blocks();
+        this.mayBlock = marked != null && (marked.blocks() || marked.sink().mayBlock());
     }
 
     /** The sink; null for a reply. */
@@ -68,7 +69,7 @@ public final class SinkNode extends Node {
     }
 
     public boolean mayBlock() {
-        return isMarkedBlocking || (sink != null && sink.mayBlock());
+        return mayBlock;
     }
 
     /** Whether it takes results, and not late rows or dead letters. */
