@@ -74,6 +74,11 @@ class CaptureIT {
             try {
                 disturb();
                 check();
+                // A killed job's last rows have no digest to be verified by.
+                jobs.forEach(job -> {
+                    job.destroy();
+                    job.onExit().join();
+                });
             } finally {
                 killJobs();
             }
