@@ -80,13 +80,13 @@ public final class GraphCommit {
                             () -> new IllegalArgumentException(
                                     "a row of '" + step.name()
                                             + "' can give several here, and can't be kept for some of them: decide before unnest or flatMap"));
-            if (Transactions.specOf(step) instanceof ReplacingSpec && step.has(Node.Trait.CHANGES)) {
+            if (StepWork.specOf(step) instanceof ReplacingSpec && step.has(Node.Trait.CHANGES)) {
                 throw new IllegalArgumentException(
                         "'" + step.name()
                                 + "' follows a table, whose changes have happened and can't be declined: read them as events, with changes=log in the address (Changes.logOf)");
             }
             for (Node node : link.between()) {
-                OperatorSpec spec = Transactions.specOf(node);
+                OperatorSpec spec = StepWork.specOf(node);
                 if (spec instanceof ReorderSpec || spec instanceof PeersSpec) {
                     throw new IllegalArgumentException("rows can wait in '" + node.name() + "', after '" + step.name()
                             + "' has answered them: give all the functions that it guards the same ORDER BY, or none");
@@ -104,7 +104,7 @@ public final class GraphCommit {
         for (Transactions.Link link : guarded) {
             for (Node node : link.between()) {
                 if (node instanceof OperatorNode later
-                        && Transactions.specOf(later) instanceof KeyedSpec spec
+                        && StepWork.specOf(later) instanceof KeyedSpec spec
                         && !(spec instanceof LookupJoinSpec)
                         && Math.max(link.step().workers(), later.workers()) > 1
                         && !keysOf(later).equals(keysOf(link.step()))) {
@@ -142,7 +142,7 @@ public final class GraphCommit {
     }
 
     private static List<String> aggregatesOf(Node step) {
-        return Transactions.specOf(step) instanceof GroupingSpec spec
+        return StepWork.specOf(step) instanceof GroupingSpec spec
                 ? spec.grouping().aggregates().stream().map(AggregateSpec::name).toList()
                 : List.of();
     }

@@ -4,6 +4,7 @@ import io.millrace.operators.AsyncMapper;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.TakeSpec;
+import org.jspecify.annotations.Nullable;
 
 /** What an {@link OperatorNode} does, as far as that decides where it can run. */
 public sealed interface StepWork {
@@ -15,6 +16,11 @@ public sealed interface StepWork {
             throw new IllegalArgumentException(what + " is " + workers + ": give 1 to " + MAX_WORKERS);
         }
         return workers;
+    }
+
+    /** The spec of a node whose work an operator does; null for any other. */
+    static @Nullable OperatorSpec specOf(Node node) {
+        return node instanceof OperatorNode step && step.work() instanceof ByOperator work ? work.spec() : null;
     }
 
     /** Work that an operator does by itself. */

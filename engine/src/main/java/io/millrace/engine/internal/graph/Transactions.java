@@ -41,7 +41,7 @@ public final class Transactions {
     public record Link(OperatorNode step, List<Node> between) {
         /** Whether rows that tie in time are held on the way, and so are no longer the earlier step's current row. */
         public boolean passesTies() {
-            return between.stream().anyMatch(node -> specOf(node) instanceof PeersSpec);
+            return between.stream().anyMatch(node -> StepWork.specOf(node) instanceof PeersSpec);
         }
     }
 
@@ -90,7 +90,7 @@ public final class Transactions {
     }
 
     public static boolean isCommit(Node node) {
-        return specOf(node) instanceof CommitSpec;
+        return StepWork.specOf(node) instanceof CommitSpec;
     }
 
     /** All the nodes that a node's rows can have passed. */
@@ -103,12 +103,6 @@ public final class Transactions {
             }
         }
         return found;
-    }
-
-    public static @Nullable OperatorSpec specOf(Node node) {
-        return node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
-                ? work.spec()
-                : null;
     }
 
     private void addReplying(Node node) {
@@ -126,7 +120,7 @@ public final class Transactions {
         if (!isInside.test(node)) {
             return;
         }
-        boolean undoes = canUndo(specOf(node));
+        boolean undoes = canUndo(StepWork.specOf(node));
         if (undoes && found.stream().noneMatch(link -> link.step == node)) {
             found.add(new Link((OperatorNode) node, between));
         }
@@ -154,7 +148,7 @@ public final class Transactions {
         if (!(node instanceof OperatorNode step)) {
             return node instanceof UnionNode && !node.has(Node.Trait.MULTIPLIED);
         }
-        OperatorSpec spec = specOf(step);
+        OperatorSpec spec = StepWork.specOf(step);
         return spec instanceof LookupJoinSpec
                 || spec instanceof ReorderSpec
                 || spec instanceof PeersSpec

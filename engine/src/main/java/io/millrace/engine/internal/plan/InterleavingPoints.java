@@ -17,7 +17,6 @@ import io.millrace.operators.internal.spec.WindowRowsSpec;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where the results of one watermark have to be spaced out by further ones, so that a keyed function's timers fire between them.
@@ -41,7 +40,7 @@ public final class InterleavingPoints {
         for (int i = nodes.size() - 1; i >= 0; i--) {
             Node node = nodes.get(i);
             if (beforeTimers.contains(node)
-                    || (specOf(node) instanceof ProcessSpec process && process.text() == null)) {
+                    || (StepWork.specOf(node) instanceof ProcessSpec process && process.text() == null)) {
                 beforeTimers.add(node);
                 beforeTimers.addAll(node.upstream());
             }
@@ -54,7 +53,7 @@ public final class InterleavingPoints {
     }
 
     private void add(Node node) {
-        OperatorSpec spec = specOf(node);
+        OperatorSpec spec = StepWork.specOf(node);
         boolean isWindow = spec instanceof FillSpec
                 || spec instanceof TumblingSpec
                 || spec instanceof SlidingSpec
@@ -90,11 +89,5 @@ public final class InterleavingPoints {
 
     private static boolean isStateless(Node node) {
         return node instanceof OperatorNode step && step.work() instanceof StepWork.Stateless;
-    }
-
-    private static @Nullable OperatorSpec specOf(Node node) {
-        return node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
-                ? work.spec()
-                : null;
     }
 }

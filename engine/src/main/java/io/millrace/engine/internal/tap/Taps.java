@@ -61,7 +61,7 @@ public final class Taps {
         isEnabled = true;
         for (int i = nodes.size() - 1; i >= 0; i--) {
             Node node = nodes.get(i);
-            if (beforeState.contains(node) || specOf(node) instanceof StatefulSpec) {
+            if (beforeState.contains(node) || StepWork.specOf(node) instanceof StatefulSpec) {
                 beforeState.addAll(node.upstream());
             }
         }
@@ -148,7 +148,7 @@ public final class Taps {
 
     /** One more of those; null for a step that needs none. */
     public @Nullable StateWrites newWrites(Node node, String part, List<Runnable> atCheckpoint) {
-        if (!isEnabled || !runsUsersCode(specOf(node)) || !(specOf(node) instanceof KeyedSpec spec)) {
+        if (!isEnabled || !runsUsersCode(StepWork.specOf(node)) || !(StepWork.specOf(node) instanceof KeyedSpec spec)) {
             return null;
         }
         WriteDigest digest = new WriteDigest(this, spec.keyings().get(0));
@@ -161,7 +161,9 @@ public final class Taps {
 
     /** One of a step's ports, behind a tap if the step has state. */
     public Operator before(Node node, int port, Host host, Operator operator) {
-        if (!isEnabled || !(node instanceof OperatorNode step) || !(specOf(node) instanceof StatefulSpec spec)) {
+        if (!isEnabled
+                || !(node instanceof OperatorNode step)
+                || !(StepWork.specOf(node) instanceof StatefulSpec spec)) {
             return operator;
         }
         RowTap.Detour detour = earlier.shut().contains(node.name())
@@ -172,7 +174,7 @@ public final class Taps {
 
     /** A step's readers, behind a tap if the same rows may give it another state. */
     public Operator after(Node node, Host host, Operator readers) {
-        return isEnabled && runsUsersCode(specOf(node))
+        return isEnabled && runsUsersCode(StepWork.specOf(node))
                 ? RowTap.of(
                         this,
                         node,
@@ -184,7 +186,7 @@ public final class Taps {
 
     /** A step's operator, behind a tap if it is a filter before state. */
     public Operator around(Node node, Edge out, Host host, Operator operator) {
-        if (!(specOf(node) instanceof FilterSpec) || !beforeState.contains(node)) {
+        if (!(StepWork.specOf(node) instanceof FilterSpec) || !beforeState.contains(node)) {
             return operator;
         }
         FilterTap filter = filterOf(node);
@@ -210,13 +212,6 @@ public final class Taps {
         return RowTap.of(this, reader, port, gate, way);
     }
 
-    /** Null for a node that is no operator. */
-    public static @Nullable OperatorSpec specOf(Node node) {
-        return node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
-                ? work.spec()
-                : null;
-    }
-
     /** Whether a step's state is computed by code that its signature says nothing of. */
     public static boolean runsUsersCode(@Nullable OperatorSpec spec) {
         return (spec instanceof ProcessSpec process && process.text() == null)
@@ -240,7 +235,7 @@ public final class Taps {
         FilterTap filter = filters.get(node);
         if (filter == null) {
             Node from = node.upstream().get(0);
-            filter = isBypassed(node) && specOf(node) instanceof FilterSpec spec
+            filter = isBypassed(node) && StepWork.specOf(node) instanceof FilterSpec spec
                     ? new FilterTap(spec.predicates().get(), isBypassed(from) ? filterOf(from) : null)
                     : new FilterTap(null, null);
             filters.put(node, filter);

@@ -15,7 +15,6 @@ import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.engine.internal.sequence.ProducerPorts;
-import io.millrace.engine.internal.tap.Taps;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
@@ -132,7 +131,7 @@ final class EndpointMatch {
     private static Map<String, Boolean> waitsForTies(Plan plan) {
         Map<String, Boolean> waits = new LinkedHashMap<>();
         for (Node node : plan.nodes()) {
-            if (Taps.specOf(node) instanceof ReorderSpec buffer) {
+            if (StepWork.specOf(node) instanceof ReorderSpec buffer) {
                 waits.put(node.name(), buffer.awaitsTies());
             }
         }

@@ -5,11 +5,11 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.SideNode;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.graph.Subscription;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.tap.EarlierFilters;
-import io.millrace.engine.internal.tap.Taps;
 import io.millrace.engine.internal.tap.VerdictLog;
 import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
@@ -47,7 +47,7 @@ final class FilterMatch {
             List<Node> filters = new ArrayList<>();
             Node node = last;
             for (;
-                    Taps.specOf(node) instanceof FilterSpec;
+                    StepWork.specOf(node) instanceof FilterSpec;
                     node = node.upstream().get(0)) {
                 filters.add(0, node);
             }
@@ -163,11 +163,11 @@ final class FilterMatch {
     }
 
     private static boolean hasState(Node node) {
-        return Taps.specOf(node) instanceof StatefulSpec;
+        return StepWork.specOf(node) instanceof StatefulSpec;
     }
 
     private static Class<?> kindOf(Node node) {
-        OperatorSpec spec = Taps.specOf(node);
+        OperatorSpec spec = StepWork.specOf(node);
         return spec != null
                 ? spec.getClass()
                 : node instanceof OperatorNode step ? step.work().getClass() : node.getClass();

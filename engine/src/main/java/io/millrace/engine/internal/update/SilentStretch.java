@@ -5,6 +5,7 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.sequence.Handover;
 import io.millrace.engine.internal.tap.StreamDigest;
@@ -53,7 +54,7 @@ final class SilentStretch {
     SilentStretch(JobContext running, JobContext next, Handover handover, EndpointMatch match, boolean isRebuilt) {
         Map<String, String> origins = handover.origins();
         for (Node node : isRebuilt ? List.<Node>of() : next.plan().nodes()) {
-            OperatorSpec spec = Taps.specOf(node);
+            OperatorSpec spec = StepWork.specOf(node);
             String origin = origins.get(node.name());
             if (origin != null) {
                 compare(running, running.node(origin), next, node, handover.savedCounts());
@@ -93,7 +94,7 @@ final class SilentStretch {
                 tally(running, List.of(running.counters().step(was).bad()), saved),
                 tally(next, List.of(next.counters().step(step).bad()), null),
                 obstacle);
-        OperatorSpec spec = Taps.specOf(step);
+        OperatorSpec spec = StepWork.specOf(step);
         if (holdsRows(spec) || Taps.runsUsersCode(spec)) {
             requireEqual(
                     tally(running, rowsOut(running, List.of(was)), saved),

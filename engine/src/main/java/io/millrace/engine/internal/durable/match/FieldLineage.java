@@ -3,6 +3,7 @@ package io.millrace.engine.internal.durable.match;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.Provenance;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.graph.UnionNode;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.UserComputations;
@@ -48,7 +49,7 @@ final class FieldLineage {
 
     /** By name, what computes each field that a step keys by, aggregates or remembers, for {@link UnionBranches} to compare. */
     Map<String, String> readBy(Node step) {
-        if (!(StepIdentities.specOf(step) instanceof KeyedSpec spec)) {
+        if (!(StepWork.specOf(step) instanceof KeyedSpec spec)) {
             return Map.of();
         }
         List<String> names = new ArrayList<>(step.provenance().reads());
@@ -106,7 +107,7 @@ final class FieldLineage {
 
     /** The fields of the rows that a SQL step holds, to give them out later. */
     private static Map<String, NodeField> heldBy(Node step) {
-        OperatorSpec spec = step.provenance().scope() == null ? null : StepIdentities.specOf(step);
+        OperatorSpec spec = step.provenance().scope() == null ? null : StepWork.specOf(step);
         Map<String, NodeField> fields = new HashMap<>();
         BiConsumer<Integer, List<String>> add = (port, names) -> names.forEach(name -> fields.put(
                 port == 0 ? name : name + " (right side)",

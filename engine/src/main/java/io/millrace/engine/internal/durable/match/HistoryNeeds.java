@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
@@ -38,7 +39,7 @@ final class HistoryNeeds {
     HistoryNeeds(List<Node> nodes, Set<String> wanted, Predicate<String> isLoaded, Map<String, Long> heldNs) {
         Map<Node, Long> passedOnNs = new HashMap<>();
         for (Node node : nodes) {
-            OperatorSpec spec = StepIdentities.specOf(node);
+            OperatorSpec spec = StepWork.specOf(node);
             long beforeNs =
                     node.upstream().stream().mapToLong(passedOnNs::get).max().orElse(0);
             long ownNs = Durations.plus(reachNs(spec), heldNs.getOrDefault(node.name(), 0L));

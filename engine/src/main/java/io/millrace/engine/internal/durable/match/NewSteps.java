@@ -2,6 +2,7 @@ package io.millrace.engine.internal.durable.match;
 
 import io.millrace.engine.internal.durable.format.StepIdentity;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.PipelineDescription.Step;
 import io.millrace.operators.internal.spec.TakeSpec;
@@ -35,13 +36,11 @@ public final class NewSteps {
                 .map(PipelineDescription.Input::name)
                 .collect(Collectors.toSet());
         boolean hasNewLimit = nodes.stream()
-                .anyMatch(node -> empty.contains(node.name()) && StepIdentities.specOf(node) instanceof TakeSpec);
+                .anyMatch(node -> empty.contains(node.name()) && StepWork.specOf(node) instanceof TakeSpec);
         Set<String> afterEmpty = new HashSet<>();
         for (Node node : nodes) {
             String name = node.name();
-            if (!empty.contains(name)
-                    || StepIdentities.specOf(node) instanceof TakeSpec
-                    || StepIdentities.isOfTable(node)) {
+            if (!empty.contains(name) || StepWork.specOf(node) instanceof TakeSpec || StepIdentities.isOfTable(node)) {
                 continue;
             }
             Step step = match.own().step(name).orElseThrow();

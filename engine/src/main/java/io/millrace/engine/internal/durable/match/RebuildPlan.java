@@ -3,6 +3,7 @@ package io.millrace.engine.internal.durable.match;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.InputWatermark;
@@ -41,7 +42,7 @@ public record RebuildPlan(JournalFolder.@Nullable CheckpointName start, Set<Stri
         boolean canBeBounded = match.retimedInputs().isEmpty()
                 && plan.nodes().stream()
                         .anyMatch(node -> wanted.contains(node.name())
-                                && HistoryNeeds.reachNs(StepIdentities.specOf(node)) != HistoryNeeds.ALL_NS);
+                                && HistoryNeeds.reachNs(StepWork.specOf(node)) != HistoryNeeds.ALL_NS);
         for (JournalFolder.CheckpointName name :
                 canBeBounded ? starts(history, last) : List.<JournalFolder.CheckpointName>of()) {
             try (Checkpoint start = Checkpoint.firstSound(history.folder(), List.of(name), new HashSet<>())) {

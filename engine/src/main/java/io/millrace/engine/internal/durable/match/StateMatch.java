@@ -5,6 +5,7 @@ import io.millrace.engine.internal.durable.format.SavedLag;
 import io.millrace.engine.internal.durable.format.StepIdentity;
 import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
@@ -357,7 +358,7 @@ public final class StateMatch {
 
     /** Whether an added aggregate can be put beside a step's saved ones, which takes groups that are the same whatever rows they have had. */
     public boolean takesAggregatesApart(String step) {
-        OperatorSpec spec = StepIdentities.specOf(nodeOf(step));
+        OperatorSpec spec = StepWork.specOf(nodeOf(step));
         return spec instanceof RunningSpec || spec instanceof TumblingSpec;
     }
 
@@ -370,7 +371,7 @@ public final class StateMatch {
     /** Whether an aggregate or a lag that a SQL step gains is made of this field of one of its inputs. */
     public boolean gainsFrom(String step, String input, String field) {
         Node node = nodeOf(step);
-        OperatorSpec spec = StepIdentities.specOf(node);
+        OperatorSpec spec = StepWork.specOf(node);
         List<String> results = spec instanceof GroupingSpec own
                 ? own.grouping().aggregates().stream().map(AggregateSpec::name).toList()
                 : now.identityOf(own().step(step).orElseThrow()).lags().stream()

@@ -60,7 +60,7 @@ final class StepIdentities {
         Map<Node, String> rowsHashes = new HashMap<>();
         FieldLineage lineage = new FieldLineage();
         for (Node node : nodes) {
-            OperatorSpec spec = specOf(node);
+            OperatorSpec spec = StepWork.specOf(node);
             List<String> upstream =
                     node.upstream().stream().map(rowsHashes::get).toList();
             boolean passesRows = node instanceof OperatorNode step
@@ -90,8 +90,8 @@ final class StepIdentities {
         List<Node> nodes = replanner.nodesOf(recorded);
         Map<String, StepIdentity> replanned = of(nodes);
         Map<String, String> definitions = new HashMap<>();
-        nodes.forEach(node ->
-                Optional.ofNullable(specOf(node)).ifPresent(spec -> definitions.put(node.name(), spec.definition())));
+        nodes.forEach(node -> Optional.ofNullable(StepWork.specOf(node))
+                .ifPresent(spec -> definitions.put(node.name(), spec.definition())));
         Map<String, StepIdentity> all = new HashMap<>();
         for (Step step : recorded.steps()) {
             all.put(
@@ -111,16 +111,10 @@ final class StepIdentities {
                                 && ChangeFields.of(input.schema()).isEmpty());
     }
 
-    static @Nullable OperatorSpec specOf(Node node) {
-        return node instanceof OperatorNode step && step.work() instanceof StepWork.ByOperator work
-                ? work.spec()
-                : null;
-    }
-
     /** @param rowsHashes of all that shapes the rows that it reads, filters aside */
     private static StepIdentity of(Node node, List<Node> nodes, List<String> rowsHashes, FieldLineage lineage) {
         Provenance known = node.provenance();
-        OperatorSpec spec = specOf(node);
+        OperatorSpec spec = StepWork.specOf(node);
         SavedGrouping grouping = spec instanceof GroupingSpec own
                         && own.regrouped(own.grouping().withoutAggregates()).isPresent()
                 ? SavedGrouping.of(own.grouping()).orElse(null)
@@ -197,7 +191,7 @@ final class StepIdentities {
         return nodes.stream()
                 .filter(node -> node.upstream().contains(buffer))
                 .findFirst()
-                .map(node -> specOf(node) instanceof KeyedSpec keyed
+                .map(node -> StepWork.specOf(node) instanceof KeyedSpec keyed
                         ? keyed.layout().id() + keyed.keyings().get(0).keys()
                         : readerOf(node, nodes))
                 .orElse("");

@@ -40,7 +40,7 @@ final class TableEdits {
             Step from = match.steps.origins.get(to);
             if (to != null
                     && from != null
-                    && StepIdentities.specOf(node) instanceof ReplacingSpec
+                    && StepWork.specOf(node) instanceof ReplacingSpec
                     && isEdited(node, from, to, renames)) {
                 tableOf(node)
                         .ifPresent(table -> found.put(

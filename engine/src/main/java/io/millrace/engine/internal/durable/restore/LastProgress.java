@@ -5,10 +5,10 @@ import io.millrace.engine.internal.durable.match.BufferHistory;
 import io.millrace.engine.internal.durable.match.StateMatch;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.engine.internal.runner.StepRestorer;
-import io.millrace.engine.internal.tap.Taps;
 import io.millrace.engine.internal.time.InputWatermark;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.operators.internal.Durations;
@@ -137,7 +137,7 @@ public final class LastProgress {
 
     private void readStepTimes(Plan plan, Playback carried) {
         for (Node node : plan.nodes()) {
-            OperatorSpec spec = Taps.specOf(node);
+            OperatorSpec spec = StepWork.specOf(node);
             if ((spec instanceof TumblingSpec || spec instanceof SlidingSpec || spec instanceof ReorderSpec)
                     && match.keepsPace(node.name())) {
                 long reachedNs =
