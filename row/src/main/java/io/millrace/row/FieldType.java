@@ -29,6 +29,12 @@ public final class FieldType {
     /** A DOUBLE that a reader chose for a column. It equals {@link #DOUBLE}, but is no key to join to text by. */
     public static final FieldType INFERRED_DOUBLE = new FieldType(Kind.DOUBLE, 0, 0, 0, Guess.VALUES);
 
+    /**
+     * A STRING that is never kept in clear. An input replaces each value with a keyed token before its row enters the sequence, so every step
+     * and sink gets the token. It is not equal to {@link #STRING}.
+     */
+    public static final FieldType MASKED_STRING = new FieldType(Kind.STRING, 0, 0);
+
     /** Raw bytes. */
     public static final FieldType BYTES = new FieldType(Kind.BYTES, 0, 0);
     /** Any nested or untyped value, held as JSON text and converted where it is used. */
@@ -126,6 +132,12 @@ public final class FieldType {
         return kind == Kind.STRING && (guess == Guess.VALUES || guess == Guess.NUMBERS_IN_TEXT);
     }
 
+    /** Whether it is {@link #MASKED_STRING}. */
+    @SuppressWarnings("ReferenceEquality") // That constant is the only masked type.
+    public boolean isMasked() {
+        return this == MASKED_STRING;
+    }
+
     /** Whether it is {@link #NUMERIC_STRING}. */
     public boolean isNumericText() {
         return guess == Guess.NUMBERS_IN_TEXT;
@@ -148,6 +160,7 @@ public final class FieldType {
                         && kind == type.kind
                         && precision == type.precision
                         && isElastic() == type.isElastic()
+                        && isMasked() == type.isMasked()
                         && scale == type.scale);
     }
 
@@ -159,6 +172,9 @@ public final class FieldType {
     /** The type's name in SQL. */
     @Override
     public String toString() {
+        if (isMasked()) {
+            return "STRING MASKED";
+        }
         return kind == Kind.DECIMAL
                 ? (isElastic() ? "NUMBER(" : "DECIMAL(") + precision + ", " + scale + ")"
                 : kind.name();

@@ -196,6 +196,11 @@ public final class Schema {
             return field(name, FieldType.STRING);
         }
 
+        /** Adds a STRING that is {@linkplain FieldType#MASKED_STRING masked}, such as a card's number. */
+        public Builder masked(String name) {
+            return field(name, FieldType.MASKED_STRING);
+        }
+
         /** Adds a BYTES field. */
         public Builder bytes(String name) {
             return field(name, FieldType.BYTES);
