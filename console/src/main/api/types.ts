@@ -119,6 +119,12 @@ export interface JobEdge {
   bottleneck: boolean;
 }
 
+export interface JobRule {
+  name: string;
+  step: string;
+  hits: string;
+}
+
 export interface JobDetail {
   job: Job;
   text: string;
@@ -126,6 +132,7 @@ export interface JobDetail {
   edges: JobEdge[];
   warnings: string[];
   warningTimesMs: string[];
+  rules: JobRule[];
 }
 
 export interface Tapped {

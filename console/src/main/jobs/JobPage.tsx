@@ -11,6 +11,7 @@ import { Tabs } from "../ui/Tabs";
 import { JobActions } from "./JobActions";
 import { JobCharts, JobTotals, JobTrouble, StateBadge } from "./JobFacts";
 import { JobGraph } from "./JobGraph";
+import { RulesPane } from "./RulesPane";
 import { TapPane } from "./TapPane";
 import { ViewsPane } from "./ViewsPane";
 
@@ -30,7 +31,7 @@ export function JobPage({ name }: { name: string }) {
     );
   }
 
-  const { job, nodes, warnings, warningTimesMs, text } = data;
+  const { job, nodes, rules, warnings, warningTimesMs, text } = data;
   const tapped = (nodes.find((node) => node.id === picked) ?? nodes.at(-1))?.id;
   function tap(node: string) {
     setPicked(node);
@@ -47,6 +48,7 @@ export function JobPage({ name }: { name: string }) {
           <TapPane job={name} nodes={nodes} node={tapped} onPick={tap} />
         ),
     },
+    ...(rules.length > 0 ? [{ name: "Rules", count: rules.length, content: <RulesPane rules={rules} /> }] : []),
     ...(job.views.length > 0 ? [{ name: "Views", count: job.views.length, content: <ViewsPane job={job} /> }] : []),
     {
       name: "Warnings",

@@ -32,6 +32,12 @@ public interface JobMetrics {
     /** The counters of every input, operator and sink, in the order that they were added. */
     List<StepMetrics> steps();
 
+    /** The counter of the named rule. It throws {@link IllegalArgumentException} unless just one step has a rule of that name. */
+    RuleMetrics rule(String name);
+
+    /** The counter of every rule, in the order that they were written. */
+    List<RuleMetrics> rules();
+
     /** Every thread that reads a ring, in the order that {@link Pipeline#explain} shows. */
     List<StageMetrics> stages();
 

@@ -4,11 +4,13 @@ import io.millrace.operators.AsyncMapper;
 import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.Rule;
 import io.millrace.operators.Window;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -78,6 +80,17 @@ public interface RowStream {
      *     deduplication and keyed function that these rows have passed since a window, a timed join, {@code flatMap} or {@code mapAsync}.
      */
     RowStream commitWhen(RowPredicate condition, String... guarded);
+
+    /**
+     * Adds a JSON field with the names of the rules that hold for each row, as an array in the rules' order. Each rule has {@linkplain
+     * JobMetrics#rules a counter}. {@link Rule#noneHolds} and {@link Rule#holds} test the field.
+     */
+    RowStream rules(String field, List<Rule> rules);
+
+    /** Like {@link #rules(String, List)}. */
+    default RowStream rules(String field, Rule... rules) {
+        return rules(field, List.of(rules));
+    }
 
     /** Adds a reusable run of steps: {@code trades.through(Rules::largeOnly)}. */
     default RowStream through(UnaryOperator<RowStream> fragment) {

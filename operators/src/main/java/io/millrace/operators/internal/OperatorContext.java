@@ -3,6 +3,7 @@ package io.millrace.operators.internal;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.RuleHits;
 import io.millrace.operators.internal.transaction.TimerScope;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -61,6 +62,11 @@ public interface OperatorContext {
     /** For a commit step. */
     default Decider decider() {
         return Decider.BY_CONDITION;
+    }
+
+    /** For a step of rules. */
+    default RuleHits ruleHits() {
+        return RuleHits.IGNORED;
     }
 
     /** The outcomes of the earlier steps that keep a row only if this one confirms it. */

@@ -39,7 +39,7 @@ class FunctionTablesTest {
 
     /** The first four derive from a row's entry in the sequence, and the last two are CAST. */
     private static final Set<String> TESTED_APART =
-            Set.of("now", "current_date", "current_time", "rand", "cast", "try_cast", "geoip");
+            Set.of("now", "current_date", "current_time", "rand", "cast", "try_cast", "geoip", "rules");
 
     /** The tables spell out what these do with NULL. */
     private static final Set<String> SEE_NULLS = Set.of(("coalesce if_null ifnull nvl null_if nullif if iif case_when"

@@ -105,6 +105,24 @@ class PortTest extends ServerTest {
     }
 
     @Test
+    void aRulesHitsShowInTheApiAndTheMetrics() throws Exception {
+        served.apply(chain(
+                "p",
+                "in 'source':{'path':'payments.csv'}",
+                "f 'filter':{'expression':'array_length(rules(amount > 50 AS large)) > 0'}"));
+        served.await("p", Job.State.FINISHED);
+        assertThat(post("GetJob", "{\"name\":\"p\"}", Served.TOKEN).contentUtf8())
+                .containsIgnoringWhitespaces("\"rules\":[{\"name\":\"large\",\"step\":\"f/rules\",\"hits\":\"2\"}]");
+        assertThat(web().prepare()
+                        .get("/metrics")
+                        .header("authorization", "Bearer " + Served.TOKEN)
+                        .execute()
+                        .contentUtf8()
+                        .lines())
+                .contains("millrace_rule_hits_total{pipeline=\"p\",rule=\"large\",step=\"f/rules\"} 2.0");
+    }
+
+    @Test
     void earlyRowsShowInTheApiTheMetricsAndAPreview() throws Exception {
         served.write("payments.csv", "2026-01-01T00:00:00Z,b,1\n2025-01-01T00:01:05Z,a,1\n2025-01-01T00:01:02Z,a,1\n");
         String json = chain(

@@ -42,6 +42,12 @@ public final class JobText {
                             .map(node -> cells(node, job))
                             .toList()));
         }
+        if (detail.getRulesCount() > 0) {
+            parts.add(new TextTable(List.of("rule", "hits", "step"), column -> column == 1)
+                    .lines(detail.getRulesList().stream()
+                            .map(rule -> List.of(rule.getName(), String.valueOf(rule.getHits()), rule.getStep()))
+                            .toList()));
+        }
         if (detail.getEdgesCount() > 0) {
             parts.add(new TextTable(List.of("from", "to", "rows/s", "ring"), column -> column == 2)
                     .lines(detail.getEdgesList().stream().map(JobText::cells).toList()));

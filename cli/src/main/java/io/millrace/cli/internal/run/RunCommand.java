@@ -154,6 +154,11 @@ public final class RunCommand extends QueryCommand {
                 + (early == 0 ? "" : ", " + early + " early")
                 + (metrics.badResults() == 0 ? "" : ", " + metrics.badResults() + " bad window results")
                 + (unprocessed == 0 ? "" : "; " + unprocessed + " more read and not processed")
-                + (unwritten <= 0 ? "" : "; " + unwritten + " not written");
+                + (unwritten <= 0 ? "" : "; " + unwritten + " not written")
+                + (metrics.rules().isEmpty()
+                        ? ""
+                        : metrics.rules().stream()
+                                .map(rule -> rule.name() + " " + rule.hits())
+                                .collect(Collectors.joining(", ", "\nrule hits: ", "")));
     }
 }

@@ -16,6 +16,7 @@ import io.millrace.engine.internal.durable.restore.LastProgress;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
+import io.millrace.engine.internal.metrics.RuleCounters;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.runner.SavedState;
 import io.millrace.row.diagnostic.Remedy;
@@ -209,6 +210,11 @@ final class Migration {
             if (!taken.isEmpty()) {
                 rebuilt.jobContext.stageStates().get(0).replaceIn(barrier, taken);
             }
+            // A rebuild's hits reached nobody.
+            barrier.counts().keySet().stream()
+                    .filter(RuleCounters::isKey)
+                    .forEach(key ->
+                            barrier.setCount(key, last.manifest().counts().getOrDefault(key, 0L)));
             Predicate<String> isOutside =
                     name -> name.startsWith(SinkDigest.keyOf("")) || name.startsWith(InputPositions.KEY_PREFIX);
             barrier.fields().keySet().removeIf(isOutside);

@@ -15,6 +15,7 @@ import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.row.internal.Suggestions;
 import java.util.Collection;
 import java.util.List;
@@ -32,6 +33,8 @@ public final class GraphCommit {
         stream.graph().note(condition, "condition");
         List<Node> steps = Transactions.before(stream.node()).stream()
                 .<Node>map(Transactions.Link::step)
+                // A refused row's hits count.
+                .filter(step -> !(StepWork.specOf(step) instanceof RulesSpec))
                 .toList();
         List<Node> named = Graph.checked(
                 "commit",

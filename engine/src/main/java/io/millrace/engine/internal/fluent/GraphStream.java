@@ -15,6 +15,7 @@ import io.millrace.operators.AsyncMapper;
 import io.millrace.operators.RowFlatMapper;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.Rule;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.UsersCallback;
@@ -25,6 +26,7 @@ import io.millrace.operators.internal.spec.FlatMapSpec;
 import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.RetimeSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.TakeSpec;
 import io.millrace.operators.internal.spec.TimeShiftSpec;
 import io.millrace.row.Field;
@@ -145,7 +147,9 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     @Override
     public RowStream parallelism(int threads) {
         return Graph.checked(node.name(), () -> {
-            if (!(node instanceof OperatorNode step && step.work() instanceof StepWork.Stateless)) {
+            if (!(node instanceof OperatorNode step
+                    && step.work() instanceof StepWork.Stateless work
+                    && !(work.spec() instanceof RulesSpec))) {
                 throw new IllegalArgumentException(
                         "parallelism is for a filter, map, flatMap, peek or process that has no key: put it after one, or use keyBy(...).partitions(n)");
             }
@@ -171,6 +175,11 @@ public record GraphStream(Graph graph, Node node) implements RowStream {
     @Override
     public GraphStream commitWhen(RowPredicate condition, String... guarded) {
         return GraphCommit.ofNames(this, condition, List.of(guarded));
+    }
+
+    @Override
+    public GraphStream rules(String field, List<Rule> rules) {
+        return GraphRules.ofJava(this, field, List.copyOf(rules));
     }
 
     /** Makes the steps since an earlier stream of this one's a statement, in which a row that is bad for one leaves no trace in any. */

@@ -10,6 +10,7 @@ import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
 import io.millrace.operators.internal.spec.TriggeredSpec;
@@ -74,7 +75,8 @@ public final class ResultLineage {
                         .allMatch(node -> node instanceof OperatorNode step
                                 && (step.work() instanceof StepWork.Exchange
                                         || (step.work() instanceof StepWork.Stateless work
-                                                && work.spec() instanceof MapSpec)));
+                                                && (work.spec() instanceof MapSpec
+                                                        || work.spec() instanceof RulesSpec))));
     }
 
     /** The steps after a table of changes that would count a row and its update, or keep a deleted row. */

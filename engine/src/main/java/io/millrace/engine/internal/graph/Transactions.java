@@ -11,6 +11,7 @@ import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.TakeSpec;
 import java.util.ArrayDeque;
@@ -135,7 +136,8 @@ public final class Transactions {
     }
 
     private static boolean canUndo(@Nullable OperatorSpec spec) {
-        return spec instanceof RunningSpec
+        return spec instanceof RulesSpec
+                || spec instanceof RunningSpec
                 || spec instanceof ReplacingSpec
                 || spec instanceof LookBackSpec
                 || spec instanceof AnalyticSpec

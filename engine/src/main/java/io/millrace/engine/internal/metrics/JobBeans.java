@@ -5,6 +5,7 @@ import io.millrace.engine.InvalidPipelineException;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.JobState;
+import io.millrace.engine.RuleMetrics;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
 import java.lang.management.ManagementFactory;
@@ -18,7 +19,7 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.HdrHistogram.Histogram;
 
-/** A job's metrics in the platform's MBean server: one bean for the job, and one for each input, step and stage. */
+/** A job's metrics in the platform's MBean server: one bean for the job, and one for each input, step, rule and stage. */
 public final class JobBeans implements AutoCloseable {
     private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
     private final List<ObjectName> registered = new ArrayList<>();
@@ -41,6 +42,13 @@ public final class JobBeans implements AutoCloseable {
                 beans.add(
                         prefix + "Step,name=" + value(step.name()),
                         () -> ofStep(job.metrics().step(step.name())));
+            }
+            for (int i = 0; i < first.rules().size(); i++) {
+                int index = i;
+                RuleMetrics rule = first.rules().get(i);
+                beans.add(
+                        prefix + "Rule,step=" + value(rule.step()) + ",name=" + value(rule.name()),
+                        () -> Map.of("Hits", job.metrics().rules().get(index).hits()));
             }
             for (int i = 0; i < first.stages().size(); i++) {
                 int index = i;

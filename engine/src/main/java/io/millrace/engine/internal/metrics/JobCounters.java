@@ -29,6 +29,7 @@ public final class JobCounters {
     private final Counter badResults = new Counter();
     private final Counter lateResults = new Counter();
     private final LatencyRecorder latency;
+    private final RuleCounters rules;
 
     public JobCounters(Plan plan) {
         this(plan, new LatencyRecorder(), node -> null, node -> null);
@@ -40,6 +41,7 @@ public final class JobCounters {
             Function<Node, @Nullable StepCounters> earlier,
             Function<Node, @Nullable InputCounters> earlierInput) {
         this.latency = latency;
+        rules = new RuleCounters(plan.nodes());
         inputNodes = plan.inputs();
         inputs = inputNodes.stream()
                 .map(node -> InputCounters.of(node, TimeRequirements.of(plan, node), earlierInput.apply(node)))
@@ -62,6 +64,10 @@ public final class JobCounters {
 
     public StepCounters step(Node node) {
         return Objects.requireNonNull(steps.get(node));
+    }
+
+    public RuleCounters rules() {
+        return rules;
     }
 
     public Counter badResults() {
@@ -100,6 +106,7 @@ public final class JobCounters {
                         .filter(node -> !(node instanceof SideNode))
                         .map(node -> snapshot(node, ofInputs, nowNs))
                         .toList(),
+                rules.snapshot(node -> step(node).name()),
                 stages,
                 steps.keySet().stream()
                         .filter(node -> node instanceof SinkNode sink && sink.takesResults())

@@ -2,6 +2,7 @@ package io.millrace.engine.internal.metrics;
 
 import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
+import io.millrace.engine.RuleMetrics;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.StepMetrics;
 import io.millrace.row.internal.Suggestions;
@@ -15,6 +16,7 @@ import org.HdrHistogram.Histogram;
 public record MetricsSnapshot(
         List<InputMetrics> inputs,
         List<StepMetrics> steps,
+        List<RuleMetrics> rules,
         List<StageMetrics> stages,
         long rowsOut,
         long badResults,
@@ -37,6 +39,8 @@ public record MetricsSnapshot(
             Optional<String> outageCause)
             implements StepMetrics {}
 
+    record Hits(String name, String step, long hits) implements RuleMetrics {}
+
     /** A {@link StageMetrics}. */
     public record Stage(String name, int ringSlots, long ringDepth, Duration blocked) implements StageMetrics {}
 
@@ -53,6 +57,19 @@ public record MetricsSnapshot(
     @Override
     public StepMetrics step(String name) {
         return named("step", name, steps, StepMetrics::name);
+    }
+
+    @Override
+    public RuleMetrics rule(String name) {
+        List<String> owners = rules.stream()
+                .filter(rule -> rule.name().equals(name))
+                .map(RuleMetrics::step)
+                .toList();
+        if (owners.size() > 1) {
+            throw new IllegalArgumentException("the steps " + owners + " each have a rule '" + name
+                    + "': pick one from rules(), or give them names of their own");
+        }
+        return named("rule", name, rules, RuleMetrics::name);
     }
 
     @Override

@@ -16,7 +16,9 @@ import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.operators.internal.spec.RetimeSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.TimeShiftSpec;
+import io.millrace.operators.internal.transform.RulesOperator;
 import io.millrace.row.internal.FlatRow;
 import java.util.HashMap;
 import java.util.Map;
@@ -96,8 +98,10 @@ public final class ExcludedRows implements Predicate<FlatRow> {
             return row -> condition.test(row) && later.test(row);
         }
         FlatRow scratch = FlatRow.allocate(step.schema(), FlatRow.MAX_BYTES);
-        if (spec instanceof MapSpec map) {
-            RowMapper mapper = map.mappers().get();
+        RowMapper mapper = spec instanceof MapSpec map
+                ? map.mappers().get()
+                : spec instanceof RulesSpec rules ? RulesOperator.mapperOf(rules) : null;
+        if (mapper != null) {
             return row -> later.test(FlatRow.of(Objects.requireNonNull(mapper.map(row, scratch.clear()))));
         }
         return spec instanceof FlatMapSpec flatMap

@@ -8,6 +8,7 @@ import io.millrace.operators.internal.StateWrites;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
+import io.millrace.operators.internal.transaction.RuleHits;
 import io.millrace.operators.internal.transaction.TimerScope;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
@@ -34,6 +35,7 @@ record NodeContext(
         @Nullable Outcome outcome,
         List<Outcome> guarded,
         Decider decider,
+        RuleHits ruleHits,
         @Nullable TimerScope timerScope,
         boolean answersChecks,
         Runnable onBadRow,

@@ -322,6 +322,7 @@ public final class OperatorChain implements AutoCloseable {
                 transactions.outcomeOf(node),
                 transactions.guardedBy(node),
                 transactions.deciderOf(node),
+                jobContext.counters().rules().of(node, stageState.counts),
                 transactions.timerScopeOf(node),
                 transactions.answersChecks(node),
                 transactions.onBadRowOf(node),

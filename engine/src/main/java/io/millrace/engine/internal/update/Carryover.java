@@ -92,6 +92,11 @@ final class Carryover {
                 .toList();
         durable.forEach(writer -> unforced.put(
                 writer, new UnforcedRows(match.open.containsValue(writer) ? MAX_UNFORCED_BYTES / durable.size() : 0)));
+        // Rebuilt or not, a rule's hits are those that callers and sinks have had.
+        Map<String, Counter> hits = from.rules().byKey();
+        to.rules()
+                .byKey()
+                .forEach((key, counter) -> counts.add(new Count(key, hits.getOrDefault(key, new Counter()), counter)));
         if (!isRebuilt) {
             addCount(from.badResults(), to.badResults());
             addCount(from.lateResults(), to.lateResults());

@@ -35,6 +35,7 @@ import io.millrace.operators.internal.spec.RecurrenceSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RetimeSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
@@ -50,6 +51,7 @@ import io.millrace.operators.internal.transform.MapOperator;
 import io.millrace.operators.internal.transform.PeerResults;
 import io.millrace.operators.internal.transform.ReorderBuffer;
 import io.millrace.operators.internal.transform.RetimeOperator;
+import io.millrace.operators.internal.transform.RulesOperator;
 import io.millrace.operators.internal.transform.TakeOperator;
 import io.millrace.operators.internal.transform.TimeShiftOperator;
 import io.millrace.operators.internal.window.GapFiller;
@@ -106,6 +108,8 @@ public final class OperatorFactory {
             return new ReplacingAggregate(context, replacing, next);
         } else if (spec instanceof RetimeSpec retime) {
             return new RetimeOperator(context, retime.times().get(), next);
+        } else if (spec instanceof RulesSpec rules) {
+            return RulesOperator.of(context, rules, next);
         } else if (spec instanceof RunningSpec running) {
             return RunningAggregate.of(context, running, next);
         } else if (spec instanceof SessionSpec session) {

@@ -5,6 +5,7 @@ public sealed interface OperatorSpec
         permits FilterSpec,
                 CommitSpec,
                 MapSpec,
+                RulesSpec,
                 FlatMapSpec,
                 TimeShiftSpec,
                 RetimeSpec,

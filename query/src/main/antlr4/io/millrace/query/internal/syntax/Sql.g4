@@ -118,10 +118,10 @@ interval  : INTERVAL amount=(STRING | NUMBER) TIME_UNIT? ;
 choice    : CASE subject=expression? (WHEN tests+=expression THEN results+=expression)+ (ELSE otherwise=expression)? END ;
 call      : (name | WINDOW_NAME) arguments after=nulls? (FILTER '(' where ')')? (OVER (label | over))? ;
 nulls     : (IGNORE | RESPECT) NULLS ;
-argument  : star | expression ;
+argument  : star | expression (AS (type | quoted=(DOUBLE_QUOTED | STRING)))? ;
 
 arguments
-    : '(' ((DISTINCT | ALL)? argument (',' argument)* (AS type | FROM from=expression (FOR length=expression)?)? nulls?)? ')'
+    : '(' ((DISTINCT | ALL)? argument (',' argument)* (FROM from=expression (FOR length=expression)?)? nulls?)? ')'
     ;
 
 over  : '(' base=label? (PARTITION BY keys+=expression (',' keys+=expression)*)? orderBy? frame? (WHEN condition=expression)? ')' ;

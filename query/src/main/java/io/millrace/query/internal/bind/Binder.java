@@ -262,6 +262,11 @@ public final class Binder {
                                     value, BinaryOperator.LESS_OR_EQUAL, beside(value, between.most()), span)),
                     span);
         }
+        if (expression instanceof Expr.Named named) {
+            throw new ValidationException(
+                    named.name().span(),
+                    "only the built-in rules takes names, and a function of your own hides it: rename that");
+        }
         if (expression instanceof Expr.Array array) {
             return array(array);
         }

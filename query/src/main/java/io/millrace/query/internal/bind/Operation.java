@@ -152,6 +152,23 @@ public sealed interface Operation {
     /** One of a {@link Recurrence}'s values as the key's last row left it; NULL at first. */
     record Previous(Object owner, int slot) implements Operation {}
 
+    /**
+     * The names of the arguments that are TRUE, as a JSON array. It has a step of its own, so that a row's hits count once however often it is read.
+     *
+     * @param conditions each argument's SQL
+     */
+    record Rules(List<String> names, List<String> conditions) implements Supplied {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Rules that && names.equals(that.names);
+        }
+
+        @Override
+        public int hashCode() {
+            return names.hashCode();
+        }
+    }
+
     /** Each element of an array in turn, in a row of its own. Arrays with the same number are unnested side by side. */
     record Unnest(int number) implements Supplied {}
 }

@@ -4,9 +4,11 @@ import io.millrace.operators.PairPredicate;
 import io.millrace.operators.RowCombiner;
 import io.millrace.operators.RowMapper;
 import io.millrace.operators.RowPredicate;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Compiles terms into predicates, mappers and combiners. */
@@ -44,6 +46,25 @@ public final class Programs {
                 source -> source.addMethod(
                         "public " + ROW + " map(" + ROW + " row, " + WRITER + " writer)",
                         TAKE_ONE + fill(source, values, output, layout, true) + "return writer;\n"));
+    }
+
+    /** Sets a bit for each condition that is true, in a row of {@link RulesSpec#bitsSchema}. */
+    public static Program<RowMapper> ruleBits(List<Term> conditions, TermLayout layout) {
+        Column[] words = Column.allOf(RulesSpec.bitsSchema(conditions.size()));
+        return new Program<>(RowMapper.class, layout.zone(), source -> {
+            TermWriter writer = new TermWriter(source, layout);
+            List<String> blocks = new ArrayList<>();
+            for (int i = 0; i < conditions.size(); i++) {
+                JavaCode code = writer.write(conditions.get(i));
+                int offset = words[i / Long.SIZE].offset();
+                blocks.add("{\n" + code.statements() + "if (" + code.isTrue() + ") out.putWord(" + offset
+                        + ", out.longAt(" + offset + ") | " + ClassSource.hex(1L << i) + ");\n}\n");
+            }
+            source.addMethod(
+                    "public " + ROW + " map(" + ROW + " row, " + WRITER + " writer)",
+                    TAKE_ONE + "RowBytes out = (RowBytes) writer;\n"
+                            + source.sequence(blocks, ClassSource.Rows.IN_AND_OUT) + "return writer;\n");
+        });
     }
 
     public static Program<RowCombiner> combiner(List<Term> values, Schema output, TermLayout layout) {

@@ -2,12 +2,15 @@ package io.millrace.query.internal.function;
 
 import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.bind.FunctionDefinition;
+import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.json.JsonArrays;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
+import io.millrace.row.internal.Suggestions;
 import java.util.List;
 
 /** Functions of JSON arrays, and of text that holds one. */
@@ -32,12 +35,7 @@ public final class ArrayFunctions {
                 ARRAY.define(
                         "array_contains(array, x)",
                         "Whether an element equals x; NULL if x is. Elements compare by value: 7 equals 7.0, but not '7'.",
-                        call -> call.formula(
-                                ARRAYS,
-                                "~.position($0, $1) > 0L",
-                                FieldType.BOOLEAN,
-                                array(call, 0),
-                                CallArguments.jsonValue(call, 1))),
+                        ArrayFunctions::contains),
                 ARRAY.define(
                         "array_position(array, x)",
                         "The place of the first element that equals x, from 1; 0 if there is none. NULL finds a null.",
@@ -58,6 +56,18 @@ public final class ArrayFunctions {
                         "array_to_string(array, separator)",
                         "The elements as text, with the separator between them. It skips nulls.",
                         call -> joined(call.terms(), array(call, 0), call.text(1), call.span())));
+    }
+
+    private static Term contains(FunctionCall call) {
+        if (call.value(0).operation() instanceof Operation.Rules rules
+                && call.value(1).constant() instanceof String name
+                && !rules.names().contains(name)) {
+            throw new ValidationException(
+                    call.operand(1).span(),
+                    "there is no rule " + Span.quote(name) + ". " + Suggestions.hint(name, rules.names(), "rules"));
+        }
+        return call.formula(
+                ARRAYS, "~.position($0, $1) > 0L", FieldType.BOOLEAN, array(call, 0), CallArguments.jsonValue(call, 1));
     }
 
     private static FunctionDefinition ofSets(String operation, String description) {

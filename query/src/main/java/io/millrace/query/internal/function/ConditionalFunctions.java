@@ -1,13 +1,17 @@
 package io.millrace.query.internal.function;
 
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Operand;
+import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.json.JsonType;
 import io.millrace.query.internal.runtime.json.LooseComparisons;
 import io.millrace.query.internal.syntax.BinaryOperator;
+import io.millrace.query.internal.syntax.Expr;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
 import java.util.ArrayList;
@@ -57,6 +61,10 @@ final class ConditionalFunctions {
                                 + " condition, or else NULL.",
                         ConditionalFunctions::choice),
                 CONDITIONAL.define(
+                        "rules(condition, ...)",
+                        "The names of the conditions that are TRUE, as a JSON array: rules(n > 5 AS velocity, amount > 500 AS large). Each has a hit counter.",
+                        ConditionalFunctions::rules),
+                CONDITIONAL.define(
                         "greatest(x, ...)",
                         "The greatest value; NULL if any is. Two numeric texts compare as numbers.",
                         call -> extreme(call, true)),
@@ -96,6 +104,31 @@ final class ConditionalFunctions {
 
     private static Term coalesce(FunctionCall call) {
         return call.terms().coalesce(inOneType(call, call.operands()), call.span());
+    }
+
+    private static Term rules(FunctionCall call) {
+        List<String> names = new ArrayList<>();
+        List<String> texts = new ArrayList<>();
+        List<Term> conditions = new ArrayList<>();
+        for (Expr argument : call.syntax().arguments()) {
+            Expr condition = argument instanceof Expr.Named named ? named.value() : argument;
+            if (argument instanceof Expr.Named named) {
+                names.add(named.name().text());
+            } else if (argument instanceof Expr.Name) {
+                names.add(call.binder().columnName(argument));
+            } else {
+                throw call.refusal(
+                        names.size(),
+                        "needs a name for each condition: write "
+                                + argument.span().brief() + " AS name");
+            }
+            texts.add(condition.span().text());
+            conditions.add(call.binder().condition(condition, "a rule"));
+        }
+        return ValidationException.at(call.span(), () -> {
+            RulesSpec.check(names);
+            return call.terms().of(new Operation.Rules(names, texts), FieldType.JSON, call.span(), conditions);
+        });
     }
 
     private static Term nullIf(FunctionCall call) {

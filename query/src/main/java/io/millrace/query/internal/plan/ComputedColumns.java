@@ -117,7 +117,8 @@ final class ComputedColumns {
                 term -> false,
                 term -> term.operation() instanceof Operation.Aggregation
                         || (term.operation() instanceof Operation.Supplied
-                                && !(term.operation() instanceof Operation.Stamp)))) {
+                                && !(term.operation() instanceof Operation.Stamp
+                                        || term.operation() instanceof Operation.Rules)))) {
             throw new ValidationException(
                     other.span(),
                     "a computed column has one value from one row, so "

@@ -87,6 +87,7 @@ final class JoinClause {
                     .filter(part -> part.term.uses(Term.Source.RIGHT_INPUT))
                     .forEach(part -> on.add(part.text));
         }
+        on.keyByConstants(JoinCondition.conjuncts(written));
         return on;
     }
 

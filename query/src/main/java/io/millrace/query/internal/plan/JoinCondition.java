@@ -99,6 +99,23 @@ final class JoinCondition {
         }
     }
 
+    /** With no other key, {@code t.name = 'limit'} picks one row of a table of names and values, and is no test of whichever row came last. */
+    void keyByConstants(List<Expr> conditions) {
+        if (!leftKeys.isEmpty()) {
+            return;
+        }
+        for (Expr condition : conditions) {
+            Term term = both.condition(condition, "ON");
+            boolean hasConstant = condition instanceof Expr.Chain
+                    && condition.children().stream()
+                            .anyMatch(side -> side instanceof Expr.Literal
+                                    && both.value(side).kind() != FieldType.Kind.BOOLEAN);
+            if (hasConstant && rest.contains(term) && keys(condition, other -> true)) {
+                rest.remove(term);
+            }
+        }
+    }
+
     private boolean namesNearTime(Expr condition) {
         return !nearTimes.isEmpty()
                 && !TermWalker.outermost(

@@ -279,7 +279,9 @@ final class SelectPlanner {
 
     private static boolean isAnalytic(Term term) {
         return term.operation() instanceof Operation.Supplied
-                && !(term.operation() instanceof Operation.Stamp || term.operation() instanceof Operation.Unnest)
+                && !(term.operation() instanceof Operation.Stamp
+                        || term.operation() instanceof Operation.Rules
+                        || term.operation() instanceof Operation.Unnest)
                 && !term.uses(Term.Source.AGGREGATE);
     }
 

@@ -50,7 +50,9 @@ record WindowPlanner(
                 term -> term.operation() instanceof Operation.Aggregation
                         || term.operation() instanceof Operation.Input
                         || (rows.has(term)
-                                && (term.operation() instanceof Operation.Unnest || !term.uses(Term.Source.SUPPLIED))));
+                                && (term.operation() instanceof Operation.Unnest
+                                        || term.operation() instanceof Operation.Rules
+                                        || !term.uses(Term.Source.SUPPLIED))));
         GroupLayout layout = new GroupLayout(rows, keys, kept, List.of());
         Schema output = layout.grouping().output();
         Map<Term, Integer> given = layout.positions(

@@ -57,6 +57,7 @@ public final class AnalyticPlanner {
         RECURRENCE,
         /** After the other functions, since it may leave rows out. */
         RANK,
+        RULES,
         UNNEST
     }
 
@@ -96,7 +97,7 @@ public final class AnalyticPlanner {
                             .equals(rows.terms().guards().of(first)))
                     .filter(term -> (kindOf(term) != Kind.UNNEST && kindOf(term) != Kind.RANK)
                             || term.operation().equals(first.operation()))
-                    .limit(kindOf(first) == Kind.LAG ? MAX_LAGS : Long.MAX_VALUE)
+                    .limit(kindOf(first) == Kind.RULES ? 1 : kindOf(first) == Kind.LAG ? MAX_LAGS : Long.MAX_VALUE)
                     .toList();
             ValidationException.at(
                     first.span(), () -> new AnalyticPlanner(rows).add(kindOf(first), alike, keysOf(first)));
@@ -105,7 +106,11 @@ public final class AnalyticPlanner {
 
     /** Supplies what QUALIFY tests, and then the SELECT's other functions, since they see the rows that it rejects too. */
     public static void supplyBeforeFilter(SelectStream rows, Term condition) {
-        supply(rows, List.of(condition));
+        // Rules want one lookup for all that they read. Other SELECTs keep the steps that journals know them by.
+        if (TermWalker.outermost(rows.later(), rows::has, term -> term.operation() instanceof Operation.Rules)
+                .isEmpty()) {
+            supply(rows, List.of(condition));
+        }
         supply(rows, laterFunctions(rows));
     }
 
@@ -172,9 +177,7 @@ public final class AnalyticPlanner {
         return TermWalker.outermost(
                 rows.later(),
                 rows::has,
-                term -> term.operation() instanceof Operation.Supplied
-                        && kindOf(term) != Kind.STAMP
-                        && kindOf(term) != Kind.UNNEST);
+                term -> term.operation() instanceof Operation.Supplied && isOverRows(kindOf(term)));
     }
 
     /** The terms that are still to be supplied, and whose arguments are all available. */
@@ -189,8 +192,15 @@ public final class AnalyticPlanner {
                                 .isEmpty());
     }
 
+    private static boolean isOverRows(Kind kind) {
+        return kind != Kind.STAMP && kind != Kind.RULES && kind != Kind.UNNEST;
+    }
+
     private static Kind kindOf(Term term) {
         Operation operation = term.operation();
+        if (operation instanceof Operation.Rules) {
+            return Kind.RULES;
+        }
         if (operation instanceof Operation.Over over) {
             return over.span() == null ? Kind.RUNNING : Kind.LOOK_BACK;
         }
@@ -233,9 +243,10 @@ public final class AnalyticPlanner {
             case LAG -> lag(terms, rows.expiring(rows.keyBy(keys)));
             case RECURRENCE -> recur(terms, rows.expiring(rows.keyBy(keys)));
             case RANK -> RankPlanner.add(rows, terms.get(0), terms.containsAll(laterFunctions(rows)));
+            case RULES -> RulePlanner.add(rows, terms.get(0));
             case UNNEST -> unnest(terms);
         }
-        if (kind != Kind.STAMP && kind != Kind.UNNEST) {
+        if (isOverRows(kind)) {
             rows.noteKept(terms);
         }
         Map<List<Term>, List<Term>> byPeers = new LinkedHashMap<>();

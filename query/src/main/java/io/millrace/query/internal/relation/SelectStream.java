@@ -366,7 +366,7 @@ public final class SelectStream {
     }
 
     /** A step's definition is cut short, and leaves out what its aliases stand for. */
-    private UnaryOperator<Provenance> meaning(List<Term> computed) {
+    UnaryOperator<Provenance> meaning(List<Term> computed) {
         return step ->
                 step.meaning(computed.stream().map(terms::meaning).distinct().collect(Collectors.joining(", ")));
     }
@@ -392,7 +392,7 @@ public final class SelectStream {
     }
 
     /** Only a plain comparison is known never to. */
-    private boolean canFail(List<Term> values) {
+    boolean canFail(List<Term> values) {
         return !TermWalker.outermost(
                         values,
                         this::has,

@@ -75,6 +75,9 @@ public final class TextValues {
         if (isBoolean(a) && isBoolean(b)) {
             return Boolean.compare(a.sameBytes(TRUE), b.sameBytes(TRUE));
         }
+        if (isArray(a) && isArray(b) && (isEmpty(a) || isEmpty(b))) {
+            return Boolean.compare(isEmpty(b), isEmpty(a));
+        }
         if (!parsesAsNumber(site, a) || !parsesAsNumber(site, b)) {
             throw new BadRowException("'" + sites.get(site) + "' can't compare " + shown(a) + " with " + shown(b)
                     + ": give both sides one type");
@@ -185,5 +188,17 @@ public final class TextValues {
     private static String shown(Object value) {
         String text = RowText.shorten(value.toString(), MAX_SHOWN_CHARS).replaceAll("\\p{Cc}", " ");
         return value instanceof Text string && !string.isJson() ? "'" + text + "'" : text;
+    }
+
+    private static boolean isArray(Text value) {
+        return value.length() > 1 && value.byteAt(0) == '[';
+    }
+
+    private static boolean isEmpty(Text array) {
+        int at = 1;
+        while (at < array.length() - 1 && array.byteAt(at) <= ' ') {
+            at++;
+        }
+        return array.byteAt(at) == ']';
     }
 }

@@ -124,6 +124,14 @@ public sealed interface Expr {
     /** {@code [a, b]}. */
     record Array(List<Expr> children, Span span) implements Expr {}
 
+    /** {@code value AS name}, as an argument of {@code rules}. */
+    record Named(Expr value, Identifier name, Span span) implements Expr {
+        @Override
+        public List<Expr> children() {
+            return List.of(value);
+        }
+    }
+
     /** A function, aggregate or window. */
     record Call(Identifier name, List<Expr> arguments, Modifiers modifiers, Span span) implements Expr {
         @Override

@@ -50,7 +50,7 @@ final class ExprBuilder {
 
     Expr.Call window(SqlParser.WindowContext tree) {
         return new Expr.Call(
-                tokens.name(tree.start), arguments(tree.arguments()), Expr.Modifiers.NONE, tokens.span(tree));
+                tokens.name(tree.start), arguments(tree.arguments(), false), Expr.Modifiers.NONE, tokens.span(tree));
     }
 
     List<Select.Ordering> order(SqlParser.@Nullable OrderByContext tree) {
@@ -246,12 +246,19 @@ final class ExprBuilder {
         Identifier name = tokens.name(tree.start);
         Span span = tokens.span(tree);
         boolean casts = name.lowerCase().equals("cast") || name.lowerCase().equals("try_cast");
-        if (list.type() != null && casts && list.argument().size() == 1 && tree.stop == list.stop) {
-            Expr.Cast cast =
-                    new Expr.Cast(tokens.type(list.type()), name.lowerCase().startsWith("try"), span);
+        if (casts
+                && list.argument().size() == 1
+                && list.argument(0).type() != null
+                && list.from == null
+                && tree.stop == list.stop) {
+            Expr.Cast cast = new Expr.Cast(
+                    tokens.type(list.argument(0).type()), name.lowerCase().startsWith("try"), span);
             return new Expr.Postfix(argument(list.argument(0)), List.of(cast), span);
         }
-        if (list.from != null && list.argument().size() == 1 && tree.stop == list.stop) {
+        if (list.from != null
+                && list.argument().size() == 1
+                && list.argument(0).AS() == null
+                && tree.stop == list.stop) {
             List<Expr> arguments = new ArrayList<>(List.of(argument(list.argument(0)), expression(list.from)));
             Stream.ofNullable(optional(list.length)).forEach(arguments::add);
             if (name.lowerCase().equals("extract") && arguments.get(0) instanceof Expr.Name unit) {
@@ -265,7 +272,7 @@ final class ExprBuilder {
         SqlParser.NullsContext nulls = tree.after == null ? list.nulls() : tree.after;
         return new Expr.Call(
                 name,
-                arguments(list),
+                arguments(list, name.lowerCase().equals("rules")),
                 new Expr.Modifiers(
                         list.DISTINCT() != null,
                         tree.where() == null ? null : expression(tree.where().expression()),
@@ -274,18 +281,39 @@ final class ExprBuilder {
                 span);
     }
 
-    private List<Expr> arguments(SqlParser.ArgumentsContext list) {
-        if (list.type() != null || list.from != null) {
-            throw new ValidationException(
-                    tokens.span((list.type() != null ? list.AS() : list.FROM()).getSymbol()),
-                    "this word stands only in CAST(x AS type), EXTRACT(unit FROM t) and SUBSTRING(s FROM n FOR n):"
-                            + " put commas between arguments, and close the call with )");
+    private List<Expr> arguments(SqlParser.ArgumentsContext list, boolean takesNames) {
+        if (list.from != null) {
+            throw misplaced(list.FROM().getSymbol());
         }
         List<Expr> arguments = new ArrayList<>();
         for (SqlParser.ArgumentContext argument : list.argument()) {
-            arguments.add(argument(argument));
+            if (argument.AS() != null && !takesNames) {
+                throw misplaced(argument.AS().getSymbol());
+            }
+            arguments.add(
+                    argument.AS() == null
+                            ? argument(argument)
+                            : new Expr.Named(argument(argument), nameOf(argument), tokens.span(argument)));
         }
         return List.copyOf(arguments);
+    }
+
+    private Identifier nameOf(SqlParser.ArgumentContext argument) {
+        if (argument.quoted != null) {
+            return new Identifier(Tokens.unquoted(argument.quoted), tokens.span(argument.quoted));
+        }
+        if (argument.type().start != argument.stop) {
+            throw new ValidationException(
+                    tokens.span(argument.type()), "a rule's name is one word: put any other in `backticks`");
+        }
+        return tokens.name(argument.stop);
+    }
+
+    private ValidationException misplaced(Token word) {
+        return new ValidationException(
+                tokens.span(word),
+                "this word stands only in CAST(x AS type), rules(condition AS name), EXTRACT(unit FROM t) and SUBSTRING(s FROM n FOR n):"
+                        + " put commas between arguments, and close the call with )");
     }
 
     private Expr argument(SqlParser.ArgumentContext tree) {

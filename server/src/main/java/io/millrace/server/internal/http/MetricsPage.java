@@ -173,6 +173,13 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         jobs,
                         detail -> detail.getNodesList().stream()
                                 .map(node -> point((double) node.getRowsOut(), "node", node.getId()))),
+                counter(
+                        "rule_hits",
+                        "The rows for which a rule has held.",
+                        jobs,
+                        detail -> detail.getRulesList().stream()
+                                .map(rule -> point(
+                                        (double) rule.getHits(), "rule", rule.getName(), "step", rule.getStep()))),
                 gauge(
                         "node_outage_seconds",
                         "How long a node's server has been unavailable.",

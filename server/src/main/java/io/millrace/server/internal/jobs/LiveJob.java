@@ -158,6 +158,11 @@ final class LiveJob {
             }
         }
         markBottlenecks(detail.getEdgesBuilderList());
+        now.rules()
+                .forEach(rule -> detail.addRulesBuilder()
+                        .setName(rule.name())
+                        .setStep(rule.step())
+                        .setHits(rule.hits()));
         return detail;
     }
 

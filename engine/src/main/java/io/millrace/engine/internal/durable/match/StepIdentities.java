@@ -28,6 +28,7 @@ import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
 import io.millrace.operators.internal.spec.SlidingSpec;
@@ -144,6 +145,7 @@ final class StepIdentities {
                 lineage.readBy(node),
                 spec instanceof LagSpec lag ? LagChange.lagsOf(lag, known) : List.of(),
                 spec instanceof MapSpec
+                        || spec instanceof RulesSpec
                         || spec instanceof AnalyticSpec
                         || spec instanceof RunningSpec
                         || spec instanceof LookBackSpec,

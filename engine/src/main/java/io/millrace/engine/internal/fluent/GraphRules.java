@@ -1,0 +1,65 @@
+package io.millrace.engine.internal.fluent;
+
+import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.RowPredicate;
+import io.millrace.operators.Rule;
+import io.millrace.operators.internal.UsersCallback;
+import io.millrace.operators.internal.spec.RulesSpec;
+import io.millrace.row.FieldType;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Adds a step that names the rules which hold for each row. */
+public final class GraphRules {
+    private GraphRules() {}
+
+    static GraphStream ofJava(GraphStream stream, String field, List<Rule> rules) {
+        rules.forEach(rule -> stream.graph().note(rule.condition(), "condition"));
+        List<RulesSpec.Entry> entries = rules.stream()
+                .map(rule -> new RulesSpec.Entry(rule.name(), "", () -> rule.condition()::test))
+                .toList();
+        String detail = rules.stream().map(Rule::name).collect(Collectors.joining(", ", "rules ", " as " + field));
+        return add(stream, detail, field, entries, () -> new Tests(rules));
+    }
+
+    /** Plans and journals know the step as {@code detail}. */
+    public static GraphStream add(
+            GraphStream stream, String detail, String field, List<RulesSpec.Entry> rules, Supplier<RowMapper> tests) {
+        return stream.then("rules", () -> {
+            Schema.Builder builder = Schema.builder();
+            stream.schema().fields().forEach(own -> builder.field(own.name(), own.type()));
+            Schema output = builder.field(field, FieldType.JSON).build();
+            return new OperatorNode.Step(
+                    output, detail, new StepWork.Stateless(new RulesSpec(detail, output, rules, tests)));
+        });
+    }
+
+    private static final class Tests implements RowMapper, UsersCallback {
+        private final RowPredicate[] conditions;
+        private final Column[] words;
+
+        Tests(List<Rule> rules) {
+            this.conditions = rules.stream().map(Rule::condition).toArray(RowPredicate[]::new);
+            this.words = Column.allOf(RulesSpec.bitsSchema(rules.size()));
+        }
+
+        @Override
+        public Row map(Row row, RowWriter out) {
+            for (int rule = 0; rule < conditions.length; rule++) {
+                if (conditions[rule].test(row)) {
+                    Column word = words[rule / Long.SIZE];
+                    FlatRow.of(out).putSlot(word, FlatRow.of(out).slot(word) | 1L << rule);
+                }
+            }
+            return out;
+        }
+    }
+}
