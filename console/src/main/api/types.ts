@@ -88,6 +88,7 @@ export interface Job {
   late: string;
   bad: string;
   early: string;
+  repeats: string;
   stateBytes: string;
   statePromisedBytes: string;
   views: string[];
