@@ -74,6 +74,9 @@ public interface Sink {
         return MarkedSink.of(sink).blocking();
     }
 
+    /** Called before it is opened, if it gets dead letters or late rows. Those are whole input rows, so a file is then for its owner alone. */
+    default void keepPrivate() {}
+
     /**
      * A sink that writes to a server in transactions, on a thread of its own: each row exactly once if the job has a journal, and else at
      * least once. While the server is unavailable it tries again, and holds the job back once 4 MiB of rows wait.

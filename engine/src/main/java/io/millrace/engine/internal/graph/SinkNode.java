@@ -20,6 +20,9 @@ public final class SinkNode extends Node {
     SinkNode(String name, Node upstream, @Nullable Sink sink) {
         super(name, List.of(upstream), upstream.schema(), Set.of());
         MarkedSink marked = sink == null ? null : MarkedSink.of(sink);
+        if (marked != null && upstream instanceof SideNode) {
+            marked.sink().keepPrivate();
+        }
         this.sink = marked == null ? null : marked.sink();
         this.takesRepeats = marked == null || marked.takesRepeats();
         this.mayBlock = marked != null && (marked.blocks() || marked.sink().mayBlock());

@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.output.OutputFile;
+import io.millrace.connectors.files.internal.output.OwnerOnly;
 import io.millrace.connectors.files.internal.output.ResumableFile;
 import io.millrace.connectors.files.internal.output.StreamedFile;
 import io.millrace.connectors.files.internal.text.RowFormatter;
@@ -20,6 +21,7 @@ public final class FileSink implements DurableSink, BufferedSink {
     private final RowFormatter.Factory formatters;
     private final TextSink text;
     private volatile @Nullable ResumableFile file;
+    private volatile boolean isPrivate;
 
     public FileSink(Path path, RowFormatter.Factory formatters) {
         this.path = path;
@@ -34,7 +36,13 @@ public final class FileSink implements DurableSink, BufferedSink {
     }
 
     @Override
+    public void keepPrivate() {
+        isPrivate = true;
+    }
+
+    @Override
     public void open(Schema schema) throws IOException {
+        restrict();
         file = null;
         text.open(schema);
     }
@@ -58,6 +66,7 @@ public final class FileSink implements DurableSink, BufferedSink {
             open(schema);
             return;
         }
+        restrict();
         ResumableFile opened = ResumableFile.open(target(schema), position);
         file = opened;
         text.open(schema);
@@ -114,6 +123,12 @@ public final class FileSink implements DurableSink, BufferedSink {
         StringBuilder header = new StringBuilder();
         String tag = formatters.start(schema, header).tag();
         return new OutputFile(path, header.toString(), tag);
+    }
+
+    private void restrict() throws IOException {
+        if (isPrivate && !isStream()) {
+            OwnerOnly.make(path);
+        }
     }
 
     private boolean isStream() {
