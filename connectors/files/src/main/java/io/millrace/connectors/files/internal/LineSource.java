@@ -21,7 +21,11 @@ public final class LineSource extends TextSource {
         super(input, settings, schema);
         Notation notation = new Notation(settings.decimalMark(), false, settings.dateOrder());
         this.reader = new FieldReader(
-                schema.fields().get(0), true, notation, new CellParsers(settings.timeZone(), settings.dateOrder()));
+                schema.fields().get(0),
+                true,
+                notation,
+                new CellParsers(settings.timeZone(), settings.dateOrder()),
+                settings.quoting());
     }
 
     /** A schema may give the field another name and type. */

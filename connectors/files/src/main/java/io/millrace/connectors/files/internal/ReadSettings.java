@@ -4,6 +4,7 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.cell.TypeHints;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.connectors.files.internal.text.RowPlacement;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -47,6 +48,15 @@ public record ReadSettings(
 
     public int sampleRows() {
         return live ? 1 : FILE_SAMPLE_ROWS;
+    }
+
+    public Quoting quoting() {
+        return Quoting.of(declared);
+    }
+
+    /** Some of the input, as a message may show it. */
+    public String quote(String text) {
+        return quoting().quote(text);
     }
 
     /** Messages have no lines, and give 0. */

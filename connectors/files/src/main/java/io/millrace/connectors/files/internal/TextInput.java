@@ -330,10 +330,9 @@ public final class TextInput implements Closeable, RecordText {
             return false;
         }
         throw new BadRowException(
-                settings.where(line) + ": another file took this one's place before the line "
-                        + FileMessages.quote(text())
+                settings.where(line) + ": another file took this one's place before the line " + quoted()
                         + " had its line break, so it may be cut short: complete it in the rotated file, or remove it",
-                text());
+                settings.quoting().record(text()));
     }
 
     private static int lineEnd(char[] chars, int from, int to) {
@@ -436,5 +435,10 @@ public final class TextInput implements Closeable, RecordText {
                 failure instanceof ZipException
                         ? "the gzip data is damaged (" + failure.getMessage() + "): copy or download the file again"
                         : "reading failed: " + FileMessages.reason(failure));
+    }
+
+    /** The record at hand, as a message may show it. */
+    public String quoted() {
+        return settings.quote(text());
     }
 }

@@ -1,7 +1,7 @@
 package io.millrace.connectors.files.internal.cell;
 
 import io.millrace.connectors.files.DateOrder;
-import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.row.FieldType;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -136,7 +136,7 @@ public final class ColumnSample {
     /** Whether most of its values are numbers or times, and not codes that only resemble them. */
     public boolean looksTyped() {
         return (hasNumbers() || hasTimes())
-                && (whyText() != null
+                && (whyText(Quoting.SHOWN) != null
                         || !type(new Notation(provenMark(), false, null), false).equals(FieldType.STRING));
     }
 
@@ -165,7 +165,7 @@ public final class ColumnSample {
     }
 
     /** Why a column that is mostly numbers, times or booleans is text; null if it is plainly text. */
-    public @Nullable String whyText() {
+    public @Nullable String whyText(Quoting quoting) {
         if (units.size() > 1 && isAll(numbers.count + measures.count)) {
             return "its numbers have different units";
         }
@@ -185,8 +185,8 @@ public final class ColumnSample {
                 .filter(tally -> !tally.equals(most))
                 .flatMap(tally -> Stream.ofNullable(tally.first))
                 .findFirst()
-                .map(odd -> "line " + odd.line() + " holds " + FileMessages.quote(odd.text())
-                        + ", unlike most of its values")
+                .map(odd ->
+                        "line " + odd.line() + " holds " + quoting.quote(odd.text()) + ", unlike most of its values")
                 .orElse(null);
     }
 

@@ -4,6 +4,7 @@ import io.millrace.connectors.files.DateOrder;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.row.BadRowException;
 import io.millrace.row.BooleanField;
 import io.millrace.row.BytesField;
@@ -52,10 +53,11 @@ public final class FieldReader {
     private final RecordCells spare;
     private final @Nullable CellNormalizer normalizer;
     private final @Nullable String unit;
+    private final Quoting quoting;
 
     /** A declared field converts whatever it can; an inferred one takes only values like those of its sample. */
-    public FieldReader(Field field, boolean declared, Notation notation, CellParsers parsers) {
-        this(field, declared, notation, parsers, null, null, true);
+    public FieldReader(Field field, boolean declared, Notation notation, CellParsers parsers, Quoting quoting) {
+        this(field, declared, notation, parsers, quoting, null, null, true);
     }
 
     /** With a normalizer, a STRING field holds its numbers or times in their plain form. A number field drops the unit, if one is given.
@@ -65,12 +67,14 @@ public final class FieldReader {
             boolean declared,
             Notation notation,
             CellParsers parsers,
+            Quoting quoting,
             @Nullable CellNormalizer normalizer,
             @Nullable String unit,
             boolean isQuantity) {
         this.takesCodes = declared || isQuantity;
         this.normalizer = normalizer;
         this.unit = unit;
+        this.quoting = quoting;
         this.field = field;
         this.kind = field.type().kind();
         this.isNumber =
@@ -191,7 +195,7 @@ public final class FieldReader {
             boolean marked = cells.contains(cell, '.') || cells.contains(cell, ',');
             if (parsed && marked) {
                 if (number.parse(cells, cell, ',')) {
-                    return Notation.twoNumbers(cells.text(cell));
+                    return Notation.twoNumbers(quoting.quote(cells.text(cell)));
                 }
                 number.parse(cells, cell, '.');
             } else if (!parsed && notation.commasLikely()) {
@@ -207,7 +211,7 @@ public final class FieldReader {
         }
         if (!takesCodes && number.looksLikeCode()) {
             return FileMessages.badRow(
-                    FileMessages.quote(cells.text(cell))
+                    quoting.quote(cells.text(cell))
                             + " may be a phone number or a code, which a number would not keep as typed",
                     FileRemedies.declaring("keep the column's text with", field.name(), FieldType.STRING),
                     FileRemedies.declaring("read its numbers with", field.name(), field.type()));
@@ -241,8 +245,7 @@ public final class FieldReader {
         for (char mark : new char[] {'.', ','}) {
             if (number.parse(cells, cell, mark)) {
                 return FileMessages.badRow(
-                        FileMessages.quote(cells.text(cell)) + " is a number only if '" + mark
-                                + "' is the decimal mark",
+                        quoting.quote(cells.text(cell)) + " is a number only if '" + mark + "' is the decimal mark",
                         CORRECT_IT,
                         FileRemedies.DECIMAL.advise("read the file with", String.valueOf(mark)));
             }
@@ -309,12 +312,12 @@ public final class FieldReader {
             row.set((TimestampField) field, timeNs);
             return null;
         }
-        String value = FileMessages.quote(cells.text(cell));
+        String value = quoting.quote(cells.text(cell));
         List<DateOrder> orders = time.ordersOf(cells, cell);
         if (!orders.isEmpty()) {
             boolean swapped = order != DateOrder.YEAR_FIRST && orders.get(0) != DateOrder.YEAR_FIRST;
             return order == null
-                    ? Notation.twoDates(cells.text(cell), orders)
+                    ? Notation.twoDates(value, orders)
                     : FileMessages.badRow(
                             value + " has day and " + (swapped ? "month" : "year") + " the other way round",
                             CORRECT_IT,
@@ -371,7 +374,7 @@ public final class FieldReader {
 
     private Diagnostic mismatch(RecordCells cells, int cell, String problem, FieldType fix) {
         return FileMessages.badRow(
-                FileMessages.quote(cells.text(cell)) + problem,
+                quoting.quote(cells.text(cell)) + problem,
                 CORRECT_IT,
                 FileRemedies.declaring("read the column with", field.name(), fix));
     }

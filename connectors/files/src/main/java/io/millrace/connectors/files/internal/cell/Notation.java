@@ -18,15 +18,15 @@ public record Notation(
         @Nullable Character decimalMark,
         boolean commasLikely,
         @Nullable DateOrder dateOrder) {
-    public static Diagnostic twoNumbers(String value) {
+    public static Diagnostic twoNumbers(String quoted) {
         return FileMessages.badRow(
-                FileMessages.quote(value) + " may have a decimal mark or a thousands mark",
+                quoted + " may have a decimal mark or a thousands mark",
                 FileRemedies.DECIMAL.advise("name the decimal mark with", "."),
                 FileRemedies.DECIMAL.advise("with", ","));
     }
 
     /** For a date that can be read in several orders. */
-    public static Diagnostic twoDates(String value, List<DateOrder> orders) {
+    public static Diagnostic twoDates(String quoted, List<DateOrder> orders) {
         String parts = orders.stream()
                 .map(order -> switch (order) {
                     case DAY_FIRST -> "its day";
@@ -35,7 +35,7 @@ public record Notation(
                 })
                 .collect(Collectors.joining(" or "));
         return FileMessages.badRow(
-                FileMessages.quote(value) + " may have " + parts + " first",
+                quoted + " may have " + parts + " first",
                 orders.stream()
                         .map(order -> FileRemedies.ordering(order == orders.get(0) ? "say which with" : "with", order))
                         .toArray(Remedy[]::new));

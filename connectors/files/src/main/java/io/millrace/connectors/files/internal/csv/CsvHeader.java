@@ -79,11 +79,10 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
         }
         if (verdict == HeaderEvidence.Verdict.LIKELY_HEADER) {
             settings.warn(
-                    where + ", " + FileMessages.quote(text) + ","
-                            + " has words above numbers, and is taken for a header",
+                    where + ", " + settings.quote(text) + "," + " has words above numbers, and is taken for a header",
                     AS_ROW);
         } else if (verdict == HeaderEvidence.Verdict.UNKNOWN) {
-            doubt(where + ", " + FileMessages.quote(text) + ",", evidence, settings);
+            doubt(where + ", " + settings.quote(text) + ",", evidence, settings);
         }
         layout.warnOfTitles(settings);
         List<String> all = widened(distinct(written, settings, where), widths, settings, where);
@@ -187,8 +186,8 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
         check(input, records, settings.where(input.line()), settings);
         if (!isSpeltBy(records.cells(), settings)) {
             throw new IOException(settings.name() + ": the new file has the columns "
-                    + FileMessages.quote(String.join(", ", written(records.cells()))) + ", where the old one had "
-                    + FileMessages.quote(String.join(", ", names)) + ": start again to read it");
+                    + settings.quote(String.join(", ", written(records.cells()))) + ", where the old one had "
+                    + settings.quote(String.join(", ", names)) + ": start again to read it");
         }
         layout.warnOfTitles(settings);
     }
@@ -265,8 +264,8 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
             }
             names.add(own);
             if (use == 2 && !name.isEmpty()) {
-                settings.warn(where + ": column " + names.size() + " repeats the name " + FileMessages.quote(name)
-                        + ", and is read as " + FileMessages.quote(own));
+                settings.warn(where + ": column " + names.size() + " repeats the name " + settings.quote(name)
+                        + ", and is read as " + settings.quote(own));
             }
         }
         return names;

@@ -14,6 +14,7 @@ import io.millrace.connectors.files.internal.cell.NumberSample;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
@@ -21,6 +22,7 @@ import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.Column;
+import io.millrace.row.internal.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -190,7 +192,7 @@ final class CsvInference {
                     column,
                     measure,
                     FileMessages.badRow(
-                            FileMessages.quote(measure.text()) + " is a number with a unit or a currency sign",
+                            settings.quote(measure.text()) + " is a number with a unit or a currency sign",
                             FileRemedies.declaring("read the numbers alone with", name, NumberSample.USUAL),
                             FileRemedies.declaring("keep the text with", name, FieldType.STRING)));
         }
@@ -205,6 +207,7 @@ final class CsvInference {
                 isDeclared,
                 notation,
                 parsers,
+                settings.quoting(),
                 textByDefault ? new CellNormalizer(notation, sample.hasTimes(), parsers) : null,
                 sample.unit(),
                 sample.isQuantity());
@@ -215,7 +218,7 @@ final class CsvInference {
         for (Field field : settings.declared()) {
             if (!found.contains(field)) {
                 String message = settings.name() + " has no column " + FileMessages.quote(field.name())
-                        + ", which its schema declares. " + FileMessages.hint(field.name(), header.names(), "columns");
+                        + ", which its schema declares. " + hintAt(field.name());
                 if (header.text().isEmpty()) {
                     throw new IOException(message + " To name them, declare all " + samples.size() + ".");
                 }
@@ -226,6 +229,14 @@ final class CsvInference {
                         : new IOException(message);
             }
         }
+    }
+
+    /** What was taken for the header may be a row, with a masked field's value. */
+    private String hintAt(String name) {
+        return settings.quoting() == Quoting.SHOWN
+                        || Suggestions.closest(name, header.names()).isPresent()
+                ? FileMessages.hint(name, header.names(), "columns")
+                : "Its first line is not shown, since a field is masked.";
     }
 
     /** What all columns that prove anything prove; null if they differ. */
@@ -259,7 +270,7 @@ final class CsvInference {
             return fileMark;
         }
         if (doubt != null && (delimiter == ';' || doubt.text().contains(",") || fileMark != null)) {
-            throw ambiguous(column, doubt, Notation.twoNumbers(doubt.text()));
+            throw ambiguous(column, doubt, Notation.twoNumbers(settings.quote(doubt.text())));
         }
         return null;
     }
@@ -271,14 +282,14 @@ final class CsvInference {
         if (order == null
                 && doubt != null
                 && (fileOrder == null || !sample.orders().contains(fileOrder))) {
-            throw ambiguous(column, doubt, Notation.twoDates(doubt.text(), sample.orders()));
+            throw ambiguous(column, doubt, Notation.twoDates(settings.quote(doubt.text()), sample.orders()));
         }
         return order == null && doubt != null ? fileOrder : order;
     }
 
     private void warnIfMixed(int column) {
         ColumnSample sample = samples.get(column);
-        String why = sample.whyText();
+        String why = sample.whyText(settings.quoting());
         if (why != null) {
             settings.warn(
                     settings.name() + ": " + describe(column) + " is read as text, since " + why,

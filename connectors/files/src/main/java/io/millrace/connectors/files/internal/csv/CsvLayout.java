@@ -157,7 +157,7 @@ record CsvLayout(char delimiter, List<RecordShape> shapes, int top) {
         if (top > 0) {
             settings.warn(settings.where(first().line()) + " is taken as " + role + ": skipped "
                     + FileMessages.count(top, "line") + " above it, starting with "
-                    + FileMessages.quote(shapes.get(0).start()));
+                    + settings.quote(shapes.get(0).start()));
         }
     }
 

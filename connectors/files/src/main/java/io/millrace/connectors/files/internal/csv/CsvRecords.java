@@ -206,7 +206,7 @@ final class CsvRecords {
             unfinished = feed.outOfLines && input.isCaughtUp();
             Diagnostic unclosed = quoteProblem();
             input.keepFirstLine();
-            problem = unclosed.prefixed("in the line " + FileMessages.quote(input.text()) + ", ");
+            problem = unclosed.prefixed("in the line " + input.quoted() + ", ");
             parser = newParser();
         }
     }

@@ -149,19 +149,19 @@ public final class CsvSource extends TextSource {
 
     private void checkWidth(RecordCells cells) {
         if (cells.count() < header.namedWidth()) {
-            Diagnostic fence = FileMessages.codeFence(input.text());
+            Diagnostic fence = FileMessages.codeFence(input.text(), settings.quoting());
             if (fence != null) {
                 throw badRow(fence);
             }
             throw badValue(
                     readers[cells.count()].field(),
-                    FileMessages.badRow("the row " + FileMessages.quote(input.text()) + " ends after " + cells.count()
+                    FileMessages.badRow("the row " + settings.quote(input.text()) + " ends after " + cells.count()
                             + " of its " + readers.length + " values: complete it, or remove it"));
         }
         for (int i = readers.length; i < cells.count(); i++) {
             if (cells.length(i) > 0) {
                 throw badRow(FileMessages.badRow(
-                        "the row has " + FileMessages.quote(cells.text(i)) + " in column " + (i + 1)
+                        "the row has " + settings.quote(cells.text(i)) + " in column " + (i + 1)
                                 + (header.text().isEmpty() ? ", but the first row has " : ", but the header names ")
                                 + FileMessages.count(readers.length, "column"),
                         Remedy.of("put quotes around any value that holds " + CsvLayout.describe(delimiter)),

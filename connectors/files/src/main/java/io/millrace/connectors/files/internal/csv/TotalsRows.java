@@ -151,7 +151,9 @@ final class TotalsRows {
         System.arraycopy(sums, 0, sumsAtLastTotal, 0, sums.length);
         rowsAtLastTotal = rows;
         if (finding == Finding.DOUBTFUL && !drops) {
-            throw new BadRowException(doubt("may be a row of totals or a row like any other"), input.text());
+            throw new BadRowException(
+                    doubt("may be a row of totals or a row like any other"),
+                    settings.quoting().record(input.text()));
         }
         if (skipped++ == 0) {
             settings.warn(
@@ -294,7 +296,7 @@ final class TotalsRows {
     }
 
     private String quoted() {
-        return settings.where(input.line()) + ", " + FileMessages.quote(input.text()) + ",";
+        return settings.where(input.line()) + ", " + settings.quote(input.text()) + ",";
     }
 
     /** 0 is no sum. */

@@ -6,7 +6,6 @@ import io.millrace.connectors.files.internal.cell.CellKeywords;
 import io.millrace.connectors.files.internal.cell.CellParsers;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.cell.Units;
-import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
@@ -57,7 +56,7 @@ final class UnitsRow {
         if (width > 1 && records.next() && records.problem() == null && records.usedWidth() <= width) {
             IntStream.range(0, records.usedWidth()).mapToObj(this::contentOf).forEach(contents::add);
             contents.addAll(Collections.nCopies(width - contents.size(), Content.NOTHING));
-            quoted = settings.where(input.line()) + ", " + FileMessages.quote(input.text()) + ",";
+            quoted = settings.where(input.line()) + ", " + settings.quote(input.text()) + ",";
         }
     }
 

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.connectors.files.internal.text.Quoting;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -46,7 +47,7 @@ final class ExpectedPaths {
     }
 
     /** Gives each path that was not found below a key that was, with a sentence on what stood there instead. */
-    void forEachAbsent(BiConsumer<String, String> pathAndHint) {
+    void forEachAbsent(Quoting quoting, BiConsumer<String, String> pathAndHint) {
         for (List<String> path : paths) {
             Step found = root;
             int depth = 0;
@@ -59,7 +60,7 @@ final class ExpectedPaths {
                         String.join(".", path),
                         found.keys.isEmpty()
                                 ? "There are no keys in " + parent + "."
-                                : FileMessages.hint(path.get(depth), found.keys, "keys in " + parent));
+                                : quoting.hintAtKeys(path.get(depth), found.keys, "keys in " + parent));
             }
         }
     }

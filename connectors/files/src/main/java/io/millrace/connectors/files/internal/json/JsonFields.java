@@ -50,7 +50,7 @@ final class JsonFields {
             Field field = reader.field();
             Diagnostic problem = lastRowByField[field.index()] == rowNumber
                     ? FileMessages.badRow("the object has this key twice, the second time with "
-                            + FileMessages.quote(objects.cells().text(i)) + ": remove one")
+                            + settings.quote(objects.cells().text(i)) + ": remove one")
                     : reader.read(objects.cells(), i, row);
             if (problem != null) {
                 return new Mismatch(field, problem);
@@ -70,7 +70,7 @@ final class JsonFields {
 
     private void countUnread(String key) {
         unreadValues++;
-        if (warnedKeys.size() < MAX_KEY_WARNINGS && warnedKeys.add(key)) {
+        if (warnedKeys.size() < MAX_KEY_WARNINGS && settings.quoting().showsKey(key) && warnedKeys.add(key)) {
             settings.warn(
                     place.get() + ": the key " + FileMessages.quote(key)
                             + " first appears after the sample, and is left out",

@@ -17,8 +17,10 @@ import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,6 +33,7 @@ final class JsonInference {
     private final ReadSettings settings;
     private final CellParsers parsers;
     private final ExpectedPaths paths;
+    private final MaskedKeys masked;
     private final Map<String, KeySample> samples = new LinkedHashMap<>();
 
     /** The schema, and the reader for each key. */
@@ -40,13 +43,14 @@ final class JsonInference {
         this.settings = settings;
         this.parsers = new CellParsers(settings.timeZone(), settings.dateOrder());
         this.paths = new ExpectedPaths(settings.expectedPaths());
+        this.masked = new MaskedKeys(settings);
     }
 
     /** Reads the sample, and leaves the input where it was. A broken record is not one of the sample's rows. */
     void sample(TextInput input, JsonRecords.Framing framing) throws IOException {
         TextInput.Mark start = input.mark();
         JsonRecords records = framing.records(input, settings);
-        JsonRecordParser objects = new JsonRecordParser(records.text(), settings.maxRowBytes());
+        JsonRecordParser objects = new JsonRecordParser(records.text(), settings);
         int rows = 0;
         int broken = 0;
         while (rows < settings.sampleRows() && broken < ReadSettings.FILE_SAMPLE_ROWS && records.next()) {
@@ -69,6 +73,7 @@ final class JsonInference {
             String key = objects.keys().get(i);
             samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, line, parsers);
             paths.observe(key, objects.cells(), i);
+            masked.observe(key, objects.cells(), i);
         }
         if (samples.size() + settings.declared().size() + settings.alsoRead().size() > Schema.MAX_FIELDS) {
             throw new IOException(settings.where(line) + ": the objects so far have " + samples.size()
@@ -95,6 +100,7 @@ final class JsonInference {
                 .filter(path -> !path.isEmpty())
                 .forEach(path ->
                         flatRoots.merge(path.get(0), samples.containsKey(String.join(".", path)), Boolean::logicalAnd));
+        List<String> absent = new ArrayList<>();
         for (Field field : settings.schemaOfNothing(FieldType.JSON).fields()) {
             boolean wanted = samples.isEmpty()
                     || !settings.declared().isEmpty()
@@ -105,10 +111,15 @@ final class JsonInference {
                     && !namesByKey.containsKey(field.name())) {
                 namesByKey.put(field.name(), field.name());
                 types.put(field.name(), field.type());
-                warnOfAbsence(field.name(), FileMessages.hint(field.name(), samples.keySet(), "keys"));
+                if (!masked.isNested(field.name())) {
+                    absent.add(field.name());
+                }
             }
         }
-        paths.forEachAbsent(this::warnOfAbsence);
+        masked.settle(types, samples.keySet()).forEach(holder -> namesByKey.put(holder, holder));
+
+        absent.forEach(name -> warnOfAbsence(name, settings.quoting().hintAtKeys(name, samples.keySet(), "keys")));
+        paths.forEachAbsent(settings.quoting(), this::warnOfAbsence);
         Schema.Builder builder = Schema.builder();
         types.forEach(builder::field);
         Schema schema = builder.build();
@@ -122,7 +133,12 @@ final class JsonInference {
             Notation notation = new Notation(settings.decimalMark(), false, order);
             readers.put(
                     named.getKey(),
-                    new FieldReader(field, isTime || declaredNames.contains(field.name()), notation, parsers));
+                    new FieldReader(
+                            field,
+                            isTime || declaredNames.contains(field.name()),
+                            notation,
+                            parsers,
+                            settings.quoting()));
         }
         return new Keys(schema, readers);
     }
@@ -146,7 +162,7 @@ final class JsonInference {
         ColumnSample.Example doubt = times.twoDates();
         if (doubt != null) {
             throw new DiagnosedIOException(
-                    Notation.twoDates(doubt.text(), times.orders())
+                    Notation.twoDates(settings.quote(doubt.text()), times.orders())
                             .prefixed(settings.where(doubt.line()) + ", "
                                     + FileMessages.column(field.index(), field.name()) + ": "),
                     null);

@@ -43,13 +43,13 @@ public final class JsonMessages {
         this.filled = filled;
         this.place = place;
         this.message = new Message(settings.maxRowBytes());
-        this.objects = new JsonRecordParser(message, settings.maxRowBytes());
+        this.objects = new JsonRecordParser(message, settings);
     }
 
     /** The schema that one message gives; empty if it is no JSON object. */
     public static Optional<Schema> infer(byte[] bytes, ReadSettings settings) throws IOException {
         Message message = new Message(settings.maxRowBytes());
-        JsonRecordParser objects = new JsonRecordParser(message, settings.maxRowBytes());
+        JsonRecordParser objects = new JsonRecordParser(message, settings);
         if (!message.load(bytes) || objects.parse() != null || objects.keys().isEmpty()) {
             return Optional.empty();
         }
@@ -94,7 +94,7 @@ public final class JsonMessages {
         Map<String, FieldReader> readers = new HashMap<>();
         for (Field field : filled) {
             boolean converts = declared.contains(field.name()) || field.type().equals(FieldType.TIMESTAMP);
-            readers.put(field.name(), new FieldReader(field, converts, notation, parsers));
+            readers.put(field.name(), new FieldReader(field, converts, notation, parsers, settings.quoting()));
         }
         settings.declaredAmong(firstKeys)
                 .forEach((key, field) -> readers.computeIfAbsent(key, unused -> readers.get(field.name())));

@@ -4,11 +4,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.RecordText;
 import io.millrace.connectors.files.internal.cell.RecordCells;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
@@ -27,12 +29,14 @@ final class JsonRecordParser {
 
     private final RecordText input;
     private final int maxRowBytes;
+    private final Quoting quoting;
     private final RecordCells cells = new RecordCells();
     private final List<String> keys = new ArrayList<>();
 
-    JsonRecordParser(RecordText input, int maxRowBytes) {
+    JsonRecordParser(RecordText input, ReadSettings settings) {
         this.input = input;
-        this.maxRowBytes = maxRowBytes;
+        this.maxRowBytes = settings.maxRowBytes();
+        this.quoting = settings.quoting();
     }
 
     RecordCells cells() {
@@ -53,13 +57,13 @@ final class JsonRecordParser {
         keys.clear();
         try (JsonParser parser = JsonText.FACTORY.createParser(input.chars(), input.start(), objectChars())) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
-                return FileMessages.badRow(FileMessages.quote(input.text())
+                return FileMessages.badRow(quoting.quote(input.text())
                         + " is not a JSON object: write each row as {\"name\": value, ...}");
             }
             for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
                 keys.add(key);
                 if (!addValue(parser)) {
-                    return FileMessages.badRow("the value of " + FileMessages.quote(key)
+                    return FileMessages.badRow("the value of " + quoting.quoteKey(key)
                             + " holds half of a surrogate pair, which is no character: correct its escapes");
                 }
             }
@@ -118,12 +122,12 @@ final class JsonRecordParser {
 
     private Diagnostic invalid(JsonProcessingException failure) {
         String text = input.text();
-        Diagnostic fence = FileMessages.codeFence(text);
+        Diagnostic fence = FileMessages.codeFence(text, quoting);
         if (fence != null) {
             return fence;
         }
         if (COMMENT.matcher(text).lookingAt()) {
-            return FileMessages.badRow(FileMessages.quote(text) + " is a comment, and JSON has none: remove the line");
+            return FileMessages.badRow(quoting.quote(text) + " is a comment, and JSON has none: remove the line");
         }
         if (text.contains("\0")) {
             return FileMessages.badRow(
@@ -132,6 +136,10 @@ final class JsonRecordParser {
                     FileRemedies.ENCODING.advise("name the file's encoding, such as", "UTF-16LE"));
         }
         int at = failure.getLocation() == null ? 0 : (int) failure.getLocation().getCharOffset();
+        if (quoting == Quoting.HIDDEN) {
+            return FileMessages.badRow(
+                    "the JSON is not valid at character " + (at + 1) + ". Correct the row, or remove it");
+        }
         int shownFrom = Math.max(0, Math.min(text.length(), at) - 20);
         String reason = PARSER_ADVICE.matcher(failure.getOriginalMessage()).replaceFirst("");
         if (LAST_COMMA
@@ -141,7 +149,7 @@ final class JsonRecordParser {
             reason = "nothing follows a comma";
         }
         return FileMessages.badRow("the JSON is not valid at character " + (at + 1) + ", near "
-                + FileMessages.quote(text.substring(shownFrom)) + ": " + FileMessages.printable(reason)
+                + quoting.quote(text.substring(shownFrom)) + ": " + FileMessages.printable(reason)
                 + ". Correct the row, or remove it");
     }
 }

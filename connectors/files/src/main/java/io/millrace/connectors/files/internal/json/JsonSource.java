@@ -10,6 +10,7 @@ import io.millrace.connectors.files.internal.TimeColumns;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
+import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.io.IOException;
@@ -20,6 +21,7 @@ public final class JsonSource extends TextSource {
     private final JsonRecordParser objects;
     private final JsonInference.Keys keys;
     private final JsonFields fields;
+    private final NestedMasks nested;
     private final TimeColumns timeColumns;
     private final boolean isPrefixed;
 
@@ -32,8 +34,9 @@ public final class JsonSource extends TextSource {
         super(input, settings, keys.schema());
         this.records = framing.records(input, settings);
         this.isPrefixed = framing == JsonRecords.Framing.PREFIXED_LINES;
-        this.objects = new JsonRecordParser(records.text(), settings.maxRowBytes());
+        this.objects = new JsonRecordParser(records.text(), settings);
         this.keys = keys;
+        this.nested = new NestedMasks(keys.schema());
         this.timeColumns = timeColumns;
         this.fields = new JsonFields(keys, settings, () -> describe(position()));
     }
@@ -58,6 +61,11 @@ public final class JsonSource extends TextSource {
         JsonFields.Mismatch mismatch = fields.fill(objects, row);
         if (mismatch != null) {
             throw badValue(mismatch.field(), mismatch.problem());
+        }
+        try {
+            nested.lift(row);
+        } catch (BadRowException unfit) {
+            throw badRow(unfit.diagnostic());
         }
         return true;
     }

@@ -3,7 +3,6 @@ package io.millrace.connectors.files.internal.json;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.RecordText;
 import io.millrace.connectors.files.internal.TextInput;
-import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.connectors.files.internal.text.JsonText;
 import io.millrace.row.diagnostic.DiagnosedIOException;
@@ -49,9 +48,9 @@ public final class PrefixedJson implements JsonRecords {
             lines++;
             if (!prefix.isBlank()
                     && !mayBeCell
-                    && new JsonRecordParser(records.record, settings.maxRowBytes()).parse() == null
+                    && new JsonRecordParser(records.record, settings).parse() == null
                     && prefixed++ == 0) {
-                example = settings.where(input.line()) + " has " + FileMessages.quote(prefix.strip());
+                example = settings.where(input.line()) + " has " + settings.quote(prefix.strip());
             }
         }
         input.mayWait(true);

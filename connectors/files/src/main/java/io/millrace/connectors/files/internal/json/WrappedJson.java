@@ -147,7 +147,7 @@ final class WrappedJson implements JsonRecords {
             opening.append(written).append(':').append(input.text()).append(',');
         }
         if (otherKeys.size() < MAX_KEYS_SHOWN) {
-            otherKeys.add(FileMessages.quote(String.join(".", own)));
+            otherKeys.add(settings.quoting().quoteKey(String.join(".", own)));
         }
     }
 

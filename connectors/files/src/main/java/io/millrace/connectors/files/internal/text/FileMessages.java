@@ -60,9 +60,9 @@ public final class FileMessages {
     }
 
     /** What is wrong with a line that came along when the data was copied from a page; null for any other. */
-    public static @Nullable Diagnostic codeFence(String line) {
+    public static @Nullable Diagnostic codeFence(String line, Quoting quoting) {
         return line.startsWith("```")
-                ? badRow(quote(line) + " is a Markdown code fence, not a row: remove the line")
+                ? badRow(quoting.quote(line) + " is a Markdown code fence, not a row: remove the line")
                 : null;
     }
 
