@@ -11,6 +11,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.PlanText;
 import io.millrace.engine.internal.time.TimeSpec;
 import io.millrace.engine.tooling.PipelineGraph;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -90,6 +91,15 @@ public final class Pipeline {
      */
     public Pipeline rememberRequests(Duration length) {
         graph.rememberRequests(length);
+        return this;
+    }
+
+    /**
+     * Gives the key for {@linkplain Schema.Builder#masked masked fields}, in the place of the one in {@link MaskKey#VARIABLE}. Call it before a query is added,
+     * whose literals may need it.
+     */
+    public Pipeline maskKey(MaskKey key) {
+        graph.maskKey().set(Objects.requireNonNull(key, "key"));
         return this;
     }
 

@@ -10,6 +10,7 @@ import io.millrace.row.diagnostic.Diagnostic;
 public final class BadRowException extends RuntimeException implements Diagnosed {
     private final transient Diagnostic diagnostic;
     private final String rowText;
+    private String plainCause = "";
 
     /** Creates one whose message names the field, the value and the fix. */
     public BadRowException(String message) {
@@ -26,6 +27,20 @@ public final class BadRowException extends RuntimeException implements Diagnosed
         super(diagnostic.toString());
         this.diagnostic = diagnostic;
         this.rowText = rowText;
+    }
+
+    /**
+     * Adds a cause that quotes nothing of the record, such as {@code field 'amount' holds no DECIMAL(18, 2)}, and returns this exception. An input with
+     * {@linkplain FieldType#MASKED_STRING masked fields} reports only that and the record's place, since a shifted column can put a card's number into any message.
+     */
+    public BadRowException withPlainCause(String cause) {
+        plainCause = cause;
+        return this;
+    }
+
+    /** What {@link #withPlainCause} gave, or an empty string. */
+    public String plainCause() {
+        return plainCause;
     }
 
     /** The record as it was read, or an empty string. */

@@ -1,5 +1,7 @@
 package io.millrace.row;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The type of a field. A value of any type may be NULL. Immutable. */
@@ -33,7 +35,7 @@ public final class FieldType {
      * A STRING that is never kept in clear. An input replaces each value with a keyed token before its row enters the sequence, so every step
      * and sink gets the token. It is not equal to {@link #STRING}.
      */
-    public static final FieldType MASKED_STRING = new FieldType(Kind.STRING, 0, 0);
+    public static final FieldType MASKED_STRING = new FieldType(Kind.STRING, 0, 0, 0, Guess.NONE, List.of());
 
     /** Raw bytes. */
     public static final FieldType BYTES = new FieldType(Kind.BYTES, 0, 0);
@@ -59,6 +61,9 @@ public final class FieldType {
     private final int expectedPrecision;
     private final Guess guess;
 
+    /** Null unless it is masked. */
+    private final @Nullable List<KeptDigits> kept;
+
     /** What a reader chose the type by. */
     private enum Guess {
         NONE,
@@ -72,6 +77,12 @@ public final class FieldType {
     }
 
     private FieldType(Kind kind, int precision, int scale, int expectedPrecision, Guess guess) {
+        this(kind, precision, scale, expectedPrecision, guess, null);
+    }
+
+    private FieldType(
+            Kind kind, int precision, int scale, int expectedPrecision, Guess guess, @Nullable List<KeptDigits> kept) {
+        this.kept = kept;
         this.kind = kind;
         this.precision = precision;
         this.scale = scale;
@@ -132,10 +143,37 @@ public final class FieldType {
         return kind == Kind.STRING && (guess == Guess.VALUES || guess == Guess.NUMBERS_IN_TEXT);
     }
 
-    /** Whether it is {@link #MASKED_STRING}. */
-    @SuppressWarnings("ReferenceEquality") // That constant is the only masked type.
+    /** Whether it equals {@link #MASKED_STRING}. */
     public boolean isMasked() {
-        return this == MASKED_STRING;
+        return kept != null;
+    }
+
+    /**
+     * This masked type, of which an input also keeps some digits. That makes no other type. An input whose schema lacks the digits' field gets it after its others.
+     *
+     * @throws IllegalArgumentException if this type is not masked, or keeps digits of that end already
+     */
+    public FieldType keeping(KeptDigits digits) {
+        if (kept == null) {
+            throw new IllegalArgumentException("'" + digits.field() + "' would keep digits of a field that is " + this
+                    + ": declare that STRING MASKED");
+        }
+        if (kept.stream().anyMatch(other -> other.areLast() == digits.areLast())) {
+            throw new IllegalArgumentException("the " + (digits.areLast() ? "last" : "first")
+                    + " digits are kept twice: leave '" + digits.field() + "' out");
+        }
+        return new FieldType(
+                kind,
+                0,
+                0,
+                0,
+                guess,
+                Stream.concat(kept.stream(), Stream.of(digits)).toList());
+    }
+
+    /** The digits that an input keeps of a masked field; none for other types. */
+    public List<KeptDigits> keptDigits() {
+        return kept == null ? List.of() : kept;
     }
 
     /** Whether it is {@link #NUMERIC_STRING}. */

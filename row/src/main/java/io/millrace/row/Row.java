@@ -60,7 +60,11 @@ public abstract class Row {
      */
     public abstract long getUnscaled(DecimalField field);
 
-    /** Whether the field holds exactly this text; false if it is NULL. */
+    /**
+     * Whether the field holds exactly this text; false if it is NULL.
+     *
+     * @throws IllegalArgumentException if a masked field holds a token, and the text is none: see {@link MaskKey#token}
+     */
     public abstract boolean contentEquals(StringField field, CharSequence text);
 
     /** The length in bytes of a STRING, BYTES or JSON value. */

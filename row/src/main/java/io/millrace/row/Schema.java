@@ -11,6 +11,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -101,6 +103,39 @@ public final class Schema {
     /** The JSON field of this name. */
     public JsonField jsonField(String name) {
         return (JsonField) field(name, FieldType.Kind.JSON);
+    }
+
+    /** Whether any field is {@linkplain FieldType#MASKED_STRING masked}. */
+    public boolean hasMaskedFields() {
+        return fields.stream().anyMatch(field -> field.type().isMasked());
+    }
+
+    /**
+     * The schema of an input that is declared with this one: these fields, and then those for {@link KeptDigits} that it lacks.
+     *
+     * @throws IllegalArgumentException if it has such a field that is no plain STRING, or two would share a name
+     */
+    public Schema withKeptDigits() {
+        Builder all = builder();
+        fields.forEach(field -> all.field(field.name(), field.type()));
+        Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        for (Field masked : fields) {
+            for (KeptDigits digits : masked.type().keptDigits()) {
+                Optional<Field> there = find(digits.field());
+                if (!taken.add(digits.field())
+                        || there.filter(field -> !field.type().equals(FieldType.STRING))
+                                .isPresent()) {
+                    throw new IllegalArgumentException("'" + digits.field() + "' would keep digits of '" + masked.name()
+                            + "', and is also "
+                            + there.map(field -> "a field of type " + field.type())
+                                    .orElse("the name of other digits") + ": give the digits another name");
+                }
+                if (there.isEmpty()) {
+                    all.string(digits.field());
+                }
+            }
+        }
+        return all.types.size() == fields.size() ? this : all.build();
     }
 
     /** A new row of NULLs, which belongs to the caller. It may grow to 64 MiB. */
@@ -199,6 +234,28 @@ public final class Schema {
         /** Adds a STRING that is {@linkplain FieldType#MASKED_STRING masked}, such as a card's number. */
         public Builder masked(String name) {
             return field(name, FieldType.MASKED_STRING);
+        }
+
+        /** Adds a STRING in which an input keeps the first digits, up to six, of a masked field that has been added. */
+        public Builder firstDigits(String name, String masked, int count) {
+            return keep(masked, new KeptDigits(name, false, count));
+        }
+
+        /** Adds a STRING in which an input keeps the last digits, up to four, of a masked field that has been added. */
+        public Builder lastDigits(String name, String masked, int count) {
+            return keep(masked, new KeptDigits(name, true, count));
+        }
+
+        private Builder keep(String masked, KeptDigits digits) {
+            FieldType type = types.get(masked);
+            if (type == null) {
+                throw new IllegalArgumentException("'" + digits.field() + "' would keep digits of '" + masked
+                        + "', which is no field yet: add that first, with masked()");
+            }
+            FieldType keeping = type.keeping(digits);
+            string(digits.field());
+            types.put(masked, keeping);
+            return this;
         }
 
         /** Adds a BYTES field. */

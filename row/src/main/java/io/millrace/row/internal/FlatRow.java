@@ -138,6 +138,9 @@ public final class FlatRow extends RowBytes {
     @Override
     public boolean contentEquals(StringField field, CharSequence text) {
         Column column = own(((FieldHandle.OfString) field).column());
+        if (column.type().isMasked()) {
+            refuseClear(column, text);
+        }
         return has(column) && Utf8.equals(text, buffer(), bytesStart(column.offset()), bytesLength(column.offset()));
     }
 
@@ -303,6 +306,15 @@ public final class FlatRow extends RowBytes {
     @Override
     public String toString() {
         return RowText.of(requireLive(), schema().fields());
+    }
+
+    private void refuseClear(Column masked, CharSequence text) {
+        if (!TokenShape.isToken(text)
+                && has(masked)
+                && TokenShape.isToken(buffer(), bytesStart(masked.offset()), bytesLength(masked.offset()))) {
+            throw new IllegalArgumentException("field '" + masked.name()
+                    + "' is masked, so it equals no clear value: compare it with MaskKey.token(value)");
+        }
     }
 
     private Field typed(Field field) {

@@ -135,7 +135,8 @@ final class JavaValues {
         if (!wanted.isInstance(value)) {
             throw mismatch(
                     field,
-                    "the " + value.getClass().getSimpleName() + " '" + value + "'",
+                    "the " + value.getClass().getSimpleName()
+                            + (field.type().isMasked() ? " that it was given" : " '" + value + "'"),
                     "give a value of type " + wanted.getSimpleName());
         }
         return wanted.cast(value);

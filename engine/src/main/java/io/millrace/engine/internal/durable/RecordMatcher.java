@@ -4,6 +4,7 @@ import io.millrace.engine.Source;
 import io.millrace.engine.internal.adapt.RotatingSource;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.lifecycle.JobFailures;
+import io.millrace.engine.internal.mask.SourceRows;
 import io.millrace.row.BadRowException;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.FlatRow;
@@ -19,7 +20,7 @@ import java.util.stream.LongStream;
 final class RecordMatcher implements RotatingSource.ReadPart {
     private final InputFeed feed;
     private final ReadMark mark;
-    private final FlatRow row;
+    private final SourceRows rows;
     private long records;
     private long digest;
     private long recordDigest;
@@ -27,7 +28,7 @@ final class RecordMatcher implements RotatingSource.ReadPart {
     RecordMatcher(InputFeed feed, ReadMark mark, int maxRowBytes) {
         this.feed = feed;
         this.mark = mark;
-        this.row = FlatRow.allocate(feed.input.schema(), maxRowBytes);
+        this.rows = new SourceRows(feed.input, maxRowBytes);
     }
 
     /** Reads as many records as the mark has, and says how they differ, if they do. */
@@ -58,7 +59,7 @@ final class RecordMatcher implements RotatingSource.ReadPart {
      * recurred, it is enough that it begins with the first or the last ones, or has any of a small part's.
      */
     @Override
-    public RotatingSource.Likeness compare(Source rows, boolean isThorough) {
+    public RotatingSource.Likeness compare(Source file, boolean isThorough) {
         int firstCount = (int) Math.min(mark.records, ReadMark.SAMPLES);
         int lastCount = (int) Math.max(1, Math.min(mark.records / 2, ReadMark.SAMPLES));
         long[] latest = new long[ReadMark.SAMPLES];
@@ -70,7 +71,7 @@ final class RecordMatcher implements RotatingSource.ReadPart {
         begin();
         while (records != mark.records || digest != mark.digest) {
             boolean isRuledOut = records >= mark.records || (records == 1 && inPlace == 0 && mark.first[0] != 0);
-            if ((isRuledOut && !isThorough) || !readQuietly(rows)) {
+            if ((isRuledOut && !isThorough) || !readQuietly(file)) {
                 return hasSome || 2 * inPlace >= firstCount
                         ? RotatingSource.Likeness.CHANGED
                         : RotatingSource.Likeness.OTHER;
@@ -125,7 +126,7 @@ final class RecordMatcher implements RotatingSource.ReadPart {
 
     private boolean read(Source source) throws IOException {
         try {
-            return source.next(row.clear()) && count(EntryKind.ROW, row);
+            return rows.next(source) && count(EntryKind.ROW, rows.row());
         } catch (BadRowException unreadable) {
             return count(EntryKind.UNREADABLE, JobFailures.unreadableRow(unreadable, Wording.JAVA));
         }

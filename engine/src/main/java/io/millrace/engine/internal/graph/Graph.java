@@ -40,6 +40,7 @@ public final class Graph implements PipelineGraph {
     private final List<String> queries = new ArrayList<>();
     private final List<Class<?>> functions = new ArrayList<>();
     private final List<ReferenceFile> files = new ArrayList<>();
+    private final PipelineKey maskKey = new PipelineKey();
     private String label = "";
     private @Nullable BadRowSpec badRows;
     private long requestsKeptNs;
@@ -52,6 +53,10 @@ public final class Graph implements PipelineGraph {
 
     public String name() {
         return name;
+    }
+
+    public PipelineKey maskKey() {
+        return maskKey;
     }
 
     public BadRowSpec badRows() {
@@ -154,10 +159,11 @@ public final class Graph implements PipelineGraph {
     public InputNode addInput(
             String inputName, Schema schema, @Nullable TimeSpec time, @Nullable Source source, boolean loadsFirst) {
         InputNode input = add(checked(inputName, () -> {
+            Schema whole = schema.withKeptDigits();
             if (time != null) {
-                time.check(schema);
+                time.check(whole);
             }
-            return new InputNode(inputName, schema, time, source, loadsFirst);
+            return new InputNode(inputName, schema, time, source, loadsFirst, maskKey);
         }));
         Optional.ofNullable(time)
                 .map(TimeSpec::formula)

@@ -16,12 +16,31 @@ public final class InputNode extends Node {
     private final @Nullable TimeSpec time;
     private @Nullable Source source;
     private final boolean loadsFirst;
+    private final Schema declared;
+    private final PipelineKey maskKey;
 
-    InputNode(String name, Schema schema, @Nullable TimeSpec time, @Nullable Source source, boolean loadsFirst) {
-        super(name, List.of(), schema, time == null ? Set.of() : Set.of(Trait.EVENT_TIME));
+    InputNode(
+            String name,
+            Schema declared,
+            @Nullable TimeSpec time,
+            @Nullable Source source,
+            boolean loadsFirst,
+            PipelineKey maskKey) {
+        super(name, List.of(), declared.withKeptDigits(), time == null ? Set.of() : Set.of(Trait.EVENT_TIME));
+        this.declared = declared;
+        this.maskKey = maskKey;
         this.time = time;
         this.source = source;
         this.loadsFirst = loadsFirst;
+    }
+
+    /** The schema of the rows that its publishers or its source fill. It may lack the fields of kept digits, which come last. */
+    public Schema declared() {
+        return declared;
+    }
+
+    public PipelineKey maskKey() {
+        return maskKey;
     }
 
     public @Nullable TimeSpec time() {

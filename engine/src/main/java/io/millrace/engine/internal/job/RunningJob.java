@@ -27,12 +27,15 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.lifecycle.UpdateWaits;
+import io.millrace.engine.internal.mask.InputMask;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.publish.CountingChannel;
+import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.publish.InputPublisher;
+import io.millrace.engine.internal.publish.MaskingChannel;
 import io.millrace.engine.internal.publish.RateLimitedPublisher;
 import io.millrace.engine.internal.sequence.RestoringJournal;
 import io.millrace.engine.internal.source.SourceMerger;
@@ -106,6 +109,7 @@ public final class RunningJob implements Job {
 
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
+        InputMask.requireKey(plan.inputs());
         RunningJob job = create(
                 JobContext.of(plan.inline(plan.settings()), JobContext.Purpose.TEST, clock),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
@@ -125,6 +129,7 @@ public final class RunningJob implements Job {
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
             Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
+        InputMask.requireKey(plan.inputs());
         JournalAccess journal = Journals.open(plan);
         JobContext jobContext = JobContext.of(plan, purpose, clock, journal);
         try {
@@ -207,8 +212,9 @@ public final class RunningJob implements Job {
             throw new IllegalStateException("input '" + inputName
                     + "' ended for good before this start, and takes no more rows: " + JobRemedies.START_OVER.advice());
         }
-        Publisher publisher =
-                InputPublisher.of(input, CountingChannel.of(input, driver.newChannel(input, port)), settings, port);
+        InputChannel channel = CountingChannel.of(input, driver.newChannel(input, port));
+        Publisher publisher = InputPublisher.of(
+                input, MaskingChannel.of(input.node(), settings.maxRowBytes(), channel), settings, port);
         RateLimiter rateLimiter = input.rateLimiter();
         return rateLimiter == null ? publisher : new RateLimitedPublisher(publisher, rateLimiter, input, lifecycle);
     }

@@ -62,7 +62,7 @@ public abstract class InputPublisher implements Publisher {
         this.timeoutNs = pressure instanceof BackPressure.BlockFor limited
                 ? TimeUnit.NANOSECONDS.convert(limited.timeout())
                 : sheds ? 0 : RingWriter.FOREVER_NS;
-        this.row = FlatRow.allocate(input.node().schema(), maxRowBytes);
+        this.row = FlatRow.allocate(input.node().declared(), maxRowBytes);
     }
 
     public static Publisher of(JobInput input, InputChannel channel, JobSettings settings, int port) {
@@ -71,7 +71,7 @@ public abstract class InputPublisher implements Publisher {
                 .newInstance(
                         MethodHandles.lookup(),
                         InputPublisher.class,
-                        new Shape(Column.fixedBytes(input.node().schema()) / Long.BYTES),
+                        new Shape(Column.fixedBytes(input.node().declared()) / Long.BYTES),
                         input,
                         channel,
                         settings,

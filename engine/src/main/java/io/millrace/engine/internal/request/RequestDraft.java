@@ -8,7 +8,7 @@ import io.millrace.row.internal.FlatRow;
 
 /** Makes the rows of one publisher's {@link EntryKind#REQUEST} notes. That publisher's thread owns it, and a row is valid until the next call. */
 public final class RequestDraft {
-    static final int MAX_ID_BYTES = 256;
+    public static final int MAX_ID_BYTES = 256;
 
     private final int inputHash;
     private final Column[] columns;

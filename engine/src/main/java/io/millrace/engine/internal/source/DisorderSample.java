@@ -2,6 +2,7 @@ package io.millrace.engine.internal.source;
 
 import io.millrace.engine.Source;
 import io.millrace.engine.internal.entry.EntryKind;
+import io.millrace.engine.internal.mask.SourceRows;
 import io.millrace.engine.internal.time.Arrival;
 import io.millrace.engine.internal.time.DisorderBound;
 import io.millrace.engine.internal.time.InputWatermark;
@@ -11,6 +12,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.ringbuffer.internal.EntryBatch;
 import io.millrace.ringbuffer.internal.RingEntries;
 import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -38,21 +40,23 @@ final class DisorderSample {
     }
 
     /** The sample is judged as the job will judge it, so that the rows behind an early one don't pass for disorder. */
-    DisorderSample(Source file, TimeSpec spec, FlatRow scratch) {
+    DisorderSample(Source file, Schema schema, TimeSpec spec, SourceRows records) {
         this.watermark = InputWatermark.of(spec, DisorderBound.unstated(0));
-        this.view = FlatRow.view(file.schema());
-        RowTime time = RowTime.of(file.schema(), spec);
+        this.view = FlatRow.view(schema);
+        RowTime time = RowTime.of(schema, spec);
         Arrival unnumbered = new Unnumbered();
         long bytes = 0;
         boolean goesOn = true;
         while (goesOn && reads.size() < MAX_RECORDS && bytes < MAX_BYTES) {
-            Read read = read(file, scratch);
+            Read read = read(file, records);
             reads.add(read);
             goesOn = read.hasRow() || read.problem instanceof BadRowException;
-            bytes += read.problem instanceof BadRowException bad ? bad.rowText().length() : scratch.length();
+            bytes += read.problem instanceof BadRowException bad
+                    ? bad.rowText().length()
+                    : records.row().length();
             try {
                 if (read.hasRow()) {
-                    watermark.onRow(time.read(scratch), unnumbered);
+                    watermark.onRow(time.read(records.row()), unnumbered);
                 }
             } catch (BadRowException noTime) {
                 // The job reports it when it reaches that record.
@@ -69,14 +73,14 @@ final class DisorderSample {
     }
 
     /** As {@link Source#next}. */
-    boolean next(FlatRow row) {
+    boolean next() {
         Read read = reads.remove();
         position = read.position;
         if (read.problem != null) {
             LangUtil.rethrowUnchecked(read.problem);
         }
         if (read.hasRow()) {
-            row.load(RingEntries.row(rows.buffer(), read.offset, view));
+            RingEntries.row(rows.buffer(), read.offset, view);
         }
         return read.hasRow();
     }
@@ -85,13 +89,18 @@ final class DisorderSample {
         return position;
     }
 
-    private Read read(Source file, FlatRow scratch) {
+    /** The row that was last given out. */
+    FlatRow row() {
+        return view;
+    }
+
+    private Read read(Source file, SourceRows records) {
         try {
-            if (!file.next(scratch.clear())) {
+            if (!records.next(file)) {
                 return new Read(file.position(), NO_ROW, null);
             }
             int offset = rows.lengthBytes();
-            rows.add(EntryKind.ROW, 0, 0, scratch);
+            rows.add(EntryKind.ROW, 0, 0, records.row());
             return new Read(file.position(), offset, null);
         } catch (IOException | RuntimeException problem) {
             return new Read(file.position(), NO_ROW, problem);

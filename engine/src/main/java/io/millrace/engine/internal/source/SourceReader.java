@@ -9,6 +9,7 @@ import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.input.JobInput;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.RetryBackoff;
+import io.millrace.engine.internal.mask.SourceRows;
 import io.millrace.engine.internal.metrics.LatencySampler;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.time.RateLimiter;
@@ -38,7 +39,7 @@ final class SourceReader {
 
     private final InputChannel channel;
     private final int port;
-    private final FlatRow row;
+    private final SourceRows rows;
     private final @Nullable RowTime time;
     private final LatencySampler sampler = new LatencySampler();
     private final RetryBackoff backoff;
@@ -69,8 +70,7 @@ final class SourceReader {
         this.port = port;
         this.batch = batch;
         this.source = Objects.requireNonNull(input.node().source());
-        this.row = FlatRow.allocate(
-                input.node().schema(), jobContext.plan().settings().maxRowBytes());
+        this.rows = new SourceRows(input.node(), jobContext.plan().settings().maxRowBytes());
         this.time = merged && spec != null ? RowTime.of(input.node().schema(), spec) : null;
         this.backoff = jobContext.newBackoff(input.node());
         this.stopped = () -> !jobContext.lifecycle().isRunning();
@@ -112,7 +112,7 @@ final class SourceReader {
 
     void offerRow() {
         if (batch != null) {
-            batch.add(EntryKind.ROW, port, position(), row);
+            batch.add(EntryKind.ROW, port, position(), row());
             if (batch.lengthBytes() >= BATCH_BYTES
                     || (source instanceof PartitionedSource partitioned && !partitioned.hasRecordAtHand())) {
                 offerBatch();
@@ -125,7 +125,7 @@ final class SourceReader {
         }
         sample();
         try {
-            offer(EntryKind.ROW, position(), row);
+            offer(EntryKind.ROW, position(), row());
         } catch (IllegalStateException closed) {
             if (source instanceof FlowSource) {
                 input.counters().shed().increment();
@@ -157,15 +157,15 @@ final class SourceReader {
             begun = true;
         }
         if (readAhead != null && !readAhead.isEmpty()) {
-            return readAhead.next(row);
+            return readAhead.next();
         }
         readAhead = null;
         if (batch != null || partitions != null || backoff.isRetrying()) {
-            return source.next(row.clear());
+            return rows.next(source);
         }
         input.waitingRows().lazySet(0);
         try {
-            return source.next(row.clear());
+            return rows.next(source);
         } finally {
             input.waitingRows().lazySet(1);
         }
@@ -177,9 +177,16 @@ final class SourceReader {
             partitions.begin();
         } else if (input.samplesDisorder()) {
             readAhead = new DisorderSample(
-                    source, Objects.requireNonNull(input.node().time()), row);
+                    source,
+                    input.node().schema(),
+                    Objects.requireNonNull(input.node().time()),
+                    rows);
             offer(EntryKind.DISORDER, readAhead.worstDisorderNs(), null);
         }
+    }
+
+    private FlatRow row() {
+        return readAhead == null ? rows.row() : readAhead.row();
     }
 
     private long position() {
@@ -212,7 +219,7 @@ final class SourceReader {
     /** A row with no time goes first, and the sequencer finds it bad. */
     private long mergeTimeNs() {
         try {
-            return time == null ? Operator.NO_TIME : time.read(row);
+            return time == null ? Operator.NO_TIME : time.read(row());
         } catch (BadRowException noTime) {
             return Operator.NO_TIME;
         }

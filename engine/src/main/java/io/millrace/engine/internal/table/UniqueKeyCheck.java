@@ -2,6 +2,7 @@ package io.millrace.engine.internal.table;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.mask.InputMask;
 import io.millrace.operators.KeyContext;
 import io.millrace.operators.RowEmitter;
 import io.millrace.operators.State;
@@ -19,9 +20,12 @@ import io.millrace.row.internal.RowText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +46,8 @@ public final class UniqueKeyCheck {
     private final State<ValueState> firstRow;
     private final String table;
     private final String takingLast;
-    private final List<Node> inputs = new ArrayList<>();
+    private final List<InputNode> inputs = new ArrayList<>();
+    private final Map<InputNode, Optional<InputMask>> masks = new HashMap<>();
     private final List<TableSource> sources = new ArrayList<>();
     private final Set<TableSource> ended = new HashSet<>();
     private @Nullable DetachedChain run;
@@ -86,7 +91,10 @@ public final class UniqueKeyCheck {
         }
         reading = sources.indexOf(source);
         clash = null;
-        run.onRow(inputs.get(reading), row);
+        InputNode input = inputs.get(reading);
+        Optional<InputMask> mask =
+                masks.computeIfAbsent(input, unused -> Optional.ofNullable(InputMask.of(input, FlatRow.MAX_BYTES)));
+        run.onRow(input, mask.isPresent() ? mask.get().apply(row) : row);
         if (clash != null && !isJournaled) {
             throw new IOException(
                     clash + ", and a lookup would match only one: remove one, join on equal values that tell"

@@ -25,8 +25,11 @@ create
 member
     : WATERMARK FOR time=label AS expression
     | PRIMARY KEY labels (NOT ENFORCED)?
-    | column=label (AS expression | type (NOT? NULL)? (PRIMARY KEY (NOT ENFORCED)?)? (COMMENT STRING)?)
+    | column=label (AS expression | type masking? (NOT? NULL)? (PRIMARY KEY (NOT ENFORCED)?)? (COMMENT STRING)?)
     ;
+
+masking : MASKED kept* ;
+kept    : KEEP end=(FIRST | LAST) NUMBER AS label ;
 
 type   : name PRECISION? ('(' sizes+=NUMBER (',' sizes+=NUMBER)? ')')? ;
 
@@ -137,7 +140,7 @@ word
     : NAME | BACKTICKED | TIME_UNIT | ARRAY | ASC | CREATE | CURRENT | DATE | DESC | END | FIRST | FOLLOWING | INTERVAL | LAST
     | NULLS | PARTITION | PRECEDING | PRECISION | RANGE | ROW | ROWS | STREAM | TABLE | TIMESTAMP | TRIGGER
     | UNBOUNDED | UNNEST | VIEW | WATERMARK | BEGIN | COMMENT | COMMIT | ENFORCED | EXECUTE | EXISTS | FILL | FUNCTION | IF | INSERT | INTO
-    | KEY | OF | PARTITIONED | PRIMARY | SET | STATEMENT | SYSTEM_TIME | TEMPORARY
+    | KEEP | KEY | MASKED | OF | PARTITIONED | PRIMARY | SET | STATEMENT | SYSTEM_TIME | TEMPORARY
     ;
 
 // These may name a field, but are never taken for an alias that has no AS.
@@ -193,12 +196,14 @@ INTERVAL    : 'INTERVAL' ;
 INTO        : 'INTO' ;
 IS          : 'IS' ;
 JOIN        : 'JOIN' ;
+KEEP        : 'KEEP' ;
 KEY         : 'KEY' ;
 LAST        : 'LAST' ;
 LEFT        : 'LEFT' ;
 LIKE        : 'LIKE' ;
 LIMIT       : 'LIMIT' ;
 LOOKUP      : 'LOOKUP' ;
+MASKED      : 'MASKED' ;
 MATCHES     : 'MATCHES' ;
 NOT         : 'NOT' ;
 NULL        : 'NULL' ;

@@ -23,6 +23,7 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Objects;
@@ -111,6 +112,14 @@ public final class InputPlanner {
                         Span.quote(read.name()) + " declares " + Span.quote(column.name()) + " as " + column.type()
                                 + ", but its rows have "
                                 + type.map(FieldType::toString).orElse("no such field") + ": make the two agree");
+            }
+            for (KeptDigits digits : column.type().keptDigits()) {
+                if (!type.orElseThrow().keptDigits().contains(digits)) {
+                    throw new ValidationException(
+                            read.span(),
+                            Span.quote(read.name()) + " declares " + Span.quote(column.name()) + " with " + digits
+                                    + ", but the schema of its rows doesn't: make the two agree");
+                }
             }
         }
     }

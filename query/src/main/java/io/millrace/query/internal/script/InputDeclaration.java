@@ -7,6 +7,7 @@ import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import java.time.ZoneId;
 import java.util.Collections;
@@ -48,6 +49,7 @@ public final class InputDeclaration {
         for (Script.Computed column : computed()) {
             namesIn(column.expression())
                     .filter(path -> !earlier.contains(path.get(0)))
+                    .map(path -> maskedBehind(path.get(0)).map(List::of).orElse(path))
                     .forEach(paths::add);
             if (!earlier.add(column.name().text())
                     || columns().flatMap(all -> all.find(column.name().text())).isPresent()) {
@@ -264,7 +266,7 @@ public final class InputDeclaration {
         if (isComputed(path.get(0))) {
             readComputed.add(path.get(0));
         } else {
-            paths.add(path);
+            paths.add(maskedBehind(path.get(0)).map(List::of).orElse(path));
         }
     }
 
@@ -277,7 +279,18 @@ public final class InputDeclaration {
     }
 
     void mayHave(Set<String> names) {
-        names.forEach(field -> (isComputed(field) ? readComputed : unqualified).add(field));
+        names.forEach(field -> (isComputed(field) ? readComputed : unqualified)
+                .add(maskedBehind(field).orElse(field)));
+    }
+
+    /** The masked column whose digits a field keeps. A source has only that one. */
+    private Optional<String> maskedBehind(String field) {
+        return columns().stream()
+                .flatMap(all -> all.fields().stream())
+                .filter(column -> column.type().keptDigits().stream()
+                        .anyMatch(kept -> kept.field().equalsIgnoreCase(field)))
+                .map(Field::name)
+                .findFirst();
     }
 
     private boolean isComputed(String field) {

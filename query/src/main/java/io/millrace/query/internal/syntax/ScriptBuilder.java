@@ -1,6 +1,7 @@
 package io.millrace.query.internal.syntax;
 
 import io.millrace.row.FieldType;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -126,10 +127,24 @@ final class ScriptBuilder {
         Identifier column = tokens.name(member.column);
         FieldType type = tokens.type(member.type()).type();
         try {
-            return columns.field(column.text(), type);
+            return columns.field(column.text(), member.masking() == null ? type : masked(type, member.masking()));
         } catch (IllegalArgumentException e) {
             throw new ValidationException(column.span(), String.valueOf(e.getMessage()));
         }
+    }
+
+    private FieldType masked(FieldType declared, SqlParser.MaskingContext tree) {
+        FieldType type = TypeName.masked(declared);
+        for (SqlParser.KeptContext kept : tree.kept()) {
+            String count = kept.NUMBER().getText();
+            if (!count.matches("\\d{1,9}")) {
+                throw new ValidationException(
+                        tokens.span(kept), count + " is no number of digits: give a whole number");
+            }
+            type = type.keeping(new KeptDigits(
+                    tokens.name(kept.label()).text(), kept.end.getType() == SqlParser.LAST, Integer.parseInt(count)));
+        }
+        return type;
     }
 
     /** Flink's {@code WATERMARK FOR ts AS ts - INTERVAL '5' SECOND}, as the options that say the same. */

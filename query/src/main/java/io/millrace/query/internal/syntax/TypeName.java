@@ -64,4 +64,17 @@ public record TypeName(FieldType type, boolean isDate) {
             throw new ValidationException(name.span(), String.valueOf(e.getMessage()));
         }
     }
+
+    /**
+     * The type of a column that has MASKED after this one.
+     *
+     * @throws IllegalArgumentException unless that is STRING
+     */
+    public static FieldType masked(FieldType declared) {
+        if (!declared.equals(FieldType.STRING)) {
+            throw new IllegalArgumentException(
+                    "a " + declared + " can't be MASKED, since its token is text: declare the field STRING MASKED");
+        }
+        return FieldType.MASKED_STRING;
+    }
 }

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.format;
 
 import io.millrace.row.FieldType;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.Schema;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -86,10 +87,22 @@ final class MetadataDecoder {
                     name,
                     plain != null
                             ? plain
-                            : type.equals(MetadataEncoder.NUMBER)
-                                    ? FieldType.number(precision, scale)
-                                    : FieldType.decimal(precision, scale));
+                            : type.equals(MetadataEncoder.MASKED)
+                                    ? masked()
+                                    : type.equals(MetadataEncoder.NUMBER)
+                                            ? FieldType.number(precision, scale)
+                                            : FieldType.decimal(precision, scale));
         }
         return schema.build();
+    }
+
+    private FieldType masked() {
+        FieldType type = FieldType.MASKED_STRING;
+        for (int left = count(); left > 0; left--) {
+            String field = text();
+            int digits = count();
+            type = type.keeping(new KeptDigits(field, digits < 0, Math.abs(digits)));
+        }
+        return type;
     }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
     static final String NUMBER = "NUMBER";
+    static final String MASKED = "MASKED_STRING";
 
     private static final int FIRST_BYTES = 1024;
 
@@ -84,18 +85,26 @@ final class MetadataEncoder {
     }
 
     MetadataEncoder schema(Schema schema) {
-        return list(
-                schema.fields(),
-                field -> text(field.name())
-                        .text(nameOf(field.type()))
-                        .count(field.type().expectedPrecision())
-                        .count(field.type().scale()));
+        return list(schema.fields(), field -> {
+            FieldType type = field.type();
+            text(field.name())
+                    .text(nameOf(type))
+                    .count(type.expectedPrecision())
+                    .count(type.scale());
+            if (type.isMasked()) {
+                list(
+                        type.keptDigits(),
+                        kept -> text(kept.field()).count(kept.areLast() ? -kept.count() : kept.count()));
+            }
+        });
     }
 
     static String nameOf(FieldType type) {
         return type.isElastic()
                 ? NUMBER
-                : type.isNumericText() ? "NUMERIC_STRING" : type.kind().name();
+                : type.isNumericText()
+                        ? "NUMERIC_STRING"
+                        : type.isMasked() ? MASKED : type.kind().name();
     }
 
     byte[] toBytes() {

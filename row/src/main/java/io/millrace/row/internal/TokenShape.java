@@ -1,0 +1,55 @@
+package io.millrace.row.internal;
+
+import org.agrona.concurrent.UnsafeBuffer;
+
+/**
+ * The text of a masked field's token. Journals store it, so it can never change.
+ *
+ * <pre>
+ * | m# | the key's mark: 2 | the first 120 bits of HMAC-SHA256: 20 |      in base64url
+ * </pre>
+ */
+public final class TokenShape {
+    /** As many as a short key's slot holds. */
+    public static final int LENGTH = 24;
+
+    /** No number, formula, comment or base64 text begins so. */
+    public static final String PREFIX = "m#";
+
+    /** Where the digits that depend on the value begin. All tokens of one key are alike before that. */
+    public static final int HASH_START = 4;
+
+    private TokenShape() {}
+
+    public static boolean isToken(CharSequence text) {
+        boolean fits = text.length() == LENGTH;
+        for (int i = 0; fits && i < LENGTH; i++) {
+            fits = fitsAt(i, text.charAt(i));
+        }
+        return fits;
+    }
+
+    public static boolean isToken(UnsafeBuffer utf8, int offset, int length) {
+        boolean fits = length == LENGTH;
+        for (int i = 0; fits && i < LENGTH; i++) {
+            fits = fitsAt(i, utf8.getByte(offset + i));
+        }
+        return fits;
+    }
+
+    /** Whether two tokens have one key's mark. */
+    public static boolean shareKey(String token, String other) {
+        return token.regionMatches(0, other, 0, HASH_START);
+    }
+
+    private static boolean fitsAt(int index, int unit) {
+        if (index < PREFIX.length()) {
+            return unit == PREFIX.charAt(index);
+        }
+        return (unit >= 'A' && unit <= 'Z')
+                || (unit >= 'a' && unit <= 'z')
+                || (unit >= '0' && unit <= '9')
+                || unit == '-'
+                || unit == '_';
+    }
+}
