@@ -1,13 +1,16 @@
 package io.millrace.engine;
 
 import io.millrace.engine.internal.durable.replay.Replayer;
+import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.job.Journals;
+import io.millrace.engine.internal.job.TrialTable;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.row.Row;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs pipelines over a journal, on the calling thread. It only reads the folder, even while its job runs, up to the last entry
- * that is there when a run begins. It reads no source, makes no asynchronous call, and calls none of a pipeline's own sinks; a bad
+ * that is there when a run begins. It reads no source but a {@link #table}'s, makes no asynchronous call, and calls none of a pipeline's own sinks; a bad
  * row never fails it. It needs the {@code millrace-journal} artifact and no JVM flag. Immutable.
  *
  * <p>A journal that has outlived a deploy holds several versions. {@code recorded} gives the pipeline of each one in the range, in
@@ -54,7 +57,13 @@ public final class Replay {
     public static Replay of(Path folder) {
         Journals.requireModule();
         return new Replay(new Replayer(
-                Objects.requireNonNull(folder, "folder"), Bound.NONE, Bound.NONE, false, 0, (sequence, last) -> {}));
+                Objects.requireNonNull(folder, "folder"),
+                Bound.NONE,
+                Bound.NONE,
+                false,
+                0,
+                (sequence, last) -> {},
+                Map.of()));
     }
 
     /** Gives only the outputs of this entry and later ones. The recorded pipeline starts from the nearest checkpoint before it. */
@@ -80,7 +89,13 @@ public final class Replay {
     /** Makes times those of the rows: the range runs from the first row at its start or later, up to the first row past its end. */
     public Replay byEventTime() {
         return new Replay(new Replayer(
-                replayer.path(), replayer.from(), replayer.until(), true, replayer.speed(), replayer.progress()));
+                replayer.path(),
+                replayer.from(),
+                replayer.until(),
+                true,
+                replayer.speed(),
+                replayer.progress(),
+                replayer.tables()));
     }
 
     /** Keeps the recorded pacing, this many times as fast. */
@@ -94,7 +109,8 @@ public final class Replay {
                 replayer.until(),
                 replayer.byEventTime(),
                 factor,
-                replayer.progress()));
+                replayer.progress(),
+                replayer.tables()));
     }
 
     /** Reports progress, on the running thread. */
@@ -105,7 +121,22 @@ public final class Replay {
                 replayer.until(),
                 replayer.byEventTime(),
                 replayer.speed(),
-                Objects.requireNonNull(progress, "progress")));
+                Objects.requireNonNull(progress, "progress"),
+                replayer.tables()));
+    }
+
+    /**
+     * Gives an input of a back-tested pipeline these rows, all before the journal's first entry, and none of those that were recorded for it. The
+     * journal need not have that input. Fields meet by name. A run reads the source to its end and closes it, and throws
+     * {@link JobFailedException} for a row that can't be read.
+     */
+    public Replay table(String input, Source rows) {
+        return with(input, new TrialTable(Objects.requireNonNull(rows, "rows")));
+    }
+
+    /** The same, from the source that the back-tested pipeline gave {@link Pipeline#table}. */
+    public Replay table(String input) {
+        return with(input, new TrialTable(null));
     }
 
     /** Gives the recorded outputs again. */
@@ -123,7 +154,7 @@ public final class Replay {
         return replayer.backTest(other.plan(JobOptions.inline()), listener);
     }
 
-    /** Back-tests a pipeline, and gives only the rows that it gains and loses against the recorded ones, sink by sink. */
+    /** Back-tests a pipeline, and gives only the rows that it gains and loses against the recorded ones, sink by sink. The result has each rule's hits. */
     public ReplayResult diff(Pipeline other, Listener gained, Listener lost, Pipeline... recorded) {
         return replayer.diff(other.plan(JobOptions.inline()), plansOf(recorded), gained, lost);
     }
@@ -149,8 +180,27 @@ public final class Replay {
                 .toList();
     }
 
+    private Replay with(String input, TrialTable table) {
+        Map<String, Playback.Table> tables = new HashMap<>(replayer.tables());
+        tables.put(Objects.requireNonNull(input, "input"), table);
+        return new Replay(new Replayer(
+                replayer.path(),
+                replayer.from(),
+                replayer.until(),
+                replayer.byEventTime(),
+                replayer.speed(),
+                replayer.progress(),
+                Map.copyOf(tables)));
+    }
+
     private Replay between(Bound from, Bound until) {
         return new Replay(new Replayer(
-                replayer.path(), from, until, replayer.byEventTime(), replayer.speed(), replayer.progress()));
+                replayer.path(),
+                from,
+                until,
+                replayer.byEventTime(),
+                replayer.speed(),
+                replayer.progress(),
+                replayer.tables()));
     }
 }

@@ -1,5 +1,6 @@
 package io.millrace.engine;
 
+import java.util.List;
 import java.util.Optional;
 
 /** What came of a {@link Replay}. Immutable. Only Millrace implements this interface. */
@@ -15,6 +16,9 @@ public interface ReplayResult {
 
     /** The rows of a verified replay that came after the last digest, as at the end of a job that still runs or has crashed. */
     long uncheckedRows();
+
+    /** Of a diff, each rule's hits gained and lost: first the back-tested pipeline's rules, and then those that it has removed. Else empty. */
+    List<RuleChange> ruleChanges();
 
     /** Where a verified replay parts from the live run, in words fit to show to a user; empty if it doesn't. */
     Optional<String> difference();

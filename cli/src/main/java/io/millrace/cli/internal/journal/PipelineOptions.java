@@ -45,23 +45,21 @@ final class PipelineOptions {
             description = "Where the classes are. Give one for all, or one for each in order.")
     private List<String> classpaths = new ArrayList<>();
 
-    /** A query over a journal's inputs, with one sink. */
-    static Pipeline ofQuery(
-            SqlQuery query, QueryTuning tuning, Collection<PipelineDescription.Input> recorded, String sink) {
-        Pipeline pipeline = Pipeline.named("query");
-        query.addTo(pipeline, tuning, inputs(query, recorded)).to(sink, row -> {});
-        return pipeline;
-    }
-
     /**
      * A lone input is whatever name FROM uses.
      */
-    static Map<InputDeclaration, InputBinding> inputs(SqlQuery query, Collection<PipelineDescription.Input> recorded) {
-        Map<InputDeclaration, InputBinding> inputs = new HashMap<>();
-        for (InputDeclaration read : query.inputs()) {
+    static Map<InputDeclaration, InputBinding> inputs(
+            SqlQuery query,
+            Collection<PipelineDescription.Input> recorded,
+            Map<InputDeclaration, InputBinding> tables) {
+        Map<InputDeclaration, InputBinding> inputs = new HashMap<>(tables);
+        List<InputDeclaration> fed = query.inputs().stream()
+                .filter(read -> !tables.containsKey(read))
+                .toList();
+        for (InputDeclaration read : fed) {
             PipelineDescription.Input feed = recorded.stream()
-                    .filter(each -> each.name().equalsIgnoreCase(read.name())
-                            || (recorded.size() == 1 && query.inputs().size() == 1))
+                    .filter(each ->
+                            each.name().equalsIgnoreCase(read.name()) || (recorded.size() == 1 && fed.size() == 1))
                     .findFirst()
                     .orElseThrow(() -> new UsageException("the journal has no input '" + read.name() + "'. "
                             + Suggestions.hint(
@@ -69,7 +67,8 @@ final class PipelineOptions {
                                     recorded.stream()
                                             .map(PipelineDescription.Input::name)
                                             .toList(),
-                                    "inputs")));
+                                    "inputs")
+                            + (read.canBeTable() ? " For a new table, give --table " + read.name() + "=FILE." : "")));
             inputs.put(read, RecordedQuery.bind(read, feed));
         }
         return inputs;
@@ -100,7 +99,9 @@ final class PipelineOptions {
                             == recorded.sinks().size()) {
                 Pipeline pipeline = Pipeline.named("query").version(recorded.label());
                 List<RowStream> results = query.addAllTo(
-                        pipeline, QueryTuning.asRecorded(journal, recorded), inputs(query, recorded.inputs()));
+                        pipeline,
+                        QueryTuning.asRecorded(journal, recorded),
+                        inputs(query, recorded.inputs(), Map.of()));
                 IntStream.range(0, results.size())
                         .forEach(i -> results.get(i)
                                 .to(

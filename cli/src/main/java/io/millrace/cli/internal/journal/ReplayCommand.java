@@ -6,20 +6,27 @@ import io.millrace.cli.internal.options.SqlQuery;
 import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.ProgressLine;
 import io.millrace.cli.internal.terminal.Terminal;
+import io.millrace.cli.internal.terminal.TextTable;
 import io.millrace.engine.Delivery;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
+import io.millrace.engine.RowStream;
+import io.millrace.engine.RuleChange;
+import io.millrace.engine.Source;
 import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.QueryFiles;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.geoip.GeoIpFiles;
+import io.millrace.query.internal.script.InputBinding;
+import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Suggestions;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -78,11 +85,16 @@ public final class ReplayCommand implements Callable<Integer> {
             description = "Back-test this Java pipeline, named as for --pipeline.")
     private @Nullable String otherClass;
 
-    @Option(names = "--diff", description = "Show only the rows that the back-test gains and loses.")
+    @Option(
+            names = "--diff",
+            description = "Show only the rows that the back-test gains and loses, and then each rule's hits.")
     private boolean diffs;
 
     @Mixin
     private final PipelineOptions pipelines = new PipelineOptions();
+
+    @Mixin
+    private final TableOptions tables = new TableOptions();
 
     @Option(names = "--sink", paramLabel = "NAME", description = "Show only this sink's rows.")
     private @Nullable String onlySink;
@@ -97,6 +109,10 @@ public final class ReplayCommand implements Callable<Integer> {
     private final ResultOptions output = new ResultOptions();
 
     private @Nullable SqlQuery parsed;
+
+    /** @param results null for a pipeline in Java */
+    private record BackTest(
+            Replay replay, Pipeline pipeline, @Nullable Schema results) {}
 
     public ReplayCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -125,7 +141,9 @@ public final class ReplayCommand implements Callable<Integer> {
             throw new UsageException(
                     "the journal has no sink '" + onlySink + "'. " + Suggestions.hint(onlySink, names, "sinks"));
         }
-        Pipeline other = other(history, names);
+        BackTest test = backTest(replay, history, names);
+        Pipeline other = test == null ? null : test.pipeline;
+        replay = test == null ? replay : test.replay;
         boolean namesSinks = onlySink == null && query == null && names.size() > 1;
         MutableLong printed = new MutableLong();
         ReplayResult result;
@@ -151,12 +169,8 @@ public final class ReplayCommand implements Callable<Integer> {
                                     printing.apply("lost"),
                                     pipelines.recorded(journal))
                             : replay.backTest(other, printing.apply(""));
-            Optional<Schema> heading = query != null
-                    ? Optional.of(sql().addTo(
-                                    Pipeline.named("heading"),
-                                    tuning(history),
-                                    PipelineOptions.inputs(sql(), inputsOf(history)))
-                            .schema())
+            Optional<Schema> heading = test != null && test.results != null
+                    ? Optional.of(test.results)
                     : sinks.stream()
                             .filter(sink -> onlySink == null || onlySink.equals(sink.name()))
                             .map(PipelineDescription.Port::schema)
@@ -167,10 +181,34 @@ public final class ReplayCommand implements Callable<Integer> {
         }
         terminal.say(stretch(result) + ": " + printed.get() + (printed.get() == 1 ? " row" : " rows")
                 + (diffs ? " gained or lost" : ""));
+        tellOfRules(result.ruleChanges());
         return ExitCodes.SUCCESS;
     }
 
+    private void tellOfRules(List<RuleChange> rules) {
+        if (!rules.isEmpty()) {
+            terminal.say(new TextTable(List.of("rule", "recorded", "back-test", "gained", "lost"), column -> column > 0)
+                    .lines(rules.stream()
+                            .map(rule -> List.of(
+                                    rule.name(),
+                                    rule.presence() == RuleChange.Presence.ADDED
+                                            ? "(added)"
+                                            : String.valueOf(rule.recordedHits()),
+                                    rule.presence() == RuleChange.Presence.REMOVED
+                                            ? "(removed)"
+                                            : String.valueOf(rule.hits()),
+                                    String.valueOf(rule.gained()),
+                                    String.valueOf(rule.lost())))
+                            .toList())
+                    .stripTrailing());
+        }
+    }
+
     private void checkUsage() {
+        if (query == null && otherClass == null && !tables.isEmpty()) {
+            throw new UsageException(
+                    "a replay reads the journal's own tables: leave --table and --schema out, or back-test with --query SQL or --back-test CLASS");
+        }
         if (query == null && !geoIp.paths().isEmpty()) {
             throw new UsageException(
                     "a replay reads the journal's copies of its MaxMind files: leave --geoip out, or back-test another file with --query");
@@ -210,19 +248,35 @@ public final class ReplayCommand implements Callable<Integer> {
         return ExitCodes.SUCCESS;
     }
 
-    private @Nullable Pipeline other(List<PipelineDescription> history, List<String> sinks) {
+    private @Nullable BackTest backTest(Replay replay, List<PipelineDescription> history, List<String> sinks)
+            throws IOException {
+        Replay withTables = replay;
+        if (otherClass != null) {
+            Pipeline pipeline = pipelines.other(otherClass);
+            for (Map.Entry<String, Source> table :
+                    tables.open(pipeline, terminal).entrySet()) {
+                withTables = withTables.table(table.getKey(), table.getValue());
+            }
+            return new BackTest(withTables, pipeline, null);
+        }
         if (query == null) {
-            return otherClass == null ? null : pipelines.other(otherClass);
+            return null;
         }
         if (diffs && onlySink == null && sinks.size() > 1) {
             throw new UsageException("the recorded pipeline has the sinks " + sinks
                     + ": pick the one to hold the query against with --sink");
         }
-        return PipelineOptions.ofQuery(
-                sql(),
-                tuning(history),
-                inputsOf(history),
-                onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().sinkName(sql().first()));
+        Map<InputDeclaration, InputBinding> given = tables.open(sql(), inputsOf(history), terminal);
+        for (InputDeclaration table : given.keySet()) {
+            withTables = withTables.table(table.name());
+        }
+        Pipeline pipeline = Pipeline.named("query");
+        RowStream results =
+                sql().addTo(pipeline, tuning(history), PipelineOptions.inputs(sql(), inputsOf(history), given));
+        results.to(
+                onlySink != null ? onlySink : sinks.size() == 1 ? sinks.get(0) : sql().sinkName(sql().first()),
+                row -> {});
+        return new BackTest(withTables, pipeline, results.schema());
     }
 
     /** Unless it is given others, a back-test looks addresses up in the files of the last version. */

@@ -28,6 +28,7 @@ public final class JobRemedies {
             new Setting(Scope.HOST, "dropState", "JournalOptions.dropStateOf", JobRemedies::quoted);
     public static final Setting EVENT_TIME = new Setting(Scope.HOST, "eventTime", "Replay.byEventTime");
     public static final Setting BACK_TEST = new Setting(Scope.HOST, "query", "Replay.backTest");
+    public static final Setting TRIAL_TABLE = new Setting(Scope.HOST, "table", "Replay.table");
     public static final Setting RETRY_FOR = new Setting(Scope.HOST, "retryFor", "JobOptions.retryFor");
     public static final Setting ON_ERROR =
             new Setting(Scope.PIPELINE, "onError", "Pipeline.onBadRow", value -> "FailurePolicy." + value + "()");

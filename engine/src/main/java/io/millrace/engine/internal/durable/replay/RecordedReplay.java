@@ -35,6 +35,7 @@ final class RecordedReplay implements Closeable {
     private final boolean verifies;
     private final Queue<Part> parts = new ArrayDeque<>();
     private @Nullable Playback playback;
+    private Playback.@Nullable HitListener hits;
     private long playedTo;
     private long partEnd;
     private @Nullable ReplayVerifier verification;
@@ -73,6 +74,16 @@ final class RecordedReplay implements Closeable {
                 .orElseThrow(() -> JournalErrors.refusal(
                         history.folder().path() + " keeps entries only from sequence " + log.firstSequence()
                                 + " on, and no checkpoint among them: it can be back-tested, but not replayed"));
+    }
+
+    /** Before it has begun: the pipelines that will play the range. */
+    List<Plan> plans() {
+        return parts.stream().map(Part::plan).toList();
+    }
+
+    /** Before it has begun. */
+    void onHits(Playback.HitListener added) {
+        hits = added;
     }
 
     /** The pipeline's state where it stands. */
@@ -193,6 +204,9 @@ final class RecordedReplay implements Closeable {
                     checks == null ? listener : checks.counting(listener));
             playback.obey(part.span.version(), RecordedDecisions.Use.OUTPUTS);
             playback.showFrom(first);
+            if (hits != null) {
+                playback.onHits(hits);
+            }
             if (checks != null) {
                 checks.watch(playback, from, first);
             }

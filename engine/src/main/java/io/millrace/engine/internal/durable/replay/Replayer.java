@@ -3,6 +3,7 @@ package io.millrace.engine.internal.durable.replay;
 import io.millrace.engine.JournalException;
 import io.millrace.engine.Replay;
 import io.millrace.engine.ReplayResult;
+import io.millrace.engine.RuleChange;
 import io.millrace.engine.internal.context.KeyStateCopy;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.JournalErrors;
@@ -11,6 +12,7 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.JournalReader.Bound;
@@ -34,17 +36,36 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Replay}'s content, and its work. A speed of 0 is no pacing. */
 public record Replayer(
-        Path path, Bound from, Bound until, boolean byEventTime, double speed, Replay.Progress progress) {
+        Path path,
+        Bound from,
+        Bound until,
+        boolean byEventTime,
+        double speed,
+        Replay.Progress progress,
+        Map<String, Playback.Table> tables) {
     /** How far one run of a diff gets ahead of the other. */
     private static final int LOCKSTEP_ENTRIES = 4096;
 
     private record Result(
-            long firstSequence, long lastSequence, long rows, long uncheckedRows, Optional<String> difference)
-            implements ReplayResult {}
+            long firstSequence,
+            long lastSequence,
+            long rows,
+            long uncheckedRows,
+            Optional<String> difference,
+            List<RuleChange> ruleChanges)
+            implements ReplayResult {
+        Result(long firstSequence, long lastSequence, long rows, long uncheckedRows, Optional<String> difference) {
+            this(firstSequence, lastSequence, rows, uncheckedRows, difference, List.of());
+        }
+    }
 
     private record Opened(VersionHistory history, LogSnapshot log, SequenceRange range, ReplayPacer pace) {}
 
     public ReplayResult run(List<Plan> recorded, boolean verifies, Replay.Listener listener) {
+        if (!tables.isEmpty()) {
+            throw new IllegalStateException(
+                    "the recorded pipeline gets the recorded tables: leave table out, or use backTest or diff");
+        }
         return JournalErrors.wording(() -> {
             Opened journal = open(true);
             MutableLong rows = new MutableLong();
@@ -87,14 +108,23 @@ public record Replayer(
             try (RecordedReplay replay = new RecordedReplay(
                             journal.history, journal.log, journal.range, recorded, false, diff.side(false));
                     Playback playback = trial(journal, other, diff.side(true))) {
+                RuleDiff rules = new RuleDiff(other, replay.plans());
+                replay.onHits(rules.side(false));
+                playback.onHits(rules.side(true));
                 for (long reached = journal.range.first() - 1; reached < journal.range.last(); ) {
                     reached = Math.min(reached + LOCKSTEP_ENTRIES, journal.range.last());
                     replay.advanceTo(reached, (sequence, timeNs) -> {});
                     playback.advanceTo(reached, journal.pace);
                 }
                 warnOfBadRows(playback);
+                return new Result(
+                        journal.range.first(),
+                        journal.range.last(),
+                        diff.finish(),
+                        0,
+                        Optional.empty(),
+                        rules.finish());
             }
-            return new Result(journal.range.first(), journal.range.last(), diff.finish(), 0, Optional.empty());
         });
     }
 
@@ -157,7 +187,7 @@ public record Replayer(
     }
 
     /** Another pipeline has no checkpoint, and so starts with what is kept. */
-    private static Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
+    private Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
         List<PipelineDescription> recorded = journal.history.versions().stream()
                 .map(PipelineVersion::pipeline)
                 .toList();
@@ -166,11 +196,24 @@ public record Replayer(
                 .map(PipelineDescription.Input::name)
                 .distinct()
                 .toList();
-        for (InputNode input : other.inputs()) {
-            if (!names.contains(input.name())
-                    && (names.size() > 1 || other.inputs().size() > 1)) {
-                throw JournalErrors.refusal("the journal has no input '" + input.name() + "'. "
-                        + Suggestions.hint(input.name(), names, "inputs"));
+        List<String> own = other.inputs().stream().map(InputNode::name).toList();
+        for (String table : tables.keySet()) {
+            if (!own.contains(table)) {
+                throw JournalErrors.refusal("the pipeline to back-test has no input '" + table + "'. "
+                        + Suggestions.hint(table, own, "inputs"));
+            }
+        }
+        List<String> fed =
+                own.stream().filter(name -> !tables.containsKey(name)).toList();
+        if (fed.isEmpty()) {
+            throw JournalErrors.refusal(
+                    "every input is given as a table, so none would get the journal's rows: leave the stream out of the tables");
+        }
+        for (String input : fed) {
+            if (!names.contains(input) && (names.size() > 1 || fed.size() > 1)) {
+                throw JournalErrors.refusal(
+                        "the journal has no input '" + input + "'. " + Suggestions.hint(input, names, "inputs"),
+                        JobRemedies.TRIAL_TABLE.advise("if it is a new table, give its rows with"));
             }
         }
         if (journal.log.firstSequence() > 1) {
@@ -194,6 +237,7 @@ public record Replayer(
                 throw e;
             }
         }
+        playback.replace(tables);
         playback.showFrom(journal.range.first());
         return playback;
     }

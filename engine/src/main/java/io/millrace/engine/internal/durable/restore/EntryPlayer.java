@@ -5,6 +5,7 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.runner.StageRunner;
 import io.millrace.engine.tooling.PipelineDescription;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Has a runner play stored entries, whichever version of the pipeline journaled them: in recovery, a rebuild and a replay. The runner's thread owns it. */
@@ -13,6 +14,7 @@ public final class EntryPlayer {
     private final PipelineDescription own;
     private final VersionHistory history;
     private final boolean anyName;
+    private Set<String> replaced = Set.of();
     private int writerNumber;
     private @Nullable EntryTranslator translator;
 
@@ -26,10 +28,15 @@ public final class EntryPlayer {
         runner.skip(history.skips());
     }
 
+    /** Before the first entry: keeps the recorded rows from these inputs. */
+    void leaveOut(Set<String> inputs) {
+        replaced = inputs;
+    }
+
     public void play(EntryCursor entry) {
         if (translator == null || entry.writer().number() != writerNumber) {
             writerNumber = entry.writer().number();
-            translator = new EntryTranslator(history, entry.writer(), own, anyName);
+            translator = new EntryTranslator(history, entry.writer(), own, anyName, replaced);
         }
         runner.jobContext().clock().enterFrame(entry.timeNs());
         int channel = translator.channel(entry);

@@ -12,8 +12,10 @@ import io.millrace.operators.internal.RowWidener;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the entries that one version journaled as another's, matching inputs, calls and fields by name, through any renames. One thread owns it. */
@@ -30,12 +32,24 @@ public final class EntryTranslator {
     /** With {@code anyName}, a lone input stands for the other's, whatever it is called. */
     public EntryTranslator(
             VersionHistory history, PipelineVersion version, PipelineDescription reader, boolean anyName) {
+        this(history, version, reader, anyName, Set.of());
+    }
+
+    /** The reader's {@code replaced} inputs get none of the entries. */
+    EntryTranslator(
+            VersionHistory history,
+            PipelineVersion version,
+            PipelineDescription reader,
+            boolean anyName,
+            Set<String> replaced) {
         PipelineDescription writer = version.pipeline();
         int namesake = history.namesakeOf(reader);
-        boolean isLone =
-                anyName && writer.inputs().size() == 1 && reader.inputs().size() == 1;
         List<String> inputNames =
                 reader.inputs().stream().map(PipelineDescription.Input::name).toList();
+        List<String> fed =
+                inputNames.stream().filter(name -> !replaced.contains(name)).toList();
+        boolean isLone = anyName && writer.inputs().size() == 1 && fed.size() == 1;
+        IntUnaryOperator unlessReplaced = own -> own != UNUSED && replaced.contains(inputNames.get(own)) ? UNUSED : own;
         List<String> callerNames =
                 reader.callers().stream().map(PipelineDescription.Port::name).toList();
         BiFunction<String, List<String>, Integer> place =
@@ -47,7 +61,9 @@ public final class EntryTranslator {
                 .map(input -> channel(
                         input.name(),
                         input.schema(),
-                        isLone ? 0 : place.apply(input.name(), inputNames),
+                        isLone
+                                ? inputNames.indexOf(fed.get(0))
+                                : unlessReplaced.applyAsInt(place.apply(input.name(), inputNames)),
                         own -> reader.inputs().get(own).schema()))
                 .toArray(Channel[]::new);
         this.callers = writer.callers().stream()

@@ -5,6 +5,7 @@ import io.millrace.engine.InputMetrics;
 import io.millrace.engine.JobMetrics;
 import io.millrace.engine.KeyState;
 import io.millrace.engine.Replay;
+import io.millrace.engine.Sink;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.StageOutputs;
@@ -16,7 +17,10 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.graph.InputNode;
+import io.millrace.engine.internal.graph.PlacedRule;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.input.InputPartitions;
 import io.millrace.engine.internal.input.JobInput;
@@ -32,6 +36,7 @@ import io.millrace.engine.internal.time.JobClock;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.LogPosition;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.operators.internal.Operator;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.SavedFields;
 import java.io.Closeable;
@@ -60,6 +65,7 @@ public final class Playback implements Closeable {
     private final EntryCursor cursor;
     private final LogPosition from;
     private @Nullable RecordedDecisions decisions;
+    private Map<String, Table> unloaded = Map.of();
     private long firstShown;
     private boolean isShown;
 
@@ -74,6 +80,18 @@ public final class Playback implements Closeable {
         public Start(@Nullable Checkpoint from, Set<String> droppable, boolean anyName) {
             this(from, droppable, anyName, step -> true);
         }
+    }
+
+    /** Gives an input all its rows, in the place of those that were recorded. */
+    @FunctionalInterface
+    public interface Table {
+        void load(InputNode input, JobSettings settings, Sink rows);
+    }
+
+    /** Hears of a rule's hit, with the row that its step gave and the sequence at which it did. */
+    @FunctionalInterface
+    public interface HitListener {
+        void onHit(PlacedRule rule, FlatRow row, long timeNs, long sequence);
     }
 
     /** Hears of each entry before it is played. */
@@ -209,6 +227,21 @@ public final class Playback implements Closeable {
         return recorded;
     }
 
+    /** Before the first entry: has these inputs, by their names, read whole before it. */
+    public void replace(Map<String, Table> tables) {
+        unloaded = tables;
+        player.leaveOut(tables.keySet());
+    }
+
+    /** Tells of the rules' hits in the entries that are shown. */
+    public void onHits(HitListener hits) {
+        jobContext.counters().rules().listen((rule, row, timeNs) -> {
+            if (isShown) {
+                hits.onHit(rule, row, timeNs, runner.entryContext().rowSequence());
+            }
+        });
+    }
+
     /** Keeps the outputs of earlier entries from the listener. */
     public void showFrom(long sequence) {
         firstShown = sequence;
@@ -245,6 +278,9 @@ public final class Playback implements Closeable {
     public void advanceTo(long lastSequence, Watcher watcher) throws IOException {
         while (cursor.sequence() < lastSequence && cursor.next()) {
             watcher.before(cursor.sequence(), cursor.timeNs());
+            if (!unloaded.isEmpty()) {
+                loadTables();
+            }
             if (isShown != (cursor.sequence() >= firstShown)) {
                 isShown = !isShown;
                 outputs.replaceWith(isShown ? this::shownTargetOf : StageOutputs.DISCARD);
@@ -281,6 +317,23 @@ public final class Playback implements Closeable {
                 RecordedDecisions unused = decisions) {
             jobContext.pool().close();
         }
+    }
+
+    /** Their rows count as having come with the first entry, and take no sequence of their own. */
+    private void loadTables() {
+        jobContext.clock().enterFrame(cursor.timeNs());
+        for (JobInput input : runner.inputs()) {
+            Table table = unloaded.get(input.name());
+            if (table != null) {
+                table.load(
+                        input.node(),
+                        jobContext.plan().settings(),
+                        row -> runner.accept(EntryKind.ROW, input.index(), EntryKind.NO_POSITION, FlatRow.of(row)));
+                runner.accept(EntryKind.WATERMARK, input.index(), Operator.END_OF_TIME, null);
+            }
+        }
+        runner.entryContext().resume(cursor.sequence() - 1, 0, false);
+        unloaded = Map.of();
     }
 
     private RowTarget shownTargetOf(SinkNode sink) {
