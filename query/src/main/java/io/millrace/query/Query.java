@@ -5,6 +5,9 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.engine.internal.fluent.GraphStream;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.tooling.PipelineGraph;
 import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.query.internal.script.CheckedScript;
@@ -12,12 +15,14 @@ import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A streaming SQL query, which runs by itself or adds its steps to any number of pipelines. Immutable; any thread may
@@ -35,8 +40,10 @@ import java.util.function.Supplier;
 public final class Query {
     private final CheckedScript script;
     private final QueryTuning tuning;
+    private final @Nullable MaskKey maskKey;
 
-    private Query(CheckedScript script, QueryTuning tuning) {
+    private Query(CheckedScript script, QueryTuning tuning, @Nullable MaskKey maskKey) {
+        this.maskKey = maskKey;
         this.script = script;
         this.tuning = tuning;
     }
@@ -51,7 +58,7 @@ public final class Query {
 
     /** Like {@link #parse(String)}, for a query that may call a program's own functions. */
     public static Query parse(String sql, SqlFunctions functions) {
-        return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), QueryTuning.PLAIN));
+        return refusing(() -> new Query(new CheckedScript(sql, functions.registry()), QueryTuning.PLAIN, null));
     }
 
     /** The names of the inputs that it reads, beginning with that of its first FROM. */
@@ -94,11 +101,13 @@ public final class Query {
      * CREATE lists may be left out of {@code inputs}.
      */
     public RowStream addTo(Pipeline pipeline, Inputs inputs) {
+        giveKeyTo(pipeline.graph());
         return refusing(() -> ScriptPlanner.plan(script, tuning, pipeline, inputs.feeds(script.reads())));
     }
 
     /** Like {@link #addTo(Pipeline, Inputs)}, for any number of outputs. It gives their streams by their {@link #outputNames}, in that order. */
     public Map<String, RowStream> addAllTo(Pipeline pipeline, Inputs inputs) {
+        giveKeyTo(pipeline.graph());
         return refusing(() -> ScriptPlanner.planAll(script, tuning, pipeline, inputs.feeds(script.reads())));
     }
 
@@ -107,6 +116,7 @@ public final class Query {
      * A query that changes nothing returns the stream itself.
      */
     public RowStream applyTo(RowStream input) {
+        giveKeyTo(GraphStream.of(input).graph());
         return refusing(() -> {
             for (InputDeclaration other :
                     script.reads().subList(1, script.reads().size())) {
@@ -128,7 +138,7 @@ public final class Query {
      * never used.
      */
     public Query lateRowsTo(Sink sink) {
-        return new Query(script, tuning.withLateRows(Objects.requireNonNull(sink, "sink")));
+        return new Query(script, tuning.withLateRows(Objects.requireNonNull(sink, "sink")), maskKey);
     }
 
     /**
@@ -136,12 +146,12 @@ public final class Query {
      * does.
      */
     public Query partitions(int count) {
-        return new Query(script, tuning.withPartitions(count));
+        return new Query(script, tuning.withPartitions(count), maskKey);
     }
 
     /** A copy with a {@link RowStream#rateLimit} after each input that is not a table. */
     public Query rateLimit(double rowsPerSecond) {
-        return new Query(script, tuning.withRate(rowsPerSecond));
+        return new Query(script, tuning.withRate(rowsPerSecond), maskKey);
     }
 
     /**
@@ -149,10 +159,15 @@ public final class Query {
      * and a journal keeps copies. It needs {@code com.maxmind.db:maxmind-db} on the class path.
      */
     public Query geoIp(Path... files) {
-        return new Query(script, tuning.withGeoIp(GeoIpFiles.of(List.of(files))));
+        return new Query(script, tuning.withGeoIp(GeoIpFiles.of(List.of(files))), maskKey);
     }
 
-    /** The query's text. */
+    /** A copy that gives its pipeline this key, as {@link Pipeline#maskKey} does. So one that runs by itself can have masked fields. */
+    public Query maskKey(MaskKey key) {
+        return new Query(script, tuning, Objects.requireNonNull(key, "key"));
+    }
+
+    /** The query's text, as it was given. */
     @Override
     public String toString() {
         return script.sql();
@@ -164,6 +179,12 @@ public final class Query {
 
     List<InputDeclaration> reads() {
         return script.reads();
+    }
+
+    private void giveKeyTo(PipelineGraph graph) {
+        if (maskKey != null) {
+            ((Graph) graph).maskKey().set(maskKey);
+        }
     }
 
     private String firstName() {

@@ -37,6 +37,9 @@ public final class FieldType {
      */
     public static final FieldType MASKED_STRING = new FieldType(Kind.STRING, 0, 0, 0, Guess.NONE, List.of());
 
+    /** A JSON array of a masked field's tokens, as {@code collect} gives. It is not equal to {@link #JSON}, so that no clear value is sought in it. */
+    public static final FieldType MASKED_JSON = new FieldType(Kind.JSON, 0, 0, 0, Guess.NONE, List.of());
+
     /** Raw bytes. */
     public static final FieldType BYTES = new FieldType(Kind.BYTES, 0, 0);
     /** Any nested or untyped value, held as JSON text and converted where it is used. */
@@ -61,7 +64,7 @@ public final class FieldType {
     private final int expectedPrecision;
     private final Guess guess;
 
-    /** Null unless it is masked. */
+    /** Null unless it holds tokens. */
     private final @Nullable List<KeptDigits> kept;
 
     /** What a reader chose the type by. */
@@ -145,6 +148,11 @@ public final class FieldType {
 
     /** Whether it equals {@link #MASKED_STRING}. */
     public boolean isMasked() {
+        return kept != null && kind == Kind.STRING;
+    }
+
+    /** Whether it equals {@link #MASKED_STRING} or {@link #MASKED_JSON}. */
+    public boolean holdsTokens() {
         return kept != null;
     }
 
@@ -154,7 +162,7 @@ public final class FieldType {
      * @throws IllegalArgumentException if this type is not masked, or keeps digits of that end already
      */
     public FieldType keeping(KeptDigits digits) {
-        if (kept == null) {
+        if (kept == null || kind != Kind.STRING) {
             throw new IllegalArgumentException("'" + digits.field() + "' would keep digits of a field that is " + this
                     + ": declare that STRING MASKED");
         }
@@ -198,7 +206,7 @@ public final class FieldType {
                         && kind == type.kind
                         && precision == type.precision
                         && isElastic() == type.isElastic()
-                        && isMasked() == type.isMasked()
+                        && holdsTokens() == type.holdsTokens()
                         && scale == type.scale);
     }
 
@@ -210,8 +218,8 @@ public final class FieldType {
     /** The type's name in SQL. */
     @Override
     public String toString() {
-        if (isMasked()) {
-            return "STRING MASKED";
+        if (holdsTokens()) {
+            return kind + " MASKED";
         }
         return kind == Kind.DECIMAL
                 ? (isElastic() ? "NUMBER(" : "DECIMAL(") + precision + ", " + scale + ")"

@@ -5,6 +5,7 @@ import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.replay.JournalInspector;
 import io.millrace.engine.internal.job.Journals;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Row;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -139,6 +140,9 @@ public interface JournalReader {
 
     /** The row that failed the last run, as {@code JobFailedException.rowAtFault} gave it. */
     OptionalLong rowAtFault() throws IOException;
+
+    /** The {@link MaskKey#checkValue} of the key that its masked fields have, if there are any. */
+    Optional<String> maskKeyCheck() throws IOException;
 
     /** Every version, oldest first. */
     List<Version> versions() throws IOException;

@@ -143,7 +143,7 @@ final class JavaValues {
     }
 
     private static BadRowException mismatch(Field field, Object value, String fix) {
-        return new BadRowException(
-                "field '" + field.name() + "' is " + field.type() + " and can't hold " + value + ": " + fix);
+        String cause = "field '" + field.name() + "' is " + field.type() + " and can't hold ";
+        return new BadRowException(cause + value + ": " + fix).withPlainCause(cause + "its value: " + fix);
     }
 }

@@ -32,7 +32,8 @@ public interface ObjectCodec<T> {
             }
             write(value, row);
         } catch (BadRowException misfit) {
-            throw new BadRowException("value " + number + ": " + misfit.getMessage(), String.valueOf(value));
+            throw new BadRowException("value " + number + ": " + misfit.getMessage(), String.valueOf(value))
+                    .withPlainCause(misfit.plainCause());
         }
     }
 

@@ -2,10 +2,13 @@ package io.millrace.engine.internal.context;
 
 import io.millrace.engine.KeyState;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.PipelineKey;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.row.BadRowException;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -17,7 +20,12 @@ public record StateQuery(
         String name, OperatorNode step, @Nullable FlatRow keyRow, int limit, CompletableFuture<List<KeyState>> answer) {
     public static StateQuery ofKey(JobContext jobContext, String name, @Nullable Object[] key) {
         OperatorNode step = stepOf(jobContext, name);
-        return new StateQuery(name, step, keyRow(name, keyingOf(step), key), 1, new CompletableFuture<>());
+        return new StateQuery(
+                name,
+                step,
+                keyRow(name, keyingOf(step), key, jobContext.plan().maskKey()),
+                1,
+                new CompletableFuture<>());
     }
 
     public static StateQuery ofKeys(JobContext jobContext, String name, int limit) {
@@ -54,7 +62,7 @@ public record StateQuery(
         return ((StepWork.Keyed) step.work()).spec().keyings().get(0);
     }
 
-    private static FlatRow keyRow(String name, KeySelector keying, @Nullable Object[] key) {
+    private static FlatRow keyRow(String name, KeySelector keying, @Nullable Object[] key, PipelineKey maskKey) {
         if (key.length != keying.keys().size()) {
             throw new IllegalArgumentException("the key of '" + name + "' is " + keying.columns() + ": give "
                     + keying.keys().size() + " values, not " + key.length);
@@ -62,7 +70,15 @@ public record StateQuery(
         FlatRow row = FlatRow.allocate(keying.schema(), FlatRow.MAX_BYTES);
         try {
             for (int i = 0; i < key.length; i++) {
-                row.setValue(keying.columns().get(i), key[i]);
+                Column column = keying.columns().get(i);
+                boolean isMasked = column.type().isMasked()
+                        || (column.name().equals(ChangeFields.KEY)
+                                && keying.schema().hasMaskedFields());
+                row.setValue(
+                        column,
+                        isMasked && key[i] instanceof CharSequence value
+                                ? maskKey.tokenOf(column.name(), value)
+                                : key[i]);
             }
         } catch (BadRowException misfit) {
             throw new IllegalArgumentException("in the key of '" + name + "', " + misfit.getMessage(), misfit);

@@ -12,6 +12,7 @@ import io.millrace.engine.internal.durable.format.VersionHistory;
 import io.millrace.engine.internal.durable.match.NewSteps;
 import io.millrace.engine.internal.durable.match.RebuildPlan;
 import io.millrace.engine.internal.durable.match.StateMatch;
+import io.millrace.engine.internal.durable.restore.MaskedJournal;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.graph.Graph;
@@ -46,6 +47,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
     private final BackfillForecast forecast;
     private final JournalSettings.Fixes fixes;
     private final StateMatch match;
+    private final Optional<Diagnostic> maskObstacle;
 
     /** The history with the new pipeline's version at its end, so that it knows the new names. */
     private final VersionHistory ahead;
@@ -85,6 +87,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
         this.forecast = new BackfillForecast(this, plan);
         this.fixes = fixes;
         this.match = new StateMatch(history, plan, fixes);
+        this.maskObstacle = MaskedJournal.obstacle(history, plan, match::inputFor);
         this.checkpoint = last == null ? null : last.name();
         this.droppedBefore =
                 history.lastSpan().map(span -> span.droppedFrom(last)).orElse(Set.of());
@@ -307,7 +310,7 @@ public final class JournalUpgradePlan implements UpgradePlan {
                         Remedy.of("keep that name"),
                         JobRemedies.RENAME.advise("give its new one with", old.name() + "=NEW"),
                         JobRemedies.DROP_STATE.advise("let the input go with", old.name())));
-        return Stream.concat(clashes, lost).findFirst();
+        return maskObstacle.or(() -> Stream.concat(clashes, lost).findFirst());
     }
 
     @Override

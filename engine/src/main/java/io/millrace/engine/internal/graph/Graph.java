@@ -217,16 +217,33 @@ public final class Graph implements PipelineGraph {
 
     /** Adds several steps or, if that throws, none; and then takes back the last {@code begun} nodes too. */
     public <T> T addAll(int begun, Supplier<T> steps) {
-        List<List<?>> lists = List.of(nodes, queries, functions, files);
-        List<Integer> sizes = List.of(nodes.size() - begun, queries.size(), functions.size(), files.size());
+        Runnable undo = undoing(begun);
         try {
             return steps.get();
         } catch (RuntimeException e) {
+            undo.run();
+            throw e;
+        }
+    }
+
+    /** Adds steps only to learn from that, and takes them back. */
+    public void tryAdding(Runnable steps) {
+        Runnable undo = undoing(0);
+        try {
+            steps.run();
+        } finally {
+            undo.run();
+        }
+    }
+
+    private Runnable undoing(int begun) {
+        List<List<?>> lists = List.of(nodes, queries, functions, files);
+        List<Integer> sizes = List.of(nodes.size() - begun, queries.size(), functions.size(), files.size());
+        return () -> {
             for (int i = 0; i < lists.size(); i++) {
                 lists.get(i).subList(sizes.get(i), lists.get(i).size()).clear();
             }
-            throw e;
-        }
+        };
     }
 
     public void addReply(Node upstream) {

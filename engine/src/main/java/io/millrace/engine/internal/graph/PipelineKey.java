@@ -13,8 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A pipeline's {@link MaskKey}: the one that it was given, or else the environment's, which is read when it is first needed. Any thread may use it. */
 public final class PipelineKey {
-    /** What a front end calls the key. */
-    public static final Remedy GIVE = Remedy.of("set " + MaskKey.VARIABLE + " to a secret of " + MaskKey.MIN_BYTES
+    private static final Remedy GIVE = Remedy.of("set " + MaskKey.VARIABLE + " to a secret of " + MaskKey.MIN_BYTES
             + " characters or more, as 'openssl rand -hex 32' prints");
 
     private static final Setting IN_JAVA = new Setting(Setting.Scope.HOST, "maskKey", "Pipeline.maskKey");
@@ -41,12 +40,24 @@ public final class PipelineKey {
         return Optional.ofNullable(key);
     }
 
+    /** The key, if it has been given or read. */
+    public synchronized Optional<MaskKey> known() {
+        return Optional.ofNullable(key);
+    }
+
+    /** What a masked field holds for a value that a caller looks up. A token needs no key. */
+    public String tokenOf(String field, CharSequence value) {
+        return MaskKey.isToken(value) && known().isEmpty()
+                ? value.toString()
+                : require("the key field '" + field + "' is masked").token(value);
+    }
+
     /** {@code need} says what it is for, such as {@code 'card' is masked}. */
     public MaskKey require(String need) {
         return find().orElseThrow(() -> new InvalidPipelineException(missing(need)));
     }
 
-    public static Diagnostic missing(String need) {
+    private static Diagnostic missing(String need) {
         return Diagnostic.of(
                 Diagnostic.Code.INVALID, need + ", and there is no mask key", GIVE, IN_JAVA.advise("give one with"));
     }

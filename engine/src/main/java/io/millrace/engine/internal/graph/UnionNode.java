@@ -11,7 +11,10 @@ public final class UnionNode extends Node {
         for (Node other : streams) {
             if (!other.schema().equals(first.schema())) {
                 throw new IllegalArgumentException("'" + first.name() + "' has (" + first.schema() + ") but '"
-                        + other.name() + "' has (" + other.schema() + "): map them to one schema first");
+                        + other.name() + "' has (" + other.schema() + "): map them to one schema first"
+                        + (first.schema().hasMaskedFields() == other.schema().hasMaskedFields()
+                                ? ""
+                                : ", and declare a field that is masked in one input so in the other too"));
             }
             requireOneKindOfTime(first, other);
         }

@@ -27,7 +27,6 @@ import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.lifecycle.JobThreads;
 import io.millrace.engine.internal.lifecycle.UpdateWaits;
-import io.millrace.engine.internal.mask.InputMask;
 import io.millrace.engine.internal.metrics.JobBeans;
 import io.millrace.engine.internal.metrics.MetricsSnapshot;
 import io.millrace.engine.internal.plan.JobSettings;
@@ -109,7 +108,7 @@ public final class RunningJob implements Job {
 
     /** A job that touches none of the plan's sources and sinks. Publishers feed every input, and each sink has a stand-in, by its name. */
     public static Job startIsolated(Plan plan, JobClock clock, Function<String, Sink> standIns) {
-        InputMask.requireKey(plan.inputs());
+        plan.requireMaskKey();
         RunningJob job = create(
                 JobContext.of(plan.inline(plan.settings()), JobContext.Purpose.TEST, clock),
                 node -> node.sink() == null ? null : standIns.apply(node.name()));
@@ -129,7 +128,7 @@ public final class RunningJob implements Job {
     /** Does all that can be refused before a sink is opened. */
     private static RunningJob prepare(
             Plan plan, JobContext.Purpose purpose, JobClock clock, Function<SinkNode, @Nullable Sink> sinkOf) {
-        InputMask.requireKey(plan.inputs());
+        plan.requireMaskKey();
         JournalAccess journal = Journals.open(plan);
         JobContext jobContext = JobContext.of(plan, purpose, clock, journal);
         try {

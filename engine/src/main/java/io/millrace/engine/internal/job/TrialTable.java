@@ -33,8 +33,9 @@ public record TrialTable(@Nullable Source given) implements Playback.Table {
                     "the input '" + input.name() + "' has no source of its own: give Replay.table one");
         }
         Graph graph = new Graph("table " + input.name());
-        Node table = graph.addInput(
-                input.name(), input.schema(), null, given == null ? source : fitted(input, source), true);
+        input.maskKey().known().ifPresent(graph.maskKey()::set);
+Source fitted = given == null ? source : fitted(input, source);
+Node table = graph.addInput(input.name(), fitted.schema(), null, fitted, true);
         graph.addSink(graph.freeName("back-test"), table, rows);
         try (Job job = RunningJob.start(JobPlanner.plan(graph, settings))) {
             job.awaitEnd();
@@ -45,15 +46,24 @@ public record TrialTable(@Nullable Source given) implements Playback.Table {
     }
 
     private static Source fitted(InputNode input, Source source) {
+        Set<String> digits = input.schema().fields().stream()
+                .flatMap(field -> field.type().keptDigits().stream().map(KeptDigits::field))
+                .collect(Collectors.toSet());
         for (Field field : input.schema().fields()) {
-            if (source.schema().find(field.name()).isEmpty()) {
+            FieldType type = source.schema().find(field.name()).map(Field::type).orElse(null);
+            if (type == null && !digits.contains(field.name())) {
                 throw new InvalidPipelineException("the rows given for '" + input.name() + "' have no field '"
                         + field.name() + "': give them the fields " + input.schema());
+            }
+            if (type != null && field.type().isMasked() && type.kind() != FieldType.Kind.STRING) {
+                throw new InvalidPipelineException("the rows given for '" + input.name() + "' have the masked field '"
+                        + field.name() + "' as " + type + ": declare it STRING MASKED");
             }
         }
         try {
             Source table = source instanceof PartitionedSource partitioned ? partitioned.asTable() : source;
-            return table.schema().equals(input.schema())
+            // Equal schemas may keep other digits.
+            return table.schema().equals(input.schema()) && !input.schema().hasMaskedFields()
                     ? table
                     : new ByName(table, input.schema(), FlatRow.allocate(table.schema(), FlatRow.MAX_BYTES));
         } catch (IOException e) {
@@ -68,9 +78,7 @@ public record TrialTable(@Nullable Source given) implements Playback.Table {
             if (!source.next(read.clear())) {
                 return false;
             }
-            schema.fields()
-                    .forEach(field ->
-                            row.setValue(field, read.value(read.schema().field(field.name()))));
+            schema.fields().forEach(field -> read.schema().find(field.name()).ifPresent(from -> row.setValue(field, read.value(from))));
             return true;
         }
 

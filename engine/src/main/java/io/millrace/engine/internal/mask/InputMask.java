@@ -13,7 +13,6 @@ import io.millrace.row.internal.mask.RowMasker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -41,13 +40,6 @@ public final class InputMask {
     /** Null for an input with no masked field. */
     public static @Nullable InputMask of(InputNode input, int maxRowBytes) {
         return input.schema().hasMaskedFields() ? new InputMask(input, maxRowBytes) : null;
-    }
-
-    /** Refuses inputs that need a key and have none, or whose query has another's tokens. */
-    public static void requireKey(List<InputNode> inputs) {
-        inputs.stream()
-                .filter(input -> input.schema().hasMaskedFields())
-                .forEach(input -> input.maskKey().checkTokens(keyOf(input).checkValue()));
     }
 
     /** For an input with a masked field. */
@@ -91,14 +83,20 @@ public final class InputMask {
 
     /** The failure of a masked input's source. An exception that the source didn't word may quote a value, as a parser's does, so only its class and stack are kept. */
     static IOException failure(Exception problem) {
-        Throwable worded = problem instanceof UncheckedIOException unchecked ? unchecked.getCause() : problem;
+        Exception worded = problem instanceof UncheckedIOException unchecked ? unchecked.getCause() : problem;
+        if (worded == null || !(worded instanceof DiagnosedIOException || worded.getClass() == IOException.class)) {
+            return withheld(problem, "the input");
+        }
         IOException plain = worded instanceof DiagnosedIOException diagnosed
                 ? new DiagnosedIOException(diagnosed.diagnostic(), null)
-                : worded != null && worded.getClass() == IOException.class
-                        ? new IOException(worded.getMessage())
-                        : new IOException(Objects.requireNonNullElse(worded, problem)
-                                        .getClass()
-                                        .getName() + " (its message is withheld, since the input has masked fields)");
+                : new IOException(worded.getMessage());
+        plain.setStackTrace(problem.getStackTrace());
+        return plain;
+    }
+
+    static IOException withheld(Exception problem, String holder) {
+        IOException plain = new IOException(
+                problem.getClass().getName() + " (its message is withheld, since " + holder + " has masked fields)");
         plain.setStackTrace(problem.getStackTrace());
         return plain;
     }

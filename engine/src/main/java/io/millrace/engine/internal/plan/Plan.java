@@ -5,7 +5,9 @@ import io.millrace.engine.internal.graph.CodeVersion;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
+import io.millrace.engine.internal.graph.PipelineKey;
 import io.millrace.engine.internal.graph.SinkNode;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.ringbuffer.WaitStrategy;
 import io.millrace.ringbuffer.internal.Ring;
 import java.util.List;
@@ -154,5 +156,28 @@ public record Plan(
     /** Whether this is a rate limit that its input's producers keep. */
     public boolean pacesAnInput(Node node) {
         return StageAssignment.pacesAnInput(nodes, node);
+    }
+
+    /** The graph's, which each input has. */
+    public PipelineKey maskKey() {
+        return inputs().get(0).maskKey();
+    }
+
+    /** The first masked field of an input or of a call's result, in words; empty if a job needs no key. */
+    public Optional<String> maskedField() {
+        return nodes.stream()
+                .filter(node -> node instanceof InputNode
+                        || (node instanceof OperatorNode step && step.work() instanceof StepWork.Async))
+                .flatMap(node -> node.schema().fields().stream()
+                        .filter(field -> field.type().isMasked())
+                        .map(field -> "field '" + field.name() + "' of '" + node.name() + "'"))
+                .findFirst();
+    }
+
+    /** Refuses a job that needs a mask key and has none, or whose query has another's tokens. */
+    public void requireMaskKey() {
+        maskedField()
+                .ifPresent(field -> maskKey()
+                        .checkTokens(maskKey().require(field + " is masked").checkValue()));
     }
 }

@@ -4,10 +4,13 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
 import io.millrace.engine.internal.lifecycle.JobThreads;
+import io.millrace.engine.internal.mask.ReplyMask;
 import io.millrace.engine.internal.time.JobClock;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.RowPool;
+import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
+import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.time.Duration;
 import java.util.Objects;
@@ -29,6 +32,7 @@ public final class AsyncExecutor implements AutoCloseable {
 
     private final StepWork.Async work;
     private final JobClock clock;
+    private final ReplyMask mask;
     private final @Nullable ThreadPoolExecutor threads;
     private final AtomicInteger busyThreads = new AtomicInteger();
     private volatile @Nullable Thread sleeper;
@@ -36,7 +40,8 @@ public final class AsyncExecutor implements AutoCloseable {
     private record Outcome(
             @Nullable FlatRow result, @Nullable Throwable failure) {}
 
-    AsyncExecutor(String name, StepWork.Async work, JobContext jobContext) {
+    AsyncExecutor(String name, StepWork.Async work, Schema results, JobContext jobContext) {
+        this.mask = new ReplyMask(jobContext.plan().maskKey(), results);
         this.work = work;
         this.clock = jobContext.clock();
         this.threads = jobContext.isolated() ? null : newPool(name, work.maxInFlight(), jobContext.lifecycle());
@@ -148,17 +153,14 @@ public final class AsyncExecutor implements AutoCloseable {
             if (failure != null) {
                 return new Outcome(
                         null,
-                        failure instanceof CompletionException && failure.getCause() != null
-                                ? failure.getCause()
-                                : failure);
+                        mask.withheld(
+                                failure instanceof CompletionException && failure.getCause() != null
+                                        ? failure.getCause()
+                                        : failure));
             }
             try {
-                return new Outcome(
-                        reply == null
-                                ? null
-                                : RowPool.checked(reply, out.schema()).copy(),
-                        null);
-            } catch (IllegalArgumentException foreign) {
+                return new Outcome(reply == null ? null : mask.copyOf(RowPool.checked(reply, out.schema())), null);
+            } catch (IllegalArgumentException | BadRowException foreign) {
                 return new Outcome(null, foreign);
             }
         }

@@ -70,7 +70,8 @@ public final class AsyncOperator implements Operator, AutoCloseable {
                 context.storedSchemas(),
                 waiting,
                 other -> new AsyncQueue(other, input, 1)));
-        this.executor = new AsyncExecutor("millrace-" + jobContext.plan().name() + "-" + node.name(), work, jobContext);
+        this.executor = new AsyncExecutor(
+                "millrace-" + jobContext.plan().name() + "-" + node.name(), work, node.schema(), jobContext);
         this.soleHeir = !node.has(Node.Trait.DELAYED)
                 && !node.has(Node.Trait.MULTIPLIED)
                 && isUnforked(jobContext.plan(), node);

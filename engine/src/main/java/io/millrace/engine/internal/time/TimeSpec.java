@@ -67,6 +67,10 @@ public record TimeSpec(
 
     private void checkField(Schema schema) {
         Field time = root(schema);
+        if (time.type().holdsTokens()) {
+            throw new IllegalArgumentException(
+                    "the time field '" + time.name() + "' is masked, and a token is no time: name another");
+        }
         FieldType.Kind kind = time.type().kind();
         if (kind == FieldType.Kind.BOOLEAN || kind == FieldType.Kind.BYTES) {
             throw new IllegalArgumentException("the time field '" + time.name() + "' is " + kind

@@ -74,6 +74,7 @@ public final class LiveUpdate {
         this.plan = JobPlanner.plan(
                 graph,
                 settings.withJournal(Objects.requireNonNull(settings.journal()).with(fixesOf(options))));
+        plan.requireMaskKey();
     }
 
     /** Returns the sequence of the switch. */

@@ -42,12 +42,13 @@ public enum AggregateFunction {
             case AVG, AVG_DISTINCT, VAR_POP, VAR_SAMP, STDDEV_POP, STDDEV_SAMP, MEDIAN -> FieldType.DOUBLE;
             case SUM, SUM_DISTINCT -> sumType(value);
             case MIN, MAX, FIRST_VALUE, LAST_VALUE -> value;
-            case COLLECT -> FieldType.JSON;
+            case COLLECT -> value.holdsTokens() ? FieldType.MASKED_JSON : FieldType.JSON;
         };
     }
 
     /** The type of an argument when it is read as a number. A function that only compares also accepts a TIMESTAMP. */
     public static FieldType numberType(String function, FieldType argument, boolean compares) {
+        refuseTokens(function, argument);
         FieldType.Kind kind = argument.kind();
         if (kind == FieldType.Kind.BOOLEAN
                 || kind == FieldType.Kind.BYTES
@@ -56,6 +57,15 @@ public enum AggregateFunction {
                     + (compares ? " or a TIMESTAMP" : ""));
         }
         return isText(argument) ? FieldType.DOUBLE : argument;
+    }
+
+    /** For a function that adds up or orders its argument. */
+    public static void refuseTokens(String function, FieldType argument) {
+        if (argument.holdsTokens()) {
+            throw new IllegalArgumentException(
+                    function
+                            + " can't take a masked field, whose tokens have no value and no order: count them, or take the first or the last");
+        }
     }
 
     private static FieldType sumType(FieldType value) {

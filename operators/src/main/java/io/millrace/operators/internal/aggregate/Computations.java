@@ -254,9 +254,10 @@ public final class Computations {
             if (count < 1 || count > MAX_COUNT) {
                 throw new IllegalArgumentException("the count is " + count + ": give 1 to " + MAX_COUNT);
             }
-            input.field(field);
             AggregateFunction.numberType("top_n", input.field(by).type(), true);
-            output.json(name);
+            output.field(
+                    name,
+                    AggregateFunction.COLLECT.resultType(input.field(field).type()));
         }
 
         @Override
@@ -318,7 +319,9 @@ public final class Computations {
     public record DistinctValues(String field) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
-            output.json(name);
+            output.field(
+                    name,
+                    AggregateFunction.COLLECT.resultType(input.field(field).type()));
         }
 
         @Override
@@ -370,6 +373,7 @@ public final class Computations {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
             FieldType type = input.field(field).type();
+            AggregateFunction.refuseTokens(greatest ? "max" : "min", type);
             if (!asJson && !type.equals(FieldType.STRING)) {
                 throw new IllegalArgumentException(
                         "the field is " + type + ": give a STRING, or use " + (greatest ? "max" : "min"));
@@ -404,7 +408,8 @@ public final class Computations {
     public record MinMaxBy(String field, String by, boolean greatest) implements Computation {
         @Override
         public void declare(Schema input, String name, Schema.Builder output) {
-            input.field(by);
+            AggregateFunction.refuseTokens(
+                    greatest ? "max_by" : "min_by", input.field(by).type());
             output.field(name, input.field(field).type());
         }
 

@@ -7,6 +7,7 @@ import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * What every join is given: its two sides, and how to combine a pair.
@@ -43,7 +44,11 @@ public record JoinDescriptor(
                 .toList()
                 .equals(right.columns().stream().map(Column::type).toList())) {
             throw new IllegalArgumentException("the left key " + left.columns() + " and the right key "
-                    + right.columns() + " are of unlike types: map one side to the other's");
+                    + right.columns() + " are of unlike types: "
+                    + (Stream.concat(left.columns().stream(), right.columns().stream())
+                                    .anyMatch(column -> column.type().isMasked())
+                            ? "a token matches no clear value, so declare the field with masked() in both inputs' schemas"
+                            : "map one side to the other's"));
         }
     }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns the expressions at one place in a query into terms, or refuses them. */
 public final class Binder {
@@ -278,15 +279,20 @@ public final class Binder {
     }
 
     private Term choice(Expr.Case choice) {
-        Operand subject = choice.subject() == null ? null : operand(choice.subject());
+        List<Operand> compared = choice.subject() == null
+                ? List.of()
+                : conversions.withTokens(Stream.concat(Stream.of(choice.subject()), choice.tests().stream())
+                        .map(this::operand)
+                        .toList());
         List<Term> conditions = new ArrayList<>();
         List<Operand> results = new ArrayList<>();
         for (int i = 0; i < choice.tests().size(); i++) {
             Expr test = choice.tests().get(i);
             conditions.add(
-                    subject == null
+                    compared.isEmpty()
                             ? condition(test, "WHEN")
-                            : comparisons.apply(subject, BinaryOperator.EQUAL, operand(test), test.span()));
+                            : comparisons.apply(
+                                    compared.get(0), BinaryOperator.EQUAL, compared.get(i + 1), test.span()));
             results.add(operand(choice.results().get(i)));
         }
         Span span = choice.span();

@@ -35,8 +35,9 @@ public final class Comparisons {
 
     /** IS DISTINCT FROM: NULL equals only NULL, and JSON values of different types differ. The result is never NULL. */
     public Term distinct(Operand left, Operand right, Span span) {
-        Term a = left.term();
-        Term b = right.term();
+        List<Operand> alike = conversions.withTokens(List.of(left, right));
+        Term a = alike.get(0).term();
+        Term b = alike.get(1).term();
         Term differ = a.kind() == Kind.JSON && b.kind() == Kind.JSON
                 ? terms.formula("!scalars.sameJson(@, $0, $1)", FieldType.BOOLEAN, span, a, b)
                 : apply(left, BinaryOperator.NOT_EQUAL, right, span);
@@ -52,6 +53,9 @@ public final class Comparisons {
         if (left.term().isNullConstant() || right.term().isNullConstant()) {
             return terms.constant(null, FieldType.BOOLEAN, span);
         }
+        if (left.term().type().holdsTokens() || right.term().type().holdsTokens()) {
+            return tokens(left, operator, right, span);
+        }
         Order order = order(left, operatorSpan, right, span);
         if (operator != BinaryOperator.EQUAL && operator != BinaryOperator.NOT_EQUAL && ordersAsNumbers(order)) {
             return terms.formula(LOOSE, "~.order($0, $1)" + test(operator), FieldType.BOOLEAN, span, order.a, order.b);
@@ -63,6 +67,20 @@ public final class Comparisons {
             default -> order.java + test;
         };
         return terms.formula(java, FieldType.BOOLEAN, span, order.a, order.b);
+    }
+
+    /** Tokens are equal where their values are, and have no order. */
+    private Term tokens(Operand left, BinaryOperator operator, Operand right, Span span) {
+        for (Operand side : List.of(left, right)) {
+            if (!side.term().type().isMasked()
+                    || (operator != BinaryOperator.EQUAL && operator != BinaryOperator.NOT_EQUAL)) {
+                Terms.refuseTokens(side.term(), span.brief(), side.span());
+            }
+        }
+        List<Operand> alike = conversions.withTokens(List.of(left, right));
+        String java = (operator == BinaryOperator.EQUAL ? "" : "!") + "$0.sameBytes($1)";
+        return terms.onTokens(() -> terms.formula(
+                java, FieldType.BOOLEAN, span, alike.get(0).term(), alike.get(1).term()));
     }
 
     /** Exchanges send prices as JSON strings. Those order by value, but are equal only as text, since "007" is not the id "7". */

@@ -1,15 +1,19 @@
 package io.millrace.query.internal.bind;
 
+import io.millrace.query.internal.mask.ClearLiterals;
 import io.millrace.query.internal.runtime.CallSite;
 import io.millrace.query.internal.runtime.Casts;
 import io.millrace.query.internal.runtime.TextJoiner;
 import io.millrace.query.internal.runtime.json.JsonDocuments;
 import io.millrace.query.internal.runtime.text.SeparatedParts;
 import io.millrace.query.internal.runtime.time.DayTimes;
+import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.FieldType;
 import io.millrace.row.FieldType.Kind;
+import io.millrace.row.MaskKey;
+import io.millrace.row.internal.TokenShape;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -200,6 +204,7 @@ public final class Conversions {
 
     /** Formats any value as a STRING, as results do. A JSON string gives its content. */
     public Term toText(Term term, Span site) {
+        Terms.refuseTokens(term, site.brief(), site);
         return term.kind() == Kind.STRING ? term : formatted(term, FieldType.STRING, site);
     }
 
@@ -216,6 +221,13 @@ public final class Conversions {
     /** Any value as JSON. A STRING becomes a JSON string. */
     public Term toJson(Term term, Span site) {
         return term.kind() == Kind.JSON ? term : formatted(term, FieldType.JSON, site);
+    }
+
+    /** The same for an element of an array, which may be a token. */
+    public Term toElement(Term term, Span site) {
+        return term.type().isMasked()
+                ? terms.onTokens(() -> formatted(term, FieldType.MASKED_JSON, site))
+                : toJson(term, site);
     }
 
     /** Retypes a STRING that is known to hold JSON, with no check. */
@@ -253,8 +265,67 @@ public final class Conversions {
      * time literals, or else JSON, which holds any value.
      */
     public List<Term> toOneType(List<Operand> operands, String user, Span site) {
-        FieldType type = commonType(operands.stream().map(Operand::term).toList());
-        return operands.stream().map(operand -> to(type, operand, user, site)).toList();
+        List<Operand> alike = withTokens(operands);
+        FieldType type = commonType(alike.stream().map(Operand::term).toList());
+        return alike.stream().map(operand -> to(type, operand, user, site)).toList();
+    }
+
+    /** Values that are compared, or that stand in for each other. If one is masked, the literals become tokens, and any other clear value is refused. */
+    public List<Operand> withTokens(List<Operand> operands) {
+        for (Operand masked : operands) {
+            if (masked.term().type().holdsTokens()) {
+                return operands.stream()
+                        .map(operand -> new Operand(
+                                asToken(
+                                        operand,
+                                        masked.term().type(),
+                                        masked.span().brief()),
+                                operand.span()))
+                        .toList();
+            }
+        }
+        return operands;
+    }
+
+    private Term asToken(Operand operand, FieldType type, String masked) {
+        Term term = operand.term();
+        Span span = operand.span();
+        if (term.type().equals(type) || term.isNullConstant()) {
+            return term.type().equals(type) ? term : terms.constant(null, type, span);
+        }
+        if (!type.isMasked() || term.type().holdsTokens()) {
+            throw new ValidationException(
+                    span,
+                    operand.described() + " and " + masked + " is " + type
+                            + ", which don't go together: seek a value among tokens with array_contains");
+        }
+        Expr.Literal literal = terms.literalOf(operand);
+        boolean isText = literal != null && term.constant() instanceof String;
+        if (literal == null
+                || !(isText
+                        || (literal.kind() == Expr.LiteralKind.NUMBER
+                                && literal.text().matches("\\d+")))) {
+            boolean isField =
+                    term.operation() instanceof Operation.Input || term.operation() instanceof Operation.RightInput;
+            throw new ValidationException(
+                    span,
+                    masked + " is masked and " + span.brief() + " is not, so no token would equal it: "
+                            + (isField
+                                    ? "declare the field that it comes from as STRING MASKED too"
+                                    : "write a value in quotes just here, or name another field that is STRING MASKED"));
+        }
+        if (MaskKey.isToken(literal.text())) {
+            return terms.constant(literal.text(), type, span);
+        }
+        ClearLiterals collected = terms.clearLiterals();
+        if (collected == null) {
+            throw new ValidationException(
+                            span, masked + " is masked, and no clear value can stand beside it here: write its token")
+                    .withoutLiterals();
+        }
+        collected.add(literal);
+        // A trial's terms are thrown away. Like a token, this one passes for no number or time.
+        return terms.constant(TokenShape.PREFIX + literal.text(), type, span);
     }
 
     /** Converts to a type with no loss, except a DOUBLE's rounding. */
@@ -266,6 +337,10 @@ public final class Conversions {
         if (term.isNullConstant()) {
             return terms.constant(null, type, operand.span());
         }
+        if (type.holdsTokens()) {
+            return asToken(operand, type, "what " + user + " takes");
+        }
+        Terms.refuseTokens(term, user, site);
         return switch (type.kind()) {
             case BOOLEAN -> toBoolean(operand, user);
             case BIGINT, DECIMAL -> toExact(operand, type, RoundingMode.UNNECESSARY, user, site);
@@ -318,7 +393,7 @@ public final class Conversions {
         if (term.isNullConstant()) {
             return terms.constant(null, type, term.span());
         }
-        String asJson = ", " + type.equals(FieldType.JSON) + ")";
+        String asJson = ", " + (type.kind() == Kind.JSON) + ")";
         String java = switch (term.kind()) {
             case BOOLEAN -> "~.booleanText($0" + asJson;
             case BIGINT, DECIMAL -> (term.type().isElastic() ? "~.trimmedText(#0" : "~.decimalText(#0") + asJson;

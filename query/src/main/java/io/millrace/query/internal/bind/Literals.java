@@ -24,6 +24,7 @@ final class Literals {
 
     Term of(Expr.Literal literal) {
         Span span = literal.span();
+        terms.noteLiteral(literal);
         return switch (literal.kind()) {
             case NUMBER -> number(literal.text(), span);
             case STRING, DOUBLE_QUOTED -> terms.constant(literal.text(), FieldType.STRING, span);

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Binds IN. A list's literals are found by binary search, and its other elements are compared in turn. */
 final class Membership {
@@ -29,11 +30,14 @@ final class Membership {
         this.terms = binder.terms();
     }
 
-    Term apply(Operand value, List<Expr> elements, Span span) {
-        for (Expr element : elements) {
-            Operand operand = binder.operand(element);
-            if (!keep(value.term(), operand)) {
-                others.add(binder.comparisons().apply(value, BinaryOperator.EQUAL, operand, element.span()));
+    Term apply(Operand given, List<Expr> elements, Span span) {
+        List<Operand> all = binder.conversions()
+                .withTokens(Stream.concat(Stream.of(given), elements.stream().map(binder::operand))
+                        .toList());
+        Operand value = all.get(0);
+        for (Operand element : all.subList(1, all.size())) {
+            if (!keep(value.term(), element)) {
+                others.add(binder.comparisons().apply(value, BinaryOperator.EQUAL, element, element.span()));
                 Terms.checkSize(others.size(), span);
             }
         }
@@ -42,12 +46,8 @@ final class Membership {
         if (!texts.isEmpty()) {
             TextSet.Values sorted = TextSet.Values.of(texts);
             CallSite.Maker site = new CallSite.Maker(TextSet.class, texts, context -> new TextSet(context, sorted));
-            tests.add(terms.formula(
-                    site,
-                    "~.has($0)",
-                    FieldType.BOOLEAN,
-                    span,
-                    binder.conversions().toKeyText(term, span)));
+            Term text = binder.conversions().toKeyText(term, span);
+            tests.add(terms.onTokens(() -> terms.formula(site, "~.has($0)", FieldType.BOOLEAN, span, text)));
         }
         if (!numbers.isEmpty()) {
             boolean exact = term.isExact() || term.kind() == FieldType.Kind.TIMESTAMP;

@@ -1,7 +1,9 @@
 package io.millrace.query.internal.bind;
 
 import io.millrace.query.internal.geoip.GeoIpFiles;
+import io.millrace.query.internal.mask.ClearLiterals;
 import io.millrace.query.internal.runtime.CallSite;
+import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
@@ -48,6 +50,9 @@ public final class Terms {
     private final NavigableMap<Integer, List<Span>> references = new TreeMap<>();
     private final WindowBounds window = new WindowBounds(this);
     private final Guards guards = new Guards();
+    private final Map<Span, Expr.Literal> literals = new HashMap<>();
+    private @Nullable ClearLiterals clearLiterals;
+    private boolean takesTokens;
     private final ZoneId zone;
     private @Nullable List<Term> inputs;
     private final boolean hasDoubleExtremes;
@@ -215,6 +220,48 @@ public final class Terms {
         return geoIpFiles.get();
     }
 
+    /** Without a collector, a clear value that is compared with a masked field is refused. */
+    public void collectClearLiteralsIn(@Nullable ClearLiterals collector) {
+        clearLiterals = collector;
+    }
+
+    @Nullable
+    ClearLiterals clearLiterals() {
+        return clearLiterals;
+    }
+
+    void noteLiteral(Expr.Literal literal) {
+        literals.put(literal.span(), literal);
+    }
+
+    /** Null if the operand is not itself a literal, though it may name one. */
+    Expr.@Nullable Literal literalOf(Operand operand) {
+        return literals.get(operand.span());
+    }
+
+    /** Makes formulas that are known to give of tokens what they would of the values. Any other formula refuses a masked argument. */
+    public Term onTokens(Supplier<Term> formulas) {
+        boolean before = takesTokens;
+        takesTokens = true;
+        try {
+            return formulas.get();
+        } finally {
+            takesTokens = before;
+        }
+    }
+
+    /** Refuses a masked value in a place that needs more than its token. */
+    public static void refuseTokens(Term value, String user, Span span) {
+        if (value.type().holdsTokens()) {
+            throw new ValidationException(
+                    span,
+                    user + " needs the clear value of " + value.span().brief() + ", which is masked: "
+                            + (value.type().isMasked()
+                                    ? "select its token, which is a hash already, or compare it with =, <> or IN, group by it, join on it or count it. For its digits, declare it STRING MASKED KEEP FIRST 6 AS bin KEEP LAST 4 AS last4"
+                                    : "select its tokens, or give them to array_length or array_contains"));
+        }
+    }
+
     public Set<Object> usersCode() {
         return usersCode;
     }
@@ -253,7 +300,7 @@ public final class Terms {
             if (open.isEmpty()) {
                 Term same = parts.isEmpty()
                         ? term
-                        : of(
+                        : intern(
                                 term.operation(),
                                 term.type(),
                                 term.span(),
@@ -267,7 +314,7 @@ public final class Terms {
     /** The same conversion, giving NULL where it would fail. */
     public Term forgiving(Term term) {
         return term.operation() instanceof Operation.Formula formula
-                ? of(
+                ? intern(
                         new Operation.Formula(formula.java(), formula.nullIf(), formula.site(), true, formula.high()),
                         term.type(),
                         term.span(),
@@ -333,6 +380,15 @@ public final class Terms {
     }
 
     public Term of(Operation operation, FieldType type, Span span, List<Term> arguments) {
+        if (operation instanceof Operation.Formula && !takesTokens) {
+            arguments.stream()
+                    .filter(argument -> argument.type().holdsTokens())
+                    .forEach(masked -> refuseTokens(masked, span.brief(), span));
+        }
+        return intern(operation, type, span, arguments);
+    }
+
+    private Term intern(Operation operation, FieldType type, Span span, List<Term> arguments) {
         List<Term> list = List.copyOf(arguments);
         Set<Integer> clauses = guards.ofNew(operation);
         Term term = known.computeIfAbsent(

@@ -43,7 +43,7 @@ public final class ObjectValues {
     public static Map<String, @Nullable Object> toMap(Row row) {
         Map<String, @Nullable Object> values = row.toMap();
         for (Field field : row.schema().fields()) {
-            if (field.type().equals(FieldType.JSON) && values.get(field.name()) instanceof String json) {
+            if (field.type().kind() == FieldType.Kind.JSON && values.get(field.name()) instanceof String json) {
                 values.put(field.name(), JsonConverter.read(json));
             }
         }

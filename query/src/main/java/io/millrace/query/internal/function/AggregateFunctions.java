@@ -198,7 +198,7 @@ final class AggregateFunctions {
                     ? new AggregateRecipe.DecimalSum(function == AggregateFunction.AVG)
                     : new AggregateRecipe.Plain(function);
             return ofDistinct != null && call.syntax().modifiers().distinct()
-                    ? masked(call, new AggregateRecipe.Plain(ofDistinct), type, List.of(value))
+                    ? filtered(call, new AggregateRecipe.Plain(ofDistinct), type, List.of(value))
                     : skippingNulls(call, recipe, type, value);
         });
     }
@@ -206,7 +206,7 @@ final class AggregateFunctions {
     private static FunctionDefinition paired(Covariance.Statistic statistic, String description) {
         return define(statistic.sqlName() + "(y, x)", description, call -> {
             refuseDistinct(call);
-            return masked(
+            return filtered(
                     call,
                     new AggregateRecipe.Paired(statistic),
                     FieldType.DOUBLE,
@@ -217,12 +217,13 @@ final class AggregateFunctions {
     private static Term extreme(FunctionCall call, AggregateFunction function) {
         Term value = ranked(call, 0, numeric(call, 0, function::resultType));
         Term result = value.isText() && !call.terms().hasDoubleExtremes()
-                ? masked(
+                ? filtered(
                         call,
                         new AggregateRecipe.TextMinMax(function == AggregateFunction.MAX),
                         FieldType.JSON,
                         List.of(value))
-                : masked(call, new AggregateRecipe.Plain(function), function.resultType(value.type()), List.of(value));
+                : filtered(
+                        call, new AggregateRecipe.Plain(function), function.resultType(value.type()), List.of(value));
         return call.terms().sameKind(result, value);
     }
 
@@ -231,7 +232,7 @@ final class AggregateFunctions {
         refuseDistinct(call);
         return call.terms()
                 .sameKind(
-                        masked(
+                        filtered(
                                 call,
                                 new AggregateRecipe.MinMaxBy(greatest),
                                 value.type(),
@@ -241,6 +242,7 @@ final class AggregateFunctions {
 
     /** The stream's time goes by the instant, in whatever zone or format its text is. */
     private static Term ranked(FunctionCall call, int index, Term given) {
+        Terms.refuseTokens(given, call.name(), call.operand(index).span());
         return call.terms().isTimeText(given) ? call.time(index) : given;
     }
 
@@ -279,7 +281,7 @@ final class AggregateFunctions {
     private static Term count(FunctionCall call) {
         boolean star = call.count() == 0 || call.syntax().arguments().get(0) instanceof Expr.Star;
         if (call.syntax().modifiers().distinct()) {
-            return masked(
+            return filtered(
                     call,
                     new AggregateRecipe.Plain(AggregateFunction.COUNT_DISTINCT),
                     FieldType.BIGINT,
@@ -287,7 +289,7 @@ final class AggregateFunctions {
         }
         return star || call.value(0).constant() != null
                 ? counted(call, List.of())
-                : masked(
+                : filtered(
                         call,
                         new AggregateRecipe.Plain(AggregateFunction.COUNT),
                         FieldType.BIGINT,
@@ -312,7 +314,7 @@ final class AggregateFunctions {
         return call.formula(
                 "$0 != 0L",
                 FieldType.BOOLEAN,
-                masked(call, new AggregateRecipe.Plain(function), FieldType.BIGINT, List.of(bit)));
+                filtered(call, new AggregateRecipe.Plain(function), FieldType.BIGINT, List.of(bit)));
     }
 
     private static Term firstOrLast(FunctionCall call, AggregateFunction function) {
@@ -344,10 +346,10 @@ final class AggregateFunctions {
     private static Term list(FunctionCall call) {
         return call.syntax().modifiers().distinct()
                 ? distinctValues(call)
-                : masked(
+                : filtered(
                         call,
                         new AggregateRecipe.Plain(AggregateFunction.COLLECT),
-                        FieldType.JSON,
+                        listType(call),
                         List.of(call.value(0)));
     }
 
@@ -355,11 +357,11 @@ final class AggregateFunctions {
         if (call.name().equals("deduplicate") && call.count() > 1 && !call.literal(1, Boolean.class, "TRUE")) {
             throw call.refusal(1, "gives all the different values: leave FALSE out");
         }
-        return masked(
+        return filtered(
                 call,
                 new AggregateRecipe.DistinctValues(),
-                FieldType.JSON,
-                List.of(call.conversions().toJson(call.terms().asKey(call.value(0)), call.span())));
+                listType(call),
+                List.of(call.conversions().toElement(call.terms().asKey(call.value(0)), call.span())));
     }
 
     private static Term joined(FunctionCall call) {
@@ -372,7 +374,11 @@ final class AggregateFunctions {
         refuseDistinct(call);
         Term rank =
                 numeric(call, call.count() > 2 ? 2 : 0, type -> AggregateFunction.numberType(call.name(), type, true));
-        return masked(call, new AggregateRecipe.Top(size(call, 1)), FieldType.JSON, List.of(call.value(0), rank));
+        return filtered(call, new AggregateRecipe.Top(size(call, 1)), listType(call), List.of(call.value(0), rank));
+    }
+
+    private static FieldType listType(FunctionCall call) {
+        return AggregateFunction.COLLECT.resultType(call.value(0).type());
     }
 
     private static int size(FunctionCall call, int index) {
@@ -381,11 +387,11 @@ final class AggregateFunctions {
 
     private static Term skippingNulls(FunctionCall call, AggregateRecipe recipe, FieldType type, Term value) {
         refuseDistinct(call);
-        return masked(call, recipe, type, List.of(value));
+        return filtered(call, recipe, type, List.of(value));
     }
 
     /** Applies FILTER to an aggregate that skips NULLs, by giving it NULLs for the rows that don't count. */
-    private static Term masked(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
+    private static Term filtered(FunctionCall call, AggregateRecipe recipe, FieldType type, List<Term> values) {
         OverPartition partition = OverPartition.of(call);
         List<Term> conditions = conditions(call, partition);
         Term counts = call.terms().all(conditions, call.span());

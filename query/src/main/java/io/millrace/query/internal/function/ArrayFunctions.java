@@ -1,5 +1,6 @@
 package io.millrace.query.internal.function;
 
+import io.millrace.query.internal.bind.Conversions;
 import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.bind.FunctionDefinition;
 import io.millrace.query.internal.bind.Operation;
@@ -31,7 +32,7 @@ public final class ArrayFunctions {
                         "array_length(array)",
                         "The number of elements. Here and below an array is JSON, or text that holds it, and any other"
                                 + " value fails the row.",
-                        call -> call.formula(ARRAYS, "~.length($0)", FieldType.BIGINT, array(call, 0))),
+                        ArrayFunctions::length),
                 ARRAY.define(
                         "array_contains(array, x)",
                         "Whether an element equals x; NULL if x is. Elements compare by value: 7 equals 7.0, but not '7'.",
@@ -66,8 +67,21 @@ public final class ArrayFunctions {
                     call.operand(1).span(),
                     "there is no rule " + Span.quote(name) + ". " + Suggestions.hint(name, rules.names(), "rules"));
         }
-        return call.formula(
-                ARRAYS, "~.position($0, $1) > 0L", FieldType.BOOLEAN, array(call, 0), CallArguments.jsonValue(call, 1));
+        Term array = array(call, 0);
+        if (!array.type().holdsTokens()) {
+            return call.formula(
+                    ARRAYS, "~.position($0, $1) > 0L", FieldType.BOOLEAN, array, CallArguments.jsonValue(call, 1));
+        }
+        Conversions conversions = call.conversions();
+        Term sought = conversions.toElement(
+                conversions.to(FieldType.MASKED_STRING, call.operand(1), call.name(), call.span()), call.span());
+        return call.terms()
+                .onTokens(() -> call.formula(ARRAYS, "~.position($0, $1) > 0L", FieldType.BOOLEAN, array, sought));
+    }
+
+    private static Term length(FunctionCall call) {
+        Term array = array(call, 0);
+        return call.terms().onTokens(() -> call.formula(ARRAYS, "~.length($0)", FieldType.BIGINT, array));
     }
 
     private static FunctionDefinition ofSets(String operation, String description) {
@@ -79,6 +93,9 @@ public final class ArrayFunctions {
     }
 
     private static Term array(FunctionCall call, int index) {
+        if (call.value(index).type().equals(FieldType.MASKED_JSON)) {
+            return call.value(index);
+        }
         Term array = JsonFunctions.document(call, index, "an array");
         if (call.value(index).constant() instanceof String literal
                 && !literal.strip().startsWith("[")) {

@@ -132,9 +132,9 @@ final class ConditionalFunctions {
     }
 
     private static Term nullIf(FunctionCall call) {
-        Term x = call.value(0);
+        Term x = call.conversions().withTokens(call.operands()).get(0).term();
         List<Kind> kinds = List.of(x.kind(), call.value(1).kind());
-        Term equal = kinds.contains(Kind.JSON) && !kinds.contains(Kind.TIMESTAMP)
+        Term equal = kinds.contains(Kind.JSON) && !x.type().holdsTokens() && !kinds.contains(Kind.TIMESTAMP)
                 ? call.formula(
                         LOOSE,
                         "~.equal($0, $1)",

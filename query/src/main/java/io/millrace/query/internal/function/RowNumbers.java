@@ -4,6 +4,7 @@ import io.millrace.query.internal.bind.Binder;
 import io.millrace.query.internal.bind.FunctionCall;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
+import io.millrace.query.internal.bind.Terms;
 import io.millrace.query.internal.syntax.Over;
 import io.millrace.row.FieldType;
 import java.util.List;
@@ -38,6 +39,7 @@ public final class RowNumbers {
                 .map(entry ->
                         new Operation.SortKey(binder.value(entry.expression()), entry.descending(), entry.nullsFirst()))
                 .toList();
+        order.forEach(key -> Terms.refuseTokens(key.value(), "ORDER BY", call.span()));
         Operation.SortKey first = order.get(0);
         Operation.SortKey last = order.get(order.size() - 1);
         boolean isInWindow = keys.stream().anyMatch(key -> isWindowBound(key, binder));

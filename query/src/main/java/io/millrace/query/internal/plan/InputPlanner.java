@@ -86,9 +86,10 @@ public final class InputPlanner {
             InputDeclaration read,
             InputBinding feed,
             boolean isTable) {
-        Optional<ComputedTime> computed = isTable ? Optional.empty() : ComputedTime.of(script, read, feed.schema());
+        Schema whole = ValidationException.at(read.span(), feed.schema()::withKeptDigits);
+        Optional<ComputedTime> computed = isTable ? Optional.empty() : ComputedTime.of(script, read, whole);
         EventTime time = computed.isPresent()
-                ? TimePlanner.eventTime(computed.get(), read, feed.schema())
+                ? TimePlanner.eventTime(computed.get(), read, whole)
                 : isTable ? null : read.options().eventTime(name, feed.schema());
         Source source = feed.source();
         try {

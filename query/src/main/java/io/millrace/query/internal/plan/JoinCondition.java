@@ -173,6 +173,12 @@ final class JoinCondition {
             return false;
         }
         Operand paired = both.operand(other);
+        List<Operand> alike = both.conversions().withTokens(List.of(left, paired));
+        if (alike.get(0).term().type().isMasked()) {
+            leftKeys.add(alike.get(0).term());
+            rightKeys.add(right.value(other));
+            return true;
+        }
         refuseGuessedTypes(left, paired);
         refuseGuessedTypes(paired, left);
         FieldType type = keyType(left.term(), second);

@@ -70,7 +70,7 @@ final class OutputPlanner {
         Schema.Builder named = Schema.builder();
         IntStream.range(0, names.size())
                 .forEach(i -> named.field(names.get(i), values.get(i).type()));
-        Schema schema = declared == null ? named.build() : declared;
+        Schema schema = declared == null ? named.build() : keepingMasks(declared, named.build());
         Casting casting =
                 new Casting(rows.terms(), rows.binder(Scope.Place.FROM).conversions());
         List<Term> columns = new ArrayList<>();
@@ -92,6 +92,23 @@ final class OutputPlanner {
                 given.kind(),
                 given.declared(),
                 Set.of());
+    }
+
+    /** A STRING column takes tokens, and is then masked for whatever reads it next. */
+    private static Schema keepingMasks(Schema declared, Schema given) {
+        Schema.Builder schema = Schema.builder();
+        for (Field column : declared.fields()) {
+            schema.field(
+                    column.name(),
+                    given.fields().stream()
+                            .filter(field -> field.name().equals(column.name())
+                                    && field.type().holdsTokens()
+                                    && field.type().kind() == column.type().kind())
+                            .map(Field::type)
+                            .findFirst()
+                            .orElse(column.type()));
+        }
+        return schema.build();
     }
 
     /** A row that fails is reported by its column's name, and a refusal at the SELECT. */

@@ -61,6 +61,41 @@ public final class ScriptPlanner implements PlanContext {
             QueryTuning tuning,
             @Nullable Pipeline pipeline,
             Map<InputDeclaration, InputBinding> feeds) {
+        MaskedScript masked = masked(script, tuning, pipeline, feeds);
+        return planAsWritten(masked.script(), tuning, pipeline, masked.rebind(feeds));
+    }
+
+    /** The script that {@link #planAll} would plan and record. It adds nothing to the pipeline. */
+    public static MaskedScript masked(
+            CheckedScript script,
+            QueryTuning tuning,
+            @Nullable Pipeline pipeline,
+            Map<InputDeclaration, InputBinding> feeds) {
+        return MaskedScript.of(script, feeds.values().stream().map(InputBinding::schema), copy -> {
+            Graph graph = pipeline != null
+                    ? (Graph) pipeline.graph()
+                    : GraphStream.of(Objects.requireNonNull(feeds.values().iterator().next().stream()))
+                            .graph();
+            graph.tryAdding(() -> planAsWritten(copy, tuning, pipeline, MaskedScript.rebind(copy, feeds)));
+            return graph.maskKey();
+        });
+    }
+
+    /** The script to give to {@link #part}, and to record. It adds nothing to the pipeline. */
+    public static MaskedScript masked(CheckedScript script, QueryTuning tuning, Map<InputDeclaration, Relation> reads) {
+        return MaskedScript.of(
+                script, reads.values().stream().map(read -> read.stream().schema()), copy -> {
+                    Graph graph = reads.values().iterator().next().stream().graph();
+                    graph.tryAdding(() -> part(copy, tuning, new LateRows(), MaskedScript.rebind(copy, reads), false));
+                    return graph.maskKey();
+                });
+    }
+
+    private static Map<String, RowStream> planAsWritten(
+            CheckedScript script,
+            QueryTuning tuning,
+            @Nullable Pipeline pipeline,
+            Map<InputDeclaration, InputBinding> feeds) {
         ScriptPlanner planner = new ScriptPlanner(script, tuning, new LateRows());
         InputDeclaration first = script.reads().get(0);
         InputBinding feed = Objects.requireNonNull(feeds.get(first));

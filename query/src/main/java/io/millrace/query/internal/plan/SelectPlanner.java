@@ -320,6 +320,11 @@ final class SelectPlanner {
     }
 
     private GraphStream firings(List<Term> values, List<Term> order) {
+        IntStream.range(0, order.size())
+                .forEach(i -> Terms.refuseTokens(
+                        order.get(i),
+                        "ORDER BY",
+                        select.tail().order().get(i).expression().span()));
         Select.Limit limit = select.tail().limit();
         Schema output = list.schema();
         boolean arranges = select.distinct() != null || !order.isEmpty() || limit != null;

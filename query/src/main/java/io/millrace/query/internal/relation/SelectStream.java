@@ -64,6 +64,7 @@ public final class SelectStream {
         this.planner = planner;
         this.options = options;
         this.terms = new Terms(options.zone(), planner.tuning().hasDoubleExtremes());
+        terms.collectClearLiteralsIn(planner.script().clearLiterals());
         terms.noteCountingCalls(
                 call -> planner.tuning().hasOrderCheckOf(GeneratedNames.detail(call.text()), call.brief()));
         terms.findGeoIpFilesBy(() -> {

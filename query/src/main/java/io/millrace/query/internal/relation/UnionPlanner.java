@@ -33,6 +33,7 @@ public final class UnionPlanner {
                     planner, branches.get(i), null, planner.script().optionsOf(selects.get(i)), span));
             values.add(columns(branches.get(i), rows.get(i).terms(), span));
         }
+        names.forEach(field -> refuseMixedMasking(field, values, selects));
         Schema.Builder builder = Schema.builder();
         Conversions conversions = rows.get(0).binder(Scope.Place.FROM).conversions();
         names.forEach(field -> builder.field(
@@ -71,6 +72,22 @@ public final class UnionPlanner {
                         ? terms.constant(null, field.type(), span)
                         : terms.input(field, span))
                 .toList();
+    }
+
+    private static void refuseMixedMasking(Field column, List<List<Term>> values, List<Select> selects) {
+        List<Term> all = values.stream().map(each -> each.get(column.index())).toList();
+        all.stream().filter(term -> term.type().holdsTokens()).findFirst().ifPresent(masked -> {
+            for (int i = 0; i < all.size(); i++) {
+                if (!all.get(i).isNullConstant() && !all.get(i).type().equals(masked.type())) {
+                    throw new ValidationException(
+                            selects.get(i).span(),
+                            "the column " + Span.quote(column.name())
+                                    + " is masked in another SELECT of this UNION ALL and "
+                                    + all.get(i).type()
+                                    + " in this one, so one value would count as two: declare the field that it comes from as STRING MASKED too");
+                }
+            }
+        });
     }
 
     private static void check(Relation first, Relation branch, Span span) {

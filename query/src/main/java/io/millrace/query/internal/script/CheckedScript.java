@@ -2,6 +2,7 @@ package io.millrace.query.internal.script;
 
 import io.millrace.operators.internal.window.WindowColumns;
 import io.millrace.query.internal.bind.FunctionRegistry;
+import io.millrace.query.internal.mask.ClearLiterals;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Script;
@@ -35,6 +36,8 @@ public final class CheckedScript {
 
     private final String sql;
     private final Script script;
+    private final Set<List<String>> wanted;
+    private final @Nullable ClearLiterals clearLiterals;
     private final FunctionRegistry functions;
     private final List<OutputDeclaration> outputs;
     private final List<Script.View> allViews = new ArrayList<>();
@@ -55,10 +58,17 @@ public final class CheckedScript {
     private final ImpliedTimes impliedTimes = new ImpliedTimes(this);
 
     public CheckedScript(String sql, FunctionRegistry functions) {
-        this(sql, StatementParser.parse(sql), functions, Set.of());
+        this(sql, StatementParser.parse(sql), functions, Set.of(), null);
     }
 
-    private CheckedScript(String sql, Script script, FunctionRegistry functions, Set<List<String>> wanted) {
+    private CheckedScript(
+            String sql,
+            Script script,
+            FunctionRegistry functions,
+            Set<List<String>> wanted,
+            @Nullable ClearLiterals clearLiterals) {
+        this.wanted = wanted;
+        this.clearLiterals = clearLiterals;
         this.sql = sql;
         this.script = script;
         this.functions = functions;
@@ -99,7 +109,36 @@ public final class CheckedScript {
 
     /** The same script, where its results are read further for these paths. It shares the syntax tree. */
     public CheckedScript wanting(Set<List<String>> paths) {
-        return paths.isEmpty() ? this : new CheckedScript(sql, script, functions, paths);
+        return paths.isEmpty() ? this : new CheckedScript(sql, script, functions, paths, null);
+    }
+
+    /** The same script for a trial, whose planning collects the clear values that it compares masked fields with. It shares the syntax tree. */
+    public CheckedScript collecting(ClearLiterals collected) {
+        return new CheckedScript(sql, script, functions, wanted, collected);
+    }
+
+    /** Null unless it is planned on trial. */
+    public @Nullable ClearLiterals clearLiterals() {
+        return clearLiterals;
+    }
+
+    /** The script with other literals and comments. */
+    public CheckedScript withText(String edited) {
+        return new CheckedScript(edited, StatementParser.parse(edited), functions, wanted, null);
+    }
+
+    /** The expressions of the views and the declarations that no result needs, and which are never bound. */
+    public Stream<Expr> unboundExpressions() {
+        Set<Select> used = Collections.newSetFromMap(new IdentityHashMap<>());
+        needed.keySet().forEach(union -> used.addAll(union.branches()));
+        Stream<Expr> computed = declared.values().stream()
+                .filter(declaration -> !reads.containsKey(declaration.name().lowerCase()))
+                .flatMap(declaration -> declaration.computed().stream().map(Script.Computed::expression));
+        return Stream.concat(
+                computed,
+                options.keySet().stream()
+                        .filter(select -> !used.contains(select))
+                        .flatMap(Select::values));
     }
 
     public String sql() {

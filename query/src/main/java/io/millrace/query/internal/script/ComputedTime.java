@@ -93,6 +93,7 @@ public record ComputedTime(Term term, String text, Identifier name, List<Select>
 
     private static ComputedTime bind(CheckedScript script, InputDeclaration read, Schema schema, Identifier name) {
         Terms terms = new Terms(read.zone());
+        terms.collectClearLiteralsIn(script.clearLiterals());
         RowColumns own =
                 RowColumns.of(schema, terms, script.functions(), name.span()).withComputed(read);
         List<RowColumns.Value> found = new ArrayList<>();

@@ -21,6 +21,23 @@ public record Select(
         Tail tail,
         Span span) {
 
+    /** The expressions that it computes from rows. Those of its windows and its subqueries are not among them. */
+    public Stream<Expr> values() {
+        return Stream.of(
+                        items.stream().map(Item::expression),
+                        additions.stream()
+                                .flatMap(addition -> Stream.ofNullable(
+                                        addition instanceof Join join
+                                                ? join.condition()
+                                                : ((Unnest) addition).array())),
+                        Stream.ofNullable(where),
+                        grouping.keys().stream(),
+                        Stream.ofNullable(grouping.trigger()),
+                        tail.conditions(),
+                        tail.order().stream().map(Ordering::expression))
+                .flatMap(part -> part);
+    }
+
     /** One entry of the select list. */
     public record Item(Expr expression, @Nullable Identifier alias, Span span) {}
 

@@ -18,9 +18,23 @@ public final class ValidationException extends RuntimeException implements Diagn
     }
 
     public ValidationException(Located where, Diagnostic diagnostic) {
-        super(diagnostic.summary(Wording.JAVA));
+        this(placed(where, diagnostic, false), where);
+    }
+
+    private ValidationException(Diagnostic placed, Located where) {
+        super(placed.summary(Wording.JAVA));
         this.where = where;
-        this.diagnostic = diagnostic.withPlace(where.position());
+        this.diagnostic = placed;
+    }
+
+    /** The same refusal, of a query that reads masked fields: it shows none of the literals that may be their values. */
+    public ValidationException withoutLiterals() {
+        return new ValidationException(placed(where, diagnostic, true), where);
+    }
+
+    private static Diagnostic placed(Located where, Diagnostic diagnostic, boolean readsMasked) {
+        Diagnostic placed = diagnostic.withPlace(where.position());
+        return where instanceof Span ? LiteralHider.hide(placed, readsMasked) : placed;
     }
 
     /** Refuses a part of SQL that Millrace lacks. */

@@ -1,6 +1,8 @@
 package io.millrace.row.internal.mask;
 
 import io.millrace.row.BadRowException;
+import io.millrace.row.Field;
+import io.millrace.row.FieldType;
 import io.millrace.row.KeptDigits;
 import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
@@ -51,8 +53,7 @@ public final class RowMasker {
                 StringField to = (StringField) target.fields().get(column.index());
                 all.add(secret(from, column, to, target));
                 written.add(column.name());
-                to.type()
-                        .keptDigits()
+                keptOf(to, target)
                         .forEach(kept -> written.add(target.field(kept.field()).name()));
             }
         }
@@ -63,8 +64,17 @@ public final class RowMasker {
                 .toArray(Move[]::new);
     }
 
+    /** A step's schema may have taken the type from an input's, without the digits' fields. */
+    private static List<KeptDigits> keptOf(Field masked, Schema target) {
+        return masked.type().keptDigits().stream()
+                .filter(kept -> target.find(kept.field())
+                        .filter(field -> field.type().equals(FieldType.STRING))
+                        .isPresent())
+                .toList();
+    }
+
     private static Secret secret(Column[] given, Column from, StringField to, Schema target) {
-        List<KeptDigits> kept = to.type().keptDigits();
+        List<KeptDigits> kept = keptOf(to, target);
         Part[] parts = kept.stream()
                 .map(each -> {
                     StringField field = target.stringField(each.field());

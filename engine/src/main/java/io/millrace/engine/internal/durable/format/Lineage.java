@@ -11,9 +11,14 @@ import java.util.Optional;
  * @param isMigrated whether its base is the earlier pipeline's state in a new form, and not computed from the journal
  * @param steps by their names
  * @param commits by the names of the commit steps
+ * @param maskKeyCheck the check value of the key that it masks fields with; empty if it masks none
  */
 public record Lineage(
-        Map<String, String> renames, boolean isMigrated, Map<String, StepIdentity> steps, Map<String, Commit> commits) {
+        Map<String, String> renames,
+        boolean isMigrated,
+        Map<String, StepIdentity> steps,
+        Map<String, Commit> commits,
+        String maskKeyCheck) {
     /**
      * A commit step, as the journal knows it.
      *
@@ -26,7 +31,7 @@ public record Lineage(
         }
     }
 
-    public static final Lineage NONE = new Lineage(Map.of(), false, Map.of(), Map.of());
+    public static final Lineage NONE = new Lineage(Map.of(), false, Map.of(), Map.of(), "");
 
     static final String SECTION = "lineage";
 
@@ -35,7 +40,8 @@ public record Lineage(
                 in.map(in::text),
                 in.count() != 0,
                 in.map(() -> StepIdentity.read(in)),
-                in.map(() -> new Commit(in.list(in::count), in.list(in::text))));
+                in.map(() -> new Commit(in.list(in::count), in.list(in::text))),
+                in.hasMore() ? in.text() : "");
     }
 
     byte[] toBytes() {
@@ -44,6 +50,7 @@ public record Lineage(
                 .count(isMigrated ? 1 : 0)
                 .map(steps, step -> step.write(out))
                 .map(commits, commit -> out.list(commit.numbers, out::count).list(commit.guarded, out::text))
+                .text(maskKeyCheck)
                 .toBytes();
     }
 

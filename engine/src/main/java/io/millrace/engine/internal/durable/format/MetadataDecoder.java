@@ -23,6 +23,7 @@ final class MetadataDecoder {
                     FieldType.STRING,
                     FieldType.NUMERIC_STRING,
                     FieldType.BYTES,
+                    FieldType.MASKED_JSON,
                     FieldType.JSON)
             .collect(Collectors.toUnmodifiableMap(MetadataEncoder::nameOf, type -> type));
 

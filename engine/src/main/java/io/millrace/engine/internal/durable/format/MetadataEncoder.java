@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes the engine's parts of a journal's files, big-endian. A text or a list starts with its length in four bytes. */
 final class MetadataEncoder {
     static final String NUMBER = "NUMBER";
-    static final String MASKED = "MASKED_STRING";
+    static final String MASKED = nameOf(FieldType.MASKED_STRING);
 
     private static final int FIRST_BYTES = 1024;
 
@@ -104,7 +104,9 @@ final class MetadataEncoder {
                 ? NUMBER
                 : type.isNumericText()
                         ? "NUMERIC_STRING"
-                        : type.isMasked() ? MASKED : type.kind().name();
+                        : type.holdsTokens()
+                                ? "MASKED_" + type.kind()
+                                : type.kind().name();
     }
 
     byte[] toBytes() {

@@ -286,4 +286,12 @@ public record VersionHistory(JournalFolder folder, List<PipelineVersion> version
         }
         return names;
     }
+
+    /** The check value of the one key that its versions have masked fields with. */
+    public Optional<String> maskKeyCheck() {
+        return versions().stream()
+                .map(version -> version.lineage().maskKeyCheck())
+                .filter(check -> !check.isEmpty())
+                .findFirst();
+    }
 }

@@ -21,6 +21,7 @@ import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.operators.internal.spec.TumblingSpec;
+import io.millrace.row.MaskKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -45,6 +46,7 @@ public final class StateMatch {
     final DescribedPipeline now;
     final StepMatcher steps;
     private final boolean isSame;
+    private final String maskKeyCheck;
     private final Map<String, Lineage.Commit> commits;
     private final List<String> staleSinks;
     private final boolean hasStaleSteps;
@@ -60,6 +62,10 @@ public final class StateMatch {
     @SuppressWarnings("ReferenceEquality") // An unchanged pipeline is described once.
     public StateMatch(VersionHistory history, Plan plan, JournalSettings.Fixes fixes) {
         this.nodes = plan.nodes();
+        this.maskKeyCheck = plan.maskedField()
+                .flatMap(field -> plan.maskKey().find())
+                .map(MaskKey::checkValue)
+                .orElse("");
         this.now = DescribedPipeline.of(plan);
         this.old = DescribedPipeline.lastOf(history, plan, now);
         this.isSame = old == now;
@@ -114,7 +120,7 @@ public final class StateMatch {
     }
 
     public Lineage lineage(boolean isMigrated) {
-        return new Lineage(renames(), isMigrated, now.identities(), commits);
+        return new Lineage(renames(), isMigrated, now.identities(), commits, maskKeyCheck);
     }
 
     /** The new pipeline's input for an old one. */

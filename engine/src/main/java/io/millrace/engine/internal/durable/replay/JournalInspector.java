@@ -59,6 +59,11 @@ public record JournalInspector(Path path) implements JournalReader {
     }
 
     @Override
+    public Optional<String> maskKeyCheck() throws IOException {
+        return history().maskKeyCheck();
+    }
+
+    @Override
     public List<Version> versions() throws IOException {
         return history().versions().stream()
                 .map(version -> new Version(

@@ -9,6 +9,7 @@ import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.MaskedJournal;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -188,6 +189,10 @@ public record Replayer(
 
     /** Another pipeline has no checkpoint, and so starts with what is kept. */
     private Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
+if (other.inputs().stream().anyMatch(input -> tables.containsKey(input.name()) && input.schema().hasMaskedFields())) {
+other.requireMaskKey();
+}
+MaskedJournal.requireKeyFits(journal.history, other);
         List<PipelineDescription> recorded = journal.history.versions().stream()
                 .map(PipelineVersion::pipeline)
                 .toList();

@@ -6,6 +6,7 @@ import io.millrace.engine.internal.context.StateQuery;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.MaskedJournal;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.graph.Graph;
@@ -52,6 +53,8 @@ final class SavedStateReader {
                     new Playback.Start(from, span.droppedFrom(from), false, name -> last > saved || name.equals(step));
             try (Playback playback = new Playback(plan, history, log, start, (sink, row, delivery) -> {})) {
                 StateQuery query = asking.apply(playback.jobContext);
+                MaskedJournal.requireKeyFits(history, plan);
+                MaskedJournal.requireOwnTokens(history, query.keyRow());
                 if (last > saved) {
                     playback.obey(span.version(), RecordedDecisions.Use.OUTPUTS);
                     playback.advanceTo(last, (sequence, timeNs) -> {});
