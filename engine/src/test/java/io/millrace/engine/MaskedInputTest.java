@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.assertj.core.util.Throwables;
 import org.jspecify.annotations.Nullable;
@@ -230,24 +231,31 @@ class MaskedInputTest {
     }
 
     @Test
-void aBackTestsTableIsMaskedWithTheJournalsKey() {
-    Schema blocked = Schema.builder().masked("card").build();
-    Source clear = Adapter.ofMaps(Schema.builder().string("card").build()).source(List.of(Map.of("card", CARD)));
-    Function<MaskKey, Pipeline> joined = key -> {
-        Pipeline pipeline = Pipeline.named("p").maskKey(key);
-        RowStream table = pipeline.table("blocked", Adapter.ofMaps(blocked).source(List.of()));
-        pipeline.input("in", PAYMENTS).keyBy("card").lookupJoin(table.keyBy("card")).combine().to(row -> {});
-        return pipeline;
-    };
-    runOnce(joined.apply(KEY));
-    Replay replay = Replay.of(folder).table("blocked", clear);
+    void aBackTestsTableIsMaskedWithTheJournalsKey() {
+        Schema blocked = Schema.builder().masked("card").build();
+        Source clear = Adapter.ofMaps(Schema.builder().string("card").build()).source(List.of(Map.of("card", CARD)));
+        Function<MaskKey, Pipeline> joined = key -> {
+            Pipeline pipeline = Pipeline.named("p").maskKey(key);
+            RowStream table = pipeline.table("blocked", Adapter.ofMaps(blocked).source(List.of()));
+            pipeline.input("in", PAYMENTS)
+                    .keyBy("card")
+                    .lookupJoin(table.keyBy("card"))
+                    .combine()
+                    .to(row -> {});
+            return pipeline;
+        };
+        runOnce(joined.apply(KEY));
+        Replay replay = Replay.of(folder).table("blocked", clear);
 
-    assertThatThrownBy(() -> replay.backTest(joined.apply(OTHER), (sink, row, delivery) -> {})).hasMessageContaining("the mask key is not the one");
-    assertThat(replay.backTest(joined.apply(KEY), (sink, row, delivery) -> {}).rows()).isOne();
-}
+        assertThatThrownBy(() -> replay.backTest(joined.apply(OTHER), (sink, row, delivery) -> {}))
+                .hasMessageContaining("the mask key is not the one");
+        assertThat(replay.backTest(joined.apply(KEY), (sink, row, delivery) -> {})
+                        .rows())
+                .isOne();
+    }
 
-@Test
-void aJournalsClearFieldCantBecomeMasked() {
+    @Test
+    void aJournalsClearFieldCantBecomeMasked() {
         runOnce(totals(
                 Schema.builder().string("card").int64("amount").string("pan").build(), KEY));
 

@@ -12,11 +12,15 @@ import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.plan.JobPlanner;
 import io.millrace.engine.internal.plan.JobSettings;
 import io.millrace.row.Field;
+import io.millrace.row.FieldType;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +38,8 @@ public record TrialTable(@Nullable Source given) implements Playback.Table {
         }
         Graph graph = new Graph("table " + input.name());
         input.maskKey().known().ifPresent(graph.maskKey()::set);
-Source fitted = given == null ? source : fitted(input, source);
-Node table = graph.addInput(input.name(), fitted.schema(), null, fitted, true);
+        Source fitted = given == null ? source : fitted(input, source);
+        Node table = graph.addInput(input.name(), fitted.schema(), null, fitted, true);
         graph.addSink(graph.freeName("back-test"), table, rows);
         try (Job job = RunningJob.start(JobPlanner.plan(graph, settings))) {
             job.awaitEnd();
@@ -78,7 +82,9 @@ Node table = graph.addInput(input.name(), fitted.schema(), null, fitted, true);
             if (!source.next(read.clear())) {
                 return false;
             }
-            schema.fields().forEach(field -> read.schema().find(field.name()).ifPresent(from -> row.setValue(field, read.value(from))));
+            schema.fields()
+                    .forEach(field ->
+                            read.schema().find(field.name()).ifPresent(from -> row.setValue(field, read.value(from))));
             return true;
         }
 

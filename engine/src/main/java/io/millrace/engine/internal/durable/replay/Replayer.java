@@ -189,10 +189,12 @@ public record Replayer(
 
     /** Another pipeline has no checkpoint, and so starts with what is kept. */
     private Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
-if (other.inputs().stream().anyMatch(input -> tables.containsKey(input.name()) && input.schema().hasMaskedFields())) {
-other.requireMaskKey();
-}
-MaskedJournal.requireKeyFits(journal.history, other);
+        if (other.inputs().stream()
+                .anyMatch(input ->
+                        tables.containsKey(input.name()) && input.schema().hasMaskedFields())) {
+            other.requireMaskKey();
+        }
+        MaskedJournal.requireKeyFits(journal.history, other);
         List<PipelineDescription> recorded = journal.history.versions().stream()
                 .map(PipelineVersion::pipeline)
                 .toList();
