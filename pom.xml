@@ -14,6 +14,7 @@
     <module>ringbuffer</module>
     <module>state</module>
     <module>journal</module>
+    <module>operators/pattern-reference</module>
     <module>operators</module>
     <module>engine</module>
     <module>query</module>
@@ -175,6 +176,11 @@
       <dependency>
         <groupId>io.millrace</groupId>
         <artifactId>millrace-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.millrace</groupId>
+        <artifactId>millrace-pattern-reference</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -29,5 +29,10 @@
       <groupId>org.ow2.asm</groupId>
       <artifactId>asm</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-pattern-reference</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

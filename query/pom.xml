@@ -42,6 +42,11 @@
       <artifactId>maxmind-db</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-pattern-reference</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

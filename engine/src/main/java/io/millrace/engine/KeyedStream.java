@@ -3,6 +3,7 @@ package io.millrace.engine;
 import io.millrace.operators.Aggregate;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.Reducer;
+import io.millrace.operators.RowPattern;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
 import io.millrace.row.Schema;
@@ -46,6 +47,15 @@ public interface KeyedStream {
 
     /** The same, and sends the late rows to a sink. */
     RowStream deduplicate(Duration within, Sink lateRows);
+
+    /**
+     * Gives the matches of a pattern in each key's rows, which are first put in order of time: the key fields, then the measures. A match leaves
+     * as soon as it is final. A row that is before its key's last is late.
+     */
+    RowStream match(RowPattern pattern);
+
+    /** The same, and sends the late rows to a sink. */
+    RowStream match(RowPattern pattern, Sink lateRows);
 
     /** Answers every row at once with exact aggregates over its key's recent rows, itself among them. */
     LookBack lookBack();

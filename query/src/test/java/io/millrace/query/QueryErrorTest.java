@@ -132,8 +132,6 @@ class QueryErrorTest {
 
     static Stream<String> unsupported() {
         return """
-            SELECT n FROM t ^MATCH_RECOGNIZE (PATTERN (a)) => MATCH_RECOGNIZE is not supported
-            SELECT * FROM t u ^match_recognize (ORDER BY ts PATTERN (a)) WHERE ok => MATCH_RECOGNIZE is not supported
             SELECT ^expr('n + 1') FROM t => the function expr is not supported
             SELECT ^lead(n) OVER () FROM t => use lag
             SELECT n FROM t GROUP BY ^TUMBLE(ts) => with the time and then its lengths

@@ -14,6 +14,7 @@ import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.reference.Input.Event;
 import io.millrace.operators.reference.Input.Mark;
 import io.millrace.operators.reference.Input.Side;
@@ -171,7 +172,7 @@ final class Rig implements AutoCloseable {
         partitions.forEach(partition -> partition.store.close());
     }
 
-    /** Every partition passes the same one on, after its results. Those of a forward join each wait for their own rows, and the least counts. */
+    /** Every partition passes the same one on, after its results. Those of a pattern or a forward join each wait for their own rows, and the least counts. */
     private void keepOneWatermark() {
         List<Placed> passed = outputs.stream()
                 .filter(placed -> placed.output instanceof Output.Passed)
@@ -179,7 +180,8 @@ final class Rig implements AutoCloseable {
                 .toList();
         if (!passed.isEmpty()) {
             assertThat(passed).hasSize(partitions.size());
-            if (!(setup.spec instanceof AsOfJoinSpec join && join.looksForward())) {
+            if (!(setup.spec instanceof PatternSpec
+                    || (setup.spec instanceof AsOfJoinSpec join && join.looksForward()))) {
                 assertThat(passed).extracting(Placed::output).containsOnly(passed.get(0).output);
             }
             outputs.removeAll(passed.subList(1, passed.size()));

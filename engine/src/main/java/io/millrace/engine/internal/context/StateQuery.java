@@ -55,7 +55,7 @@ public record StateQuery(
         }
         throw new IllegalArgumentException(
                 "'" + name
-                        + "' has no state to read: name a running aggregate, reduce, window, look-back, keyed process or lookup join");
+                        + "' has no state to read: name a running aggregate, reduce, window, look-back, keyed process, pattern or lookup join");
     }
 
     private static KeySelector keyingOf(OperatorNode step) {

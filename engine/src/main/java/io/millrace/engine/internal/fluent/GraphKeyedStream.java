@@ -14,12 +14,15 @@ import io.millrace.operators.Aggregates;
 import io.millrace.operators.KeyedFunction;
 import io.millrace.operators.Reducer;
 import io.millrace.operators.RowMapper;
+import io.millrace.operators.RowPattern;
 import io.millrace.operators.State;
 import io.millrace.operators.Window;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.aggregate.AggregateSpec;
 import io.millrace.operators.internal.aggregate.Grouping;
 import io.millrace.operators.internal.aggregate.UserComputations;
+import io.millrace.operators.internal.automaton.PatternDefinition;
+import io.millrace.operators.internal.automaton.RowPatternSpec;
 import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.GridWindow;
 import io.millrace.operators.internal.descriptor.GroupChanges;
@@ -34,6 +37,7 @@ import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
@@ -41,8 +45,10 @@ import io.millrace.operators.internal.spec.ReplacingSpec.Front;
 import io.millrace.operators.internal.spec.RunningSpec;
 import io.millrace.row.LongField;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.RowText;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -245,6 +251,35 @@ public record GraphKeyedStream(
     @Override
     public RowStream deduplicate(Duration within, Sink lateRows) {
         return deduplicate(within).withLateSink(Objects.requireNonNull(lateRows, "lateRows"));
+    }
+
+    @Override
+    public GraphStream match(RowPattern pattern) {
+        RowPatternSpec spec = (RowPatternSpec) pattern;
+        spec.usersCode().forEach(code -> stream.graph().note(code, "condition"));
+        PatternDefinition definition = Graph.checked("match", () -> spec.over(schema(), keys));
+        GraphStream ordered = stream.node().isTimed() ? inOrderOfTime(List.of(), false) : stream;
+        return new GraphKeyedStream(ordered, keys, partitions, ttl).matching(definition, true);
+    }
+
+    @Override
+    public RowStream match(RowPattern pattern, Sink lateRows) {
+        return match(pattern).withLateSink(Objects.requireNonNull(lateRows, "lateRows"));
+    }
+
+    /** Adds a pattern's step to rows that are in order already. Its timeouts are to it what timers are to a keyed function. */
+    public GraphStream matching(PatternDefinition pattern, boolean runsUsersCode) {
+        return stream.then("match", () -> {
+                    stream.node().requireNotRevised();
+                    Set<Node.Trait> traits = EnumSet.of(Node.Trait.DELAYED, Node.Trait.MULTIPLIED);
+                    if (pattern.obstacleToAnswering().isEmpty()) {
+                        traits.add(Node.Trait.TIMERS);
+                    }
+                    PatternSpec spec = new PatternSpec(keying(), pattern, ttlNs(), runsUsersCode);
+                    return new OperatorNode.Step(
+                            pattern.output(), RowText.printable(spec.definition()), traits, null, work(spec));
+                })
+                .noting(known -> known.reading(pattern.kept()));
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -247,6 +249,10 @@ public final class Graph implements PipelineGraph {
     }
 
     public void addReply(Node upstream) {
+        if (upstream.answersHave(Node.Trait.DELAYED)) {
+            Stream.concat(Stream.of(upstream), Transactions.upstreamOf(upstream).stream())
+                    .forEach(Graph::requireNoLatePattern);
+        }
         if (upstream.answersHave(Node.Trait.MULTIPLIED) && !upstream.answersHave(Node.Trait.DELAYED)) {
             throw new InvalidPipelineException("'" + upstream.name()
                     + "' can't reply, because one row can give it several, and a check has one answer: use to()");
@@ -334,6 +340,15 @@ public final class Graph implements PipelineGraph {
         @Override
         public void onWatermark(long watermarkNs, long silenceNs) {
             probe.onWatermark(silenceNs);
+        }
+    }
+
+    private static void requireNoLatePattern(Node node) {
+        if (StepWork.specOf(node) instanceof PatternSpec spec) {
+            spec.pattern().obstacleToAnswering().ifPresent(obstacle -> {
+                throw new InvalidPipelineException(
+                        "the pattern of '" + node.name() + "' can't reply, because " + obstacle + "; or use to()");
+            });
         }
     }
 }

@@ -8,6 +8,7 @@ import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.MapSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RulesSpec;
@@ -194,6 +195,7 @@ public final class ResultLineage {
                 || spec instanceof TriggeredSpec
                 || assignsWindows(node)
                 || spec instanceof DeduplicateSpec
+                || spec instanceof PatternSpec
                 || (spec instanceof ProcessSpec process && process.text() == null);
     }
 

@@ -7,6 +7,7 @@ import io.millrace.operators.internal.spec.FlatMapSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
@@ -142,7 +143,9 @@ public final class Transactions {
                 || spec instanceof LookBackSpec
                 || spec instanceof AnalyticSpec
                 || spec instanceof DeduplicateSpec
-                || spec instanceof ProcessSpec;
+                || spec instanceof ProcessSpec
+                || (spec instanceof PatternSpec match
+                        && match.pattern().obstacleToAnswering().isEmpty());
     }
 
     /** A union of branches of one input would be visited once for each way through it, and gives several rows for one. */

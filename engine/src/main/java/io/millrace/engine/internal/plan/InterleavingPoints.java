@@ -7,6 +7,7 @@ import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.FillSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.operators.internal.spec.SessionSpec;
@@ -62,7 +63,13 @@ public final class InterleavingPoints {
         boolean followsFirings = node.upstream().stream().anyMatch(firing::contains);
         boolean calls = node instanceof OperatorNode step && step.work() instanceof StepWork.Async;
         boolean reorders = spec instanceof ReorderSpec;
-        if (isWindow || reorders || isTimedJoin || calls || followsFirings || spec instanceof ProcessSpec) {
+        if (isWindow
+                || reorders
+                || isTimedJoin
+                || calls
+                || followsFirings
+                || spec instanceof ProcessSpec
+                || spec instanceof PatternSpec) {
             firing.add(node);
         }
         if (!(node instanceof OperatorNode)) {
@@ -76,6 +83,7 @@ public final class InterleavingPoints {
                         && (!followsFirings || ordered.contains(from)));
         boolean keepsOrder = !isTimedJoin
                 && !(spec instanceof ProcessSpec
+                        || spec instanceof PatternSpec
                         || spec instanceof TriggeredSpec
                         || spec instanceof WindowRowsSpec
                         || calls);

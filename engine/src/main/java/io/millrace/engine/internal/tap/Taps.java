@@ -11,6 +11,7 @@ import io.millrace.operators.internal.spec.FilterSpec;
 import io.millrace.operators.internal.spec.GroupingSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.StatefulSpec;
 import java.util.ArrayList;
@@ -215,6 +216,7 @@ public final class Taps {
     /** Whether a step's state is computed by code that its signature says nothing of. */
     public static boolean runsUsersCode(@Nullable OperatorSpec spec) {
         return (spec instanceof ProcessSpec process && process.text() == null)
+                || (spec instanceof PatternSpec pattern && pattern.runsUsersCode())
                 || (spec instanceof GroupingSpec own
                         && own.grouping().aggregates().stream()
                                 .anyMatch(aggregate -> UserComputations.isOne(aggregate.computation())));

@@ -13,6 +13,7 @@ import io.millrace.operators.internal.keyed.Deduplicator;
 import io.millrace.operators.internal.keyed.ProcessOperator;
 import io.millrace.operators.internal.keyed.RunningAggregate;
 import io.millrace.operators.internal.lookback.LookBackOperator;
+import io.millrace.operators.internal.pattern.PatternOperator;
 import io.millrace.operators.internal.replace.ChangeTable;
 import io.millrace.operators.internal.replace.ReplacingAggregate;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
@@ -28,6 +29,7 @@ import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.ProbeSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
@@ -94,6 +96,8 @@ public final class OperatorFactory {
             return LookupJoinOperator.of(context, lookupJoin, next);
         } else if (spec instanceof MapSpec map) {
             return MapOperator.of(context, map.output(), map.mappers().get(), next);
+        } else if (spec instanceof PatternSpec pattern) {
+            return PatternOperator.of(context, pattern, next);
         } else if (spec instanceof PeersSpec peers) {
             return new PeerResults(context, peers, next);
         } else if (spec instanceof ProbeSpec probe) {

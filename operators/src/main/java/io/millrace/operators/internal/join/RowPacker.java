@@ -29,7 +29,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * Writes the kept fields of one stream's rows to a store, and reads them back as rows of that stream, in which the others are NULL. A
  * stored row is an ordinary one of the kept fields, whose texts each start at a whole word. Its step's thread owns it.
  */
-abstract class RowPacker {
+public abstract class RowPacker {
     /** Up to this much text moves word by word, and is read from the heap, where later steps copy it fastest. */
     private static final int SHORT_TEXT_BYTES = 128;
 
@@ -141,7 +141,7 @@ abstract class RowPacker {
     }
 
     /** It declares the stored schema to the context. */
-    static RowPacker of(OperatorContext context, Schema schema, List<String> kept) {
+    public static RowPacker of(OperatorContext context, Schema schema, List<String> kept) {
         RowTrimmer trimmer = new RowTrimmer(schema, kept);
         Column[] targets = Column.allOf(trimmer.schema());
         List<Column> sources = trimmer.sources();
@@ -174,7 +174,7 @@ abstract class RowPacker {
 
     /** The bytes that a row takes, which are whole words. */
     @PerStep
-    int length(FlatRow row) {
+    public int length(FlatRow row) {
         int bytes = shape().storedFixedBytes();
         for (int i = 0; shape().hasText() && i < textOffsets.length; i++) {
             bytes += inWholeWords(row.bytesLength(textOffsets[i]));
@@ -184,7 +184,7 @@ abstract class RowPacker {
 
     /** Writes a row's {@link #length} bytes to a place that is given both as a {@link Memory} pointer and as an address. */
     @PerStep
-    void write(FlatRow row, long pointer, long address) {
+    public void write(FlatRow row, long pointer, long address) {
         writeFixed(row, pointer);
         int end = shape().storedFixedBytes();
         for (int i = 0; shape().hasText() && i < textOffsets.length; i++) {
@@ -205,7 +205,7 @@ abstract class RowPacker {
 
     /** The row at a place, valid until the next call or until the store changes there. */
     @PerStep
-    FlatRow read(long pointer, long address, int length) {
+    public FlatRow read(long pointer, long address, int length) {
         readFixed(pointer, view);
         if (!shape().hasText()) {
             return view;
@@ -228,12 +228,12 @@ abstract class RowPacker {
     }
 
     /** The row at an address as the logical form has it, in a view of its own. */
-    final FlatRow logical(long address, int length) {
+    public final FlatRow logical(long address, int length) {
         return RowCells.read(store, address, length, FlatRow.view(stored));
     }
 
     /** A row of the logical form, which may have been stored with other fields, as one of the stream's. It is valid until the next call. */
-    final FlatRow restored(FlatRow logical) {
+    public final FlatRow restored(FlatRow logical) {
         return widener.apply(logical);
     }
 

@@ -11,6 +11,7 @@ public sealed interface KeyedSpec extends StatefulSpec
                 FillSpec,
                 AnalyticSpec,
                 DeduplicateSpec,
+                PatternSpec,
                 ProcessSpec,
                 JoinSpec,
                 ReorderSpec {

@@ -41,7 +41,7 @@ select : SELECT (DISTINCT | ALL)? selectItem (',' selectItem)* FROM source join*
 selectItem : star | expression alias? ;
 star       : (qualifier=label '.')? '*' ;
 alias      : AS label | bare ;
-source     : (relation | TABLE '(' windowing ')' | windowing) (FOR SYSTEM_TIME AS OF asOf)? alias? ;
+source     : (relation | TABLE '(' windowing ')' | windowing) (FOR SYSTEM_TIME AS OF asOf)? own=alias? (recognize outer=alias?)? ;
 asOf       : name '(' ')' | reference ;
 relation   : label | '(' query ')' ;
 
@@ -58,6 +58,21 @@ join
     | (',' | CROSS JOIN) source
     | manner=(ASOF | LOOKUP)? (INNER | LEFT OUTER?)? JOIN source (ON expression | USING '(' using+=label (',' using+=label)* ')')
     ;
+
+// StreamSQL takes the clauses in any order. A pattern has a parser of its own, which the Java API shares.
+recognize : MATCH_RECOGNIZE '(' matchClause* ')' ;
+matchClause
+    : PARTITION BY expression (',' expression)*
+    | orderBy
+    | MEASURES expression AS label (',' expression AS label)*
+    | (ONE ROW | ALL ROWS) PER MATCH (SHOW (EMPTY | TIMEOUT) MATCHES | OMIT EMPTY MATCHES | WITH UNMATCHED ROWS)?
+    | AFTER MATCH SKIP_WORD (PAST LAST ROW | TO NEXT ROW | TO (FIRST | LAST)? label)
+    | PATTERN enclosed
+    | WITHIN (interval | STRING | NUMBER name)
+    | SUBSET label '=' labels (',' label '=' labels)*
+    | DEFINE label AS expression (',' label AS expression)*
+    ;
+enclosed : '(' (~('(' | ')') | enclosed)* ')' ;
 
 where    : WHERE expression ;
 groupBy  : GROUP BY groupKey (',' groupKey)* ;
@@ -110,7 +125,7 @@ primary
     | (TIMESTAMP | DATE) time=STRING
     | interval
     | choice
-    | call
+    | reach=(RUNNING | FINAL)? call
     | ARRAY? '[' elements? ']'
     | name
     | '(' expression ')'
@@ -141,15 +156,18 @@ word
     | NULLS | PARTITION | PRECEDING | PRECISION | RANGE | ROW | ROWS | STREAM | TABLE | TIMESTAMP | TRIGGER
     | UNBOUNDED | UNNEST | VIEW | WATERMARK | BEGIN | COMMENT | COMMIT | ENFORCED | EXECUTE | EXISTS | FILL | FUNCTION | IF | INSERT | INTO
     | KEEP | KEY | MASKED | OF | PARTITIONED | PRIMARY | SET | STATEMENT | SYSTEM_TIME | TEMPORARY
+    | AFTER | DEFINE | EMPTY | FINAL | MATCH | MEASURES | NEXT | OMIT | ONE | PAST | PATTERN | PER
+    | RUNNING | SHOW | SUBSET | TIMEOUT | TO | UNMATCHED | SKIP_WORD
     ;
 
 // These may name a field, but are never taken for an alias that has no AS.
 clauseWord
     : UNSUPPORTED_WORD | ASOF | BETWEEN | BY | CONTAINS | CROSS | ELSE | ESCAPE | FILTER | FOR | GLOBAL | IGNORE
     | ILIKE | IN | INNER | JOIN | LEFT | LIKE | LIMIT | LOOKUP | MATCHES | ON | ORDER | OVER | QUALIFY | RESPECT
-    | OUTER | THEN | UNION | USING | WINDOW
+    | OUTER | THEN | UNION | USING | WINDOW | MATCH_RECOGNIZE | WITHIN
     ;
 
+AFTER       : 'AFTER' ;
 ALL         : 'ALL' ;
 AND         : 'AND' ;
 ARRAY       : 'ARRAY' ;
@@ -167,9 +185,11 @@ CREATE      : 'CREATE' ;
 CROSS       : 'CROSS' ;
 CURRENT     : 'CURRENT' ;
 DATE        : 'DATE' ;
+DEFINE      : 'DEFINE' ;
 DESC        : 'DESC' ;
 DISTINCT    : 'DISTINCT' ;
 ELSE        : 'ELSE' ;
+EMPTY       : 'EMPTY' ;
 END         : 'END' ;
 ENFORCED    : 'ENFORCED' ;
 ESCAPE      : 'ESCAPE' ;
@@ -178,6 +198,7 @@ EXISTS      : 'EXISTS' ;
 FALSE       : 'FALSE' ;
 FILL        : 'FILL' ;
 FILTER      : 'FILTER' ;
+FINAL       : 'FINAL' ;
 FIRST       : 'FIRST' ;
 FOLLOWING   : 'FOLLOWING' ;
 FOR         : 'FOR' ;
@@ -204,18 +225,27 @@ LIKE        : 'LIKE' ;
 LIMIT       : 'LIMIT' ;
 LOOKUP      : 'LOOKUP' ;
 MASKED      : 'MASKED' ;
+MATCH       : 'MATCH' ;
 MATCHES     : 'MATCHES' ;
+MATCH_RECOGNIZE : 'MATCH_RECOGNIZE' ;
+MEASURES    : 'MEASURES' ;
+NEXT        : 'NEXT' ;
 NOT         : 'NOT' ;
 NULL        : 'NULL' ;
 NULLS       : 'NULLS' ;
 OF          : 'OF' ;
+OMIT        : 'OMIT' ;
 ON          : 'ON' ;
+ONE         : 'ONE' ;
 OR          : 'OR' ;
 ORDER       : 'ORDER' ;
 OUTER       : 'OUTER' ;
 OVER        : 'OVER' ;
 PARTITION   : 'PARTITION' ;
 PARTITIONED : 'PARTITIONED' ;
+PAST        : 'PAST' ;
+PATTERN     : 'PATTERN' ;
+PER         : 'PER' ;
 PRECEDING   : 'PRECEDING' ;
 PRECISION   : 'PRECISION' ;
 PRIMARY     : 'PRIMARY' ;
@@ -224,19 +254,26 @@ RANGE       : 'RANGE' ;
 RESPECT     : 'RESPECT' ;
 ROW         : 'ROW' ;
 ROWS        : 'ROWS' ;
+RUNNING     : 'RUNNING' ;
 SELECT      : 'SELECT' ;
 SET         : 'SET' ;
+SHOW        : 'SHOW' ;
+SKIP_WORD   : 'SKIP' ;
 STATEMENT   : 'STATEMENT' ;
 STREAM      : 'STREAM' ;
+SUBSET      : 'SUBSET' ;
 SYSTEM_TIME : 'SYSTEM_TIME' ;
 TABLE       : 'TABLE' ;
 TEMPORARY   : 'TEMPORARY' ;
 THEN        : 'THEN' ;
+TIMEOUT     : 'TIMEOUT' ;
 TIMESTAMP   : 'TIMESTAMP' ;
+TO          : 'TO' ;
 TRIGGER     : 'TRIGGER' ;
 TRUE        : 'TRUE' ;
 UNBOUNDED   : 'UNBOUNDED' ;
 UNION       : 'UNION' ;
+UNMATCHED   : 'UNMATCHED' ;
 UNNEST      : 'UNNEST' ;
 USING       : 'USING' ;
 VIEW        : 'VIEW' ;
@@ -245,14 +282,15 @@ WHEN        : 'WHEN' ;
 WHERE       : 'WHERE' ;
 WINDOW      : 'WINDOW' ;
 WITH        : 'WITH' ;
+WITHIN      : 'WITHIN' ;
 
 WINDOW_NAME : ('TUMBLING' | 'SLIDING' | 'COUNTING' | 'SESSION') 'WINDOW' ;
 TIME_UNIT   : (('NANO' | 'MICRO' | 'MILLI')? 'SECOND' | 'MINUTE' | 'HOUR' | 'DAY' | 'WEEK' | 'MONTH' | 'YEAR') 'S'? ;
 
 // Words of SQL that no rule takes. UnsupportedSyntax refuses them by name.
 UNSUPPORTED_WORD
-    : 'ANTI' | 'EXCEPT' | 'EXCLUDE' | 'FETCH' | 'FULL' | 'INTERSECT' | 'ISNULL' | 'MATCH_RECOGNIZE' | 'NATURAL' | 'NOTNULL'
-    | 'OFFSET' | 'POSITIONAL' | 'RIGHT' | 'SEMI' | 'WITHIN'
+    : 'ANTI' | 'EXCEPT' | 'EXCLUDE' | 'FETCH' | 'FULL' | 'INTERSECT' | 'ISNULL' | 'NATURAL' | 'NOTNULL'
+    | 'OFFSET' | 'POSITIONAL' | 'RIGHT' | 'SEMI'
     ;
 
 NUMBER : (DIGIT+ ('.' DIGIT*)? | '.' DIGIT+) ('E' [+-]? DIGIT+)? ;

@@ -18,8 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the expressions at one place in a query into terms, or refuses them. */
 public final class Binder {
@@ -34,8 +36,14 @@ public final class Binder {
     private final Conversions conversions;
     private final Arithmetic arithmetic;
     private final Comparisons comparisons;
+    private final Function<Expr, @Nullable Term> special;
 
     public Binder(Terms terms, FunctionRegistry functions, Scope scope) {
+        this(terms, functions, scope, expression -> null);
+    }
+
+    private Binder(Terms terms, FunctionRegistry functions, Scope scope, Function<Expr, @Nullable Term> special) {
+        this.special = special;
         this.terms = terms;
         this.functions = functions;
         this.scope = scope;
@@ -45,7 +53,16 @@ public final class Binder {
         this.comparisons = new Comparisons(terms, literals, conversions);
     }
 
+    /** A binder that first asks this function about each expression, and binds as usual those for which it gives null. */
+    public Binder asking(Function<Expr, @Nullable Term> first) {
+        return new Binder(terms, functions, scope, first);
+    }
+
     public Term value(Expr expression) {
+        Term known = special.apply(expression);
+        if (known != null) {
+            return known;
+        }
         if (expression instanceof Expr.Literal literal) {
             if (literal.kind() == Expr.LiteralKind.DOUBLE_QUOTED) {
                 scope.checkString(literal);
@@ -92,7 +109,7 @@ public final class Binder {
         Expr.Modifiers modifiers = call.modifiers();
         if (group == FunctionDefinition.Group.AGGREGATE && modifiers.over() == null) {
             scope.requireGroup(call.name().lowerCase(), call.span());
-            return new FunctionCall(call, new Binder(terms, functions, scope.insideAggregate()));
+            return new FunctionCall(call, new Binder(terms, functions, scope.insideAggregate(), special));
         }
         boolean aggregates = modifiers.distinct() || modifiers.filter() != null;
         if (group != FunctionDefinition.Group.AGGREGATE

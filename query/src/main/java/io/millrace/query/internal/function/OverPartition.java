@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param missesTies whether an aggregate's frame should hold later ties, which no row waits for
  * @param checks terms that fail a row which is out of the stated order, to compute before the function
  */
-record OverPartition(
+public record OverPartition(
         List<Term> keys,
         @Nullable Term when,
         AggregateSpec.@Nullable Span span,
@@ -88,6 +88,11 @@ record OverPartition(
                 canTie && isRange ? order.stream().skip(1).map(Operand::term).toList() : null,
                 isRange && !byTime && !order.isEmpty(),
                 follows ? List.of() : List.of(orderCheck(call, over, order, byTime, waits, keys)));
+    }
+
+    /** The terms that fail a row which is out of the order of this call's OVER. */
+    public static List<Term> checksOf(FunctionCall call) {
+        return of(call).checks;
     }
 
     static void noteWindowNames(FunctionCall call, Over over) {

@@ -59,7 +59,7 @@ record FromClause(
             FromClause left = from;
             from = addition instanceof Select.Join join
                     ? ValidationException.at(join.span(), () -> new JoinPlanner(left, select, join).plan())
-                    : left.with((Select.Unnest) addition);
+                    : addition instanceof Select.Unnest unnest ? left.with(unnest) : left;
         }
         EarlyExclusions.note(planner, select, from.rows().stream().node());
         return planner.times.note(select, from);

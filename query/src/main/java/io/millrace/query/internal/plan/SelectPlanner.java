@@ -14,6 +14,7 @@ import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.bind.Scope.Place;
 import io.millrace.query.internal.bind.Term;
 import io.millrace.query.internal.bind.Terms;
+import io.millrace.query.internal.pattern.PatternPlanner;
 import io.millrace.query.internal.relation.AnalyticPlanner;
 import io.millrace.query.internal.relation.CommitPlanner;
 import io.millrace.query.internal.relation.FillPlanner;
@@ -97,6 +98,11 @@ final class SelectPlanner {
 
     /** {@code isResult} marks the outermost SELECT, whose LIMIT ends the job. */
     static Relation plan(ScriptPlanner planner, Select select, boolean isResult) {
+        if (select.matching().isPresent()) {
+            FromClause input = FromClause.of(planner, select);
+            return new PatternPlanner(input.rows(), select.matching().orElseThrow(), input.times())
+                    .plan(input.kind(), input.declared());
+        }
         boolean tries = TableWindows.mayAggregate(select);
         FromClause from = tries
                 ? FromClause.of(planner, select, planner.tableOf(select.source()))

@@ -7,11 +7,13 @@ import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.tooling.DatedSource;
 import io.millrace.engine.tooling.DatedSource.TimeColumn;
+import io.millrace.operators.internal.automaton.MatchRules;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.AnalyticSpec;
 import io.millrace.operators.internal.spec.IntervalJoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.operators.internal.spec.RunningSpec;
@@ -197,6 +199,9 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
                         && MaterializedView.assignsWindows(process.functions().get()))) {
             return Optional.of("the window");
         }
+        if (spec instanceof PatternSpec match && match.pattern().rules().withinNs() != MatchRules.NO_BOUND) {
+            return Optional.of("WITHIN");
+        }
         if (spec instanceof LookBackSpec frames && !frames.byLength(true).isEmpty()) {
             return Optional.of("the RANGE frame");
         }
@@ -208,6 +213,8 @@ public record UnstatedTime(Node step, String what, TimeColumn column) {
             return running.ttlNs();
         } else if (spec instanceof ReplacingSpec replacing) {
             return replacing.ttlNs();
+        } else if (spec instanceof PatternSpec match) {
+            return match.ttlNs();
         } else if (spec instanceof AnalyticSpec analytic) {
             return analytic.ttlNs();
         } else if (spec instanceof LookBackSpec frames) {

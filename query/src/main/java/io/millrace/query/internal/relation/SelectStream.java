@@ -296,7 +296,7 @@ public final class SelectStream {
     }
 
     /** Reorders the stream by time, once. Later steps need that order within each of these keys. */
-    SelectStream inOrderOfTime(List<List<Term>> keys, boolean awaitsTies) {
+    public SelectStream inOrderOfTime(List<List<Term>> keys, boolean awaitsTies) {
         if (!isInOrderOfTime) {
             isInOrderOfTime = true;
             stream = expiring(stream.keyBy())

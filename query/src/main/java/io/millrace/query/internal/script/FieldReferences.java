@@ -6,6 +6,7 @@ import io.millrace.query.internal.bind.Scope;
 import io.millrace.query.internal.syntax.BinaryOperator;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
+import io.millrace.query.internal.syntax.Matching;
 import io.millrace.query.internal.syntax.Over;
 import io.millrace.query.internal.syntax.Select;
 import java.util.ArrayList;
@@ -86,10 +87,7 @@ public final class FieldReferences {
             visit(item.expression(), true);
             Stream.ofNullable(item.alias()).forEach(alias -> aliases.add(alias.text()));
         }
-        select.additions()
-                .forEach(addition -> visit(
-                        addition instanceof Select.Join join ? join.condition() : ((Select.Unnest) addition).array(),
-                        false));
+        select.additions().forEach(this::visit);
         visit(select.where(), false);
         sources.forEach(this::noteWindowing);
         sources.forEach(source -> visit(source.asOf(), false));
@@ -224,6 +222,15 @@ public final class FieldReferences {
             if (join.source().equals(sources.get(1))) {
                 pathsOf(sources.get(0)).add(List.of(name.text()));
             }
+        }
+    }
+
+    private void visit(Select.Addition addition) {
+        if (addition instanceof Matching matching) {
+            hasAnalytics = true;
+            matching.inputNames().forEach(name -> visit(name, false));
+        } else {
+            visit(addition instanceof Select.Join join ? join.condition() : ((Select.Unnest) addition).array(), false);
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows the time that each of Flink's windows names back through views and subqueries. Where it ends at a column of an input that
+ * Follows the time that each of Flink's windows, or a pattern's ORDER BY, names back through views and subqueries. Where it ends at a column of an input that
  * states no time, or at {@code PROCTIME()}, that becomes the input's time. It is filled while its script is checked, and only read after that.
  */
 public final class ImpliedTimes {
@@ -63,6 +63,9 @@ public final class ImpliedTimes {
                     follow(source, FlinkWindows.of(source.windowing(), options).time());
                 }
             }
+            select.matching().stream()
+                    .flatMap(matching -> matching.order().stream().limit(1))
+                    .forEach(first -> follow(select.source(), first.expression()));
             if (select.grouping().window() != null && select.source().windowing() == null) {
                 follow(
                         select.source(),
@@ -119,7 +122,9 @@ public final class ImpliedTimes {
 
     /** A union's columns have the names of its first branch. A window's rows have a time of their own. */
     private boolean traceResult(Select select, Select first, List<Identifier> path, boolean isOnlyUse) {
-        if (select.grouping().hasWindow() || select.source().windowing() != null) {
+        if (select.grouping().hasWindow()
+                || select.source().windowing() != null
+                || select.matching().isPresent()) {
             return false;
         }
         int place = IntStream.range(0, first.items().size())

@@ -33,7 +33,9 @@ final class TimeAliases {
 
     /** Notes that a SELECT of a union reads an input or a query. */
     void note(Script.Union union, Select select, Select.Source source, Object read) {
-        if (source.equals(select.source()) && source.windowing() == null) {
+        if (source.equals(select.source())
+                && source.windowing() == null
+                && select.matching().isEmpty()) {
             readers.computeIfAbsent(read, unused -> new ArrayList<>()).add(new Reader(union, select));
         }
     }

@@ -222,7 +222,9 @@ final class ExprBuilder {
             return choice(tree.choice());
         }
         if (tree.call() != null) {
-            return call(tree.call());
+            return tree.reach == null
+                    ? call(tree.call())
+                    : call(tree.reach.getText(), List.of(call(tree.call())), span);
         }
         if (tree.name() != null) {
             return new Expr.Name(List.of(tokens.name(tree.start)), span);

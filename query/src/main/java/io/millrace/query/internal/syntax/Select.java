@@ -2,6 +2,7 @@ package io.millrace.query.internal.syntax;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,16 +27,26 @@ public record Select(
         return Stream.of(
                         items.stream().map(Item::expression),
                         additions.stream()
-                                .flatMap(addition -> Stream.ofNullable(
-                                        addition instanceof Join join
-                                                ? join.condition()
-                                                : ((Unnest) addition).array())),
+                                .flatMap(addition -> addition instanceof Matching matching
+                                        ? matching.expressions()
+                                        : Stream.ofNullable(
+                                                addition instanceof Join join
+                                                        ? join.condition()
+                                                        : ((Unnest) addition).array())),
                         Stream.ofNullable(where),
                         grouping.keys().stream(),
                         Stream.ofNullable(grouping.trigger()),
                         tail.conditions(),
                         tail.order().stream().map(Ordering::expression))
                 .flatMap(part -> part);
+    }
+
+    /** The pattern, in the SELECT that stands for a MATCH_RECOGNIZE. */
+    public Optional<Matching> matching() {
+        return additions.stream()
+                .filter(Matching.class::isInstance)
+                .map(Matching.class::cast)
+                .findFirst();
     }
 
     /** One entry of the select list. */
@@ -75,7 +86,7 @@ public record Select(
     public record Parameter(@Nullable Identifier name, Expr value) {}
 
     /** What follows the first source of FROM. */
-    public sealed interface Addition {}
+    public sealed interface Addition permits Join, Unnest, Matching {}
 
     /** The word before JOIN. */
     public enum Mode {

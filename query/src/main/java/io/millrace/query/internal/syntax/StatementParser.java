@@ -126,7 +126,10 @@ public final class StatementParser extends SqlParser {
     }
 
     private static boolean nests(ParserRuleContext context) {
-        return context instanceof ExpressionContext || context instanceof QueryContext || isAfterPrefix(context);
+        return context instanceof ExpressionContext
+                || context instanceof EnclosedContext
+                || context instanceof QueryContext
+                || isAfterPrefix(context);
     }
 
     /** Only NOT and the signs make a rule call itself. */

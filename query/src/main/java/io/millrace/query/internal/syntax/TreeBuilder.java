@@ -87,7 +87,23 @@ final class TreeBuilder {
                 tokens.span(tree));
     }
 
+    /** A pattern stands for a subquery over its input. */
     private Select.Source source(SqlParser.SourceContext tree) {
+        Select.Source input = plainSource(tree);
+        if (tree.recognize() == null) {
+            return input;
+        }
+        Select select = new MatchClauseBuilder(tokens, tree.recognize()).selectFrom(input);
+        return new Select.Source(
+                null,
+                new Script.Union(List.of(), List.of(select), null),
+                null,
+                null,
+                tree.outer == null ? null : tokens.name(tree.outer),
+                tokens.span(tree));
+    }
+
+    private Select.Source plainSource(SqlParser.SourceContext tree) {
         SqlParser.WindowingContext windowing = tree.windowing();
         SqlParser.RelationContext relation = windowing == null ? tree.relation() : windowing.relation();
         Identifier name = relation == null || relation.label() == null ? null : tokens.name(relation.label());
@@ -104,7 +120,7 @@ final class TreeBuilder {
                                         : relation.query()),
                 windowing == null ? null : windowing(windowing),
                 tree.asOf() == null ? null : asOf(tree.asOf()),
-                tree.alias() == null ? null : tokens.name(tree.alias()),
+                tree.own == null ? null : tokens.name(tree.own),
                 tokens.span(tree));
     }
 

@@ -62,7 +62,7 @@ final class UnsupportedSyntax {
             case "TO" -> here("TO a unit of time", "write date_trunc('minute', ts), or an INTERVAL of one unit");
             case "EXCLUDE" -> here(token, "list the columns");
 
-            case "EXCEPT", "INTERSECT", "MATCH_RECOGNIZE", "OFFSET" -> here(token, "");
+            case "EXCEPT", "INTERSECT", "OFFSET" -> here(token, "");
             default -> Optional.empty();
         };
     }

@@ -53,9 +53,18 @@ public final class TimerQueue implements Persistent {
 
     /** Creates an empty queue, which takes no memory from the store yet. */
     public TimerQueue(StateStore store) {
-        this.store = store;
-        this.heap = new TimerHeap(store);
+        this(store, new TimerHeap(store));
         store.addTimerQueue(heap::nextTimeNs);
+    }
+
+    private TimerQueue(StateStore store, TimerHeap heap) {
+        this.store = store;
+        this.heap = heap;
+    }
+
+    /** A queue that only keeps times in order. Nothing happens when one passes, so its store doesn't list it. */
+    public static TimerQueue ofTimes(StateStore store) {
+        return new TimerQueue(store, new TimerHeap(store));
     }
 
     /** Adds a timer. Its handle is never NONE, and is valid until the timer is removed or cancelled. */

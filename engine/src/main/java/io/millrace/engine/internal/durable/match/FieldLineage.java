@@ -12,6 +12,7 @@ import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import io.millrace.row.Field;
@@ -119,7 +120,7 @@ final class FieldLineage {
                             .map(Field::name)
                             .toList());
         }
-        if (spec instanceof ProcessSpec) {
+        if (spec instanceof ProcessSpec || spec instanceof PatternSpec) {
             add.accept(0, step.provenance().reads());
         }
         if (spec instanceof JoinSpec join) {

@@ -1,0 +1,254 @@
+package io.millrace.operators.internal.pattern;
+
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.automaton.PatternDefinition;
+import io.millrace.operators.internal.join.RowPacker;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.row.BadRowException;
+import io.millrace.row.Schema;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.Blobs;
+import io.millrace.state.internal.collection.DequeView;
+import io.millrace.state.internal.collection.Deques;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The rows that one key's partial matches share, numbered from 1 in the order in which they came. A key that has none, and nothing else to
+ * remember, has no block. The step's thread owns it, and points it at one key after another.
+ *
+ * <pre>
+ * block     | list of rows | runs | next | front | matches | matched until | last end | hold | the hold's timer |
+ * element   | time | order | truths | the row's block | its bytes | the words of {@link Starts} |
+ * </pre>
+ */
+final class KeptRows {
+    static final int MAX_ROWS = 1_000_000;
+
+    static final int RUNS = Deques.ROOT_BYTES;
+    static final int HOLD = RUNS + 48;
+    static final int HOLD_TIMER = HOLD + 8;
+
+    static final int TIME = 0;
+    static final int ORDER = 8;
+
+    /** The variables whose conditions read no history, and were found to hold. */
+    static final int TRUTHS = 16;
+
+    static final int START_WORDS = 40;
+
+    private static final int NEXT = RUNS + 8;
+    private static final int FRONT = NEXT + 8;
+    private static final int MATCHES = FRONT + 8;
+    private static final int MATCHED_UNTIL = MATCHES + 8;
+    private static final int LAST_END = MATCHED_UNTIL + 8;
+    private static final int BLOCK_BYTES = HOLD_TIMER + 8;
+
+    private static final int ROW = 24;
+    private static final int LENGTH = 32;
+    private static final int ELEMENT_BYTES = START_WORDS + Starts.BYTES;
+
+    /** The key's block, or NONE. */
+    long block;
+
+    /** The number that the key's next row gets. */
+    long next;
+
+    /** The first row at which a match may still begin. */
+    long front;
+
+    long matches;
+
+    /** The rows before this one that are kept have been in a match. */
+    long matchedUntil;
+
+    /** No match that has been found, final or not, has this row or a later one. */
+    long lastEnd;
+
+    private final StateStore store;
+    private final Deques lists;
+    private final DequeView list;
+    private final int rowsBack;
+    private final boolean numbersMatches;
+
+    /** Two, since a condition or a measure reads another row beside its own. */
+    private final RowPacker currentRows;
+
+    private final RowPacker otherRows;
+    private long firstKept;
+
+    KeptRows(OperatorContext context, Schema input, PatternDefinition pattern) {
+        this.store = context.store();
+        this.lists = new Deques(store, ELEMENT_BYTES);
+        this.list = new DequeView(lists);
+        this.rowsBack = pattern.rowsBack();
+        this.numbersMatches = pattern.numbersMatches();
+        this.currentRows = RowPacker.of(context, input, pattern.kept());
+        this.otherRows = RowPacker.of(context, input, pattern.kept());
+    }
+
+    void open(long keysBlock) {
+        block = keysBlock;
+        if (keysBlock == StateStore.NONE) {
+            next = 1;
+            front = 1;
+            firstKept = 1;
+            matches = 0;
+            matchedUntil = 0;
+            lastEnd = 0;
+            return;
+        }
+        long at = store.readPointer(block, BLOCK_BYTES);
+        next = Memory.getLong(at + NEXT);
+        front = Memory.getLong(at + FRONT);
+        matches = Memory.getLong(at + MATCHES);
+        matchedUntil = Memory.getLong(at + MATCHED_UNTIL);
+        lastEnd = Memory.getLong(at + LAST_END);
+        list.pointAt(block);
+        firstKept = next - list.size();
+    }
+
+    /** Whether a match may still begin at any kept row. */
+    boolean hasUndecided() {
+        return front < next;
+    }
+
+    /** Whether there is such a row. Those before a key's first are not. */
+    boolean has(long index) {
+        return index >= firstKept;
+    }
+
+    /** The address of a row's element, valid until a row is added or dropped. */
+    long element(long index) {
+        return list.at((int) (index - firstKept));
+    }
+
+    long word(long index, int offset) {
+        return store.getLong(element(index) + offset);
+    }
+
+    /** A kept row, valid until the next call. */
+    FlatRow current(long index) {
+        return read(currentRows, index);
+    }
+
+    /** Like {@link #current}, whose row stays valid. */
+    FlatRow other(long index) {
+        return read(otherRows, index);
+    }
+
+    void add(FlatRow row, long timeNs, long order) {
+        if (next - front >= MAX_ROWS) {
+            throw new BadRowException(
+                    "a partial match of this row's key has " + MAX_ROWS
+                            + " rows, which is the most that one can have: bound the pattern with WITHIN, or its repeats with a count");
+        }
+        if (block == StateStore.NONE) {
+            block = store.allocate(BLOCK_BYTES);
+        }
+        int length = currentRows.length(row);
+        long address = store.allocateUnzeroed(length);
+        currentRows.write(row, store.writePointer(address, length), address);
+        long at = store.writePointer(lists.addLast(block), ELEMENT_BYTES);
+        Memory.putLong(at + TIME, timeNs);
+        Memory.putLong(at + ORDER, order);
+        Memory.putLong(at + ROW, address);
+        Memory.putLong(at + LENGTH, length);
+        list.pointAt(block);
+        next++;
+    }
+
+    /** Takes back the row that was just added, and forgets all changes to the fields. It needs no {@link #save}. */
+    void takeBack(long blockBefore) {
+        store.free(word(next - 1, ROW));
+        lists.removeLast(block);
+        if (blockBefore == StateStore.NONE) {
+            store.free(block);
+        }
+        open(blockBefore);
+    }
+
+    /** Drops the rows that nothing can read any more, and writes the fields. */
+    void save() {
+        dropBefore(front - rowsBack);
+        long at = store.writePointer(block, BLOCK_BYTES);
+        Memory.putLong(at + NEXT, next);
+        Memory.putLong(at + FRONT, front);
+        Memory.putLong(at + MATCHES, matches);
+        Memory.putLong(at + MATCHED_UNTIL, matchedUntil);
+        Memory.putLong(at + LAST_END, lastEnd);
+    }
+
+    void dropBefore(long index) {
+        if (firstKept >= index) {
+            return;
+        }
+        for (; firstKept < index; firstKept++) {
+            store.free(store.getLong(lists.at(block, 0) + ROW));
+            lists.removeFirst(block);
+        }
+        list.pointAt(block);
+    }
+
+    /** Whether the block says nothing that a new one wouldn't. */
+    boolean isBlank() {
+        return firstKept == next && (matches == 0 || !numbersMatches);
+    }
+
+    /** Frees the block and all that it points at, but for its timer. */
+    void release() {
+        dropBefore(next);
+        Blobs.clear(store, block + RUNS);
+        store.free(block);
+        open(StateStore.NONE);
+    }
+
+    /** A block in the logical form, without its runs and its hold. */
+    StateValues values(long keysBlock) {
+        open(keysBlock);
+        List<StateValues> rows = new ArrayList<>();
+        for (long index = firstKept; index < next; index++) {
+            long address = word(index, ROW);
+            int length = (int) word(index, LENGTH);
+            rows.add(Starts.values(store, element(index))
+                    .with("time", word(index, TIME))
+                    .with("order", word(index, ORDER))
+                    .with("truths", word(index, TRUTHS))
+                    .withLazy("row", () -> currentRows.logical(address, length)));
+        }
+        return StateValues.NONE
+                .with("next", next)
+                .with("front", front)
+                .with("matches", matches)
+                .with("matchedUntil", matchedUntil)
+                .with("lastEnd", lastEnd)
+                .with("rows", rows);
+    }
+
+    /** Makes a block of such values, and stays pointed at it. */
+    void load(StateValues values) {
+        open(store.allocate(BLOCK_BYTES));
+        List<StateValues> rows = values.list("rows");
+        firstKept = values.number("next") - rows.size();
+        next = firstKept;
+        front = values.number("front");
+        for (StateValues row : rows) {
+            add(currentRows.restored(row.row("row")), row.number("time"), row.number("order"));
+            store.putLong(element(next - 1) + TRUTHS, row.number("truths"));
+            Starts.load(store, element(next - 1), row);
+        }
+        matches = values.number("matches");
+        matchedUntil = values.number("matchedUntil");
+        lastEnd = values.number("lastEnd");
+        save();
+    }
+
+    private FlatRow read(RowPacker packer, long index) {
+        long at = store.readPointer(element(index), ELEMENT_BYTES);
+        long address = Memory.getLong(at + ROW);
+        int length = (int) Memory.getLong(at + LENGTH);
+        return packer.read(store.readPointer(address, length), address, length);
+    }
+}

@@ -1,0 +1,303 @@
+package io.millrace.operators.internal.pattern;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Edge;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.automaton.MatchRules;
+import io.millrace.operators.internal.automaton.PatternDefinition;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.key.KeyLayout;
+import io.millrace.operators.internal.key.KeySelector;
+import io.millrace.operators.internal.keyedstate.KeyedStep;
+import io.millrace.operators.internal.logical.KeyedValues;
+import io.millrace.operators.internal.logical.SingleKeyMap;
+import io.millrace.operators.internal.logical.StateCodec;
+import io.millrace.operators.internal.logical.StateStruct;
+import io.millrace.operators.internal.logical.StateValues;
+import io.millrace.operators.internal.spec.PatternSpec;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.SavedFields;
+import io.millrace.state.internal.StateLimitException;
+import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.collection.TimerQueue;
+import io.millrace.state.internal.map.KeyTable;
+import java.lang.invoke.MethodHandles;
+import java.util.function.Predicate;
+
+/**
+ * Finds a row's key for a {@link KeyMatcher}, and ends its searches as time passes. A row before its key's last is late, since the matches
+ * around it may have left. To tell that, a key stays for twice the pattern's bound on time.
+ *
+ * <pre>
+ * key   | time of its last row | time before which its rows are late | timer | the block of its {@link KeptRows} |
+ * </pre>
+ *
+ * Times are kept with their sign bit flipped, so that a new key has none. A timer may be set too early, and is then set again when it is due.
+ */
+public abstract class PatternOperator extends KeyedStep implements SingleKeyMap {
+    private static final int LAST = 0;
+    private static final int CLOSED = 8;
+    private static final int TIMER = 16;
+    private static final int BLOCK = 24;
+    private static final int VALUE_BYTES = 32;
+
+    private final KeySelector keying;
+    private final KeyTable table;
+    private final TimerQueue timers;
+    private final KeyMatcher matcher;
+    private final KeptRows rows;
+    private final long withinNs;
+
+    /** From a key's last row to the first time at which it is forgotten. */
+    private final long keptNs;
+
+    private long reachedNs = NO_TIME;
+    private boolean holdsWatermark;
+
+    record Shape(KeyLayout keys) implements StepCompiler.Shape {
+        @Override
+        public void writeMethods(Subclass subclass) {
+            implementLookUps(subclass, keys);
+            keys.implementHit(subclass, "hit", false);
+        }
+    }
+
+    PatternOperator(OperatorContext context, PatternSpec spec, Edge next) {
+        super(context, next);
+        PatternDefinition pattern = spec.pattern();
+        this.keying = spec.keying();
+        this.table = shape().keys().newTable(store);
+        this.timers = new TimerQueue(store);
+        this.matcher = new KeyMatcher(context, keying.schema(), pattern, next);
+        this.rows = matcher.rows;
+        this.withinNs = pattern.rules().withinNs();
+        long livesNs = Durations.plus(spec.ttlNs(), 1);
+        boolean readsPast = pattern.rowsBack() > 0 || pattern.numbersMatches();
+        this.keptNs = withinNs == MatchRules.NO_BOUND
+                ? livesNs
+                : Math.max(withinNs, readsPast ? livesNs : Math.min(livesNs, Durations.plus(withinNs, withinNs)));
+    }
+
+    public static Operator of(OperatorContext context, PatternSpec spec, Edge next) {
+        Shape shape = new Shape(KeyLayout.of(spec.keying().columns(), VALUE_BYTES));
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), PatternOperator.class, shape, context, spec, next);
+    }
+
+    abstract Shape shape();
+
+    @PerStep
+    @Override
+    public void onRow(FlatRow row, long timeNs) {
+        if (timeNs < reachedNs && withinNs != MatchRules.NO_BOUND && Durations.plus(timeNs, withinNs) <= reachedNs) {
+            context.late(row, timeNs);
+            return;
+        }
+        long key = hit(table, row);
+        if (key == 0) {
+            onRowOfOtherKey(row, timeNs);
+        } else {
+            onRowOf(key, row, timeNs);
+        }
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfOtherKey(FlatRow row, long timeNs) {
+        int keysBefore = table.size();
+        long key;
+        try {
+            key = findOrInsert(table, row);
+        } catch (StateLimitException full) {
+            context.reject(row, full);
+            return;
+        }
+        if (!onRowOf(key, row, timeNs) && table.size() > keysBefore) {
+            table.removeId(shape().keys().idAt(key));
+        }
+    }
+
+    /** Returns whether the row was taken. */
+    @PerStep(inlined = false)
+    boolean onRowOf(long key, FlatRow row, long timeNs) {
+        if (timeNs < timeAt(key + CLOSED)) {
+            context.late(row, timeNs);
+            return false;
+        }
+        rows.open(Memory.getLong(key + BLOCK));
+        if (rows.block != StateStore.NONE) {
+            moveTo(key, timeNs);
+        }
+        boolean wasIdle = !rows.hasUndecided();
+        boolean isTaken = matcher.take(row, timeNs);
+        Memory.putLong(key + BLOCK, rows.block);
+        if (!isTaken) {
+            return false;
+        }
+        boolean goesBack = timeNs < timeAt(key + LAST);
+        putTime(key + LAST, timeNs);
+        if (timeNs != NO_TIME && !context.isEarly()) {
+            putTime(key + CLOSED, timeNs);
+        }
+        if (goesBack
+                || (wasIdle && rows.hasUndecided())
+                || (Memory.getLong(key + TIMER) == StateStore.NONE && keptNs != END_OF_TIME)) {
+            bringTimerForward(key);
+        }
+        return true;
+    }
+
+    @PerStep
+    @Override
+    public void onWatermark(long watermarkNs, long silenceNs) {
+        reachedNs = Operator.reachedNs(reachedNs, watermarkNs, silenceNs);
+        if (timers.isDue(reachedNs)) {
+            fireTimers();
+        }
+        if (passesWatermarks) {
+            long holdNs = matcher.holds.earliestNs();
+            holdsWatermark = holdNs != END_OF_TIME;
+            if (holdsResults()) {
+                next.onWatermark(Math.min(holdNs, Operator.reachedNs(NO_TIME, watermarkNs, silenceNs)), 0);
+            } else {
+                next.onWatermark(watermarkNs, silenceNs);
+            }
+        }
+    }
+
+    @Override
+    public final long nextResultNs() {
+        return timers.nextTimeNs();
+    }
+
+    @Override
+    public final boolean holdsResults() {
+        return holdsWatermark || nextResultNs() != END_OF_TIME;
+    }
+
+    @Override
+    public final void persist(SavedFields fields) {
+        table.persist(fields);
+        timers.persist(fields);
+        matcher.persist(fields);
+        reachedNs = fields.keep(reachedNs);
+    }
+
+    @Override
+    public final StateValues stepValues() {
+        return StateValues.NONE.with("reached", reachedNs);
+    }
+
+    @Override
+    public final void loadStep(StateValues step, Predicate<FlatRow> share) {
+        reachedNs = step.number("reached");
+    }
+
+    @Override
+    public final KeyedValues keyedValues() {
+        StateCodec time = StateCodec.of(
+                address -> store.getLong(address) ^ NO_TIME,
+                (value, address, key) -> store.putLong(address, (Long) value ^ NO_TIME));
+        StateStruct struct = new StateStruct(store)
+                .field("lastRow", LAST, time)
+                .field("closed", CLOSED, time)
+                .readOnly("matching", key -> blockOf(key) == StateStore.NONE ? null : matcher.values(blockOf(key)))
+                .derived(StateValues.RESULTS, key -> matcher.partialMatches(blockOf(key)))
+                .onLoad((values, address, key) -> {
+                    rows.open(StateStore.NONE);
+                    if (values.get("matching") instanceof StateValues matching) {
+                        matcher.load(matching);
+                    }
+                    store.putLong(key + BLOCK, rows.block);
+                    bringTimerForward(store.writePointer(key, VALUE_BYTES));
+                });
+        return new KeyedValues(keying, access(shape().keys(), table), struct);
+    }
+
+    /** Does to the open key what the time of its next row does. After a row that was dated far ahead, the key begins anew. */
+    final void moveTo(long key, long timeNs) {
+        long lastNs = timeAt(key + LAST);
+        if (timeNs < lastNs || (keptNs != END_OF_TIME && timeNs >= Durations.plus(lastNs, keptNs))) {
+            matcher.forget();
+        } else if (rows.hasUndecided() && matcher.deadlineNs() <= timeNs) {
+            matcher.endSearchesBy(timeNs);
+        }
+    }
+
+    /** Sees that the open key's timer is set for no later than it needs. */
+    final void bringTimerForward(long key) {
+        long timer = Memory.getLong(key + TIMER);
+        long dueNs = dueNs(key);
+        if (timer == StateStore.NONE ? dueNs != END_OF_TIME || rows.hasUndecided() : timers.timeNs(timer) > dueNs) {
+            setTimer(key, dueNs);
+        }
+    }
+
+    /** Fires each timer at its true time and order, so that results come the same way however keys are shared out. */
+    final void fireTimers() {
+        while (timers.isDue(reachedNs)) {
+            long key = table.findIdToWrite((int) timers.nextPayload());
+            rows.open(Memory.getLong(key + BLOCK));
+            long dueNs = dueNs(key);
+            if (!rows.hasUndecided() && (reachedNs == END_OF_TIME || dueNs == END_OF_TIME)) {
+                cancelTimer(key);
+            } else if (dueNs != timers.nextTimeNs() || order() != timers.nextOrder()) {
+                setTimer(key, dueNs);
+            } else {
+                fire(key, dueNs);
+            }
+        }
+    }
+
+    private void fire(long key, long dueNs) {
+        if (rows.hasUndecided()) {
+            context.firing(dueNs, order());
+        }
+        if (rows.hasUndecided() && matcher.deadlineNs() <= dueNs) {
+            matcher.endSearchesBy(dueNs);
+            Memory.putLong(key + BLOCK, rows.block);
+            putTime(key + CLOSED, Math.max(dueNs, timeAt(key + CLOSED)));
+            setTimer(key, dueNs(key));
+        } else {
+            matcher.forget();
+            cancelTimer(key);
+            table.removeId(shape().keys().idAt(key));
+        }
+    }
+
+    private long dueNs(long key) {
+        long forgottenNs = keptNs == END_OF_TIME ? END_OF_TIME : Durations.plus(timeAt(key + LAST), keptNs);
+        return rows.hasUndecided() ? Math.min(matcher.deadlineNs(), forgottenNs) : forgottenNs;
+    }
+
+    private long order() {
+        return rows.hasUndecided() ? rows.word(rows.front, KeptRows.ORDER) : 0;
+    }
+
+    private void setTimer(long key, long dueNs) {
+        cancelTimer(key);
+        Memory.putLong(key + TIMER, timers.add(dueNs, order(), shape().keys().idAt(key)));
+    }
+
+    private void cancelTimer(long key) {
+        if (Memory.getLong(key + TIMER) != StateStore.NONE) {
+            timers.cancel(Memory.getLong(key + TIMER));
+            Memory.putLong(key + TIMER, StateStore.NONE);
+        }
+    }
+
+    private long blockOf(long address) {
+        return store.getLong(address + BLOCK);
+    }
+
+    static long timeAt(long pointer) {
+        return Memory.getLong(pointer) ^ NO_TIME;
+    }
+
+    static void putTime(long pointer, long timeNs) {
+        Memory.putLong(pointer, timeNs ^ NO_TIME);
+    }
+}

@@ -1,0 +1,34 @@
+package io.millrace.operators.internal.spec;
+
+import io.millrace.operators.internal.automaton.PatternDefinition;
+import io.millrace.operators.internal.descriptor.StateLayout;
+import io.millrace.operators.internal.key.KeySelector;
+import java.util.List;
+
+/**
+ * Finds a pattern's matches in each key's rows, which come in order of time.
+ *
+ * @param runsUsersCode whether its conditions are a user's, so that its text doesn't say what they are
+ */
+public record PatternSpec(KeySelector keying, PatternDefinition pattern, long ttlNs, boolean runsUsersCode)
+        implements KeyedSpec {
+    @Override
+    public String definition() {
+        return pattern.text() + Signatures.keys(keying.keys(), ttlNs);
+    }
+
+    @Override
+    public String signature() {
+        return definition() + " of " + keying.columns();
+    }
+
+    @Override
+    public StateLayout layout() {
+        return new StateLayout("pattern", 1);
+    }
+
+    @Override
+    public List<KeySelector> keyings() {
+        return List.of(keying);
+    }
+}
