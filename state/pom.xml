@@ -13,6 +13,8 @@
 
   <properties>
     <module.name>io.millrace.state</module.name>
+    <!-- A thread that asks for a C2 compilation allocates the class's string constants, at a moment that depends on the load. GarbageTest would count them. -->
+    <test.flags>${brief.flags}</test.flags>
   </properties>
 
   <dependencies>
