@@ -80,11 +80,32 @@ class InferredTypesTest {
     }
 
     @Test
-    void aStreamsFirstRowLimitsNoLaterNumber() {
-        String rows = "x,card\n1,4000000000000001\n1e-30,9792030000000001\nNaN,1\n";
-        assertThat(Ran.withInput(rows, "run", "SELECT * FROM t", "--output-format", "csv")
-                        .out())
-                .isEqualTo(rows);
+    void aPipesFirstRowLeavesRoomForLaterNumbers() {
+        String rows = "x,card\n1,4000000000000001\n0.30000000000000004,9792030000000001\n18446744073709551615,1\n";
+
+        assertThat(piped("SELECT * FROM t", rows).out()).isEqualTo(rows);
+        for (String late : List.of("NaN", "1e-30")) {
+            String text = "x\n1\n" + late + "\n";
+            assertThat(piped("SELECT * FROM t", text).err()).contains("line 3", "--schema 'x DOUBLE'");
+            assertThat(Ran.withInput(text, "run", "SELECT * FROM t", "--output-format", "csv", "--schema", "x DOUBLE")
+                            .out())
+                    .isEqualTo(text);
+        }
+    }
+
+    @Test
+    void pipedMoneyGivesWhatAFilesDoes() throws IOException {
+        String sql =
+                "SELECT sum(x) > 0.30, sum(x), sum(x * n), sum(x * n * 1.1 - x), p * n, p * n - x, sum(p * p) FROM t";
+        String rows = "x,n,p\n0.10,3,1000.1\n0.20,3,1000.7\n";
+        String right = "false,0.3,0.9,0.69,3002.1,3001.9,2001600.5";
+
+        assertThat(last(sql, rows)).isEqualTo(right);
+        assertThat(piped(sql, rows).out()).endsWith("\n" + right + "\n");
+    }
+
+    private static Ran piped(String sql, String rows) {
+        return Ran.withInput(rows, "run", sql, "--output-format", "csv");
     }
 
     @Test

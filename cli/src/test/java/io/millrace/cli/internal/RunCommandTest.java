@@ -209,7 +209,7 @@ class RunCommandTest {
     void aColumnThatStartsEmptyKeepsItsNotationAndGetsAWarning() {
         Ran ran = Ran.withInput("s;p\nA;\nB;1.234\n", "run", "SELECT p + 0 AS v FROM t", "--decimal", ",");
         assertThat(ran.out()).isEqualTo("{\"v\":null}\n{\"v\":1234}\n");
-        assertThat(ran.err()).contains("has no value in the first 1 row", "--schema 'p DOUBLE'");
+        assertThat(ran.err()).contains("has no value in the first 1 row", "--schema 'p NUMBER(18, 9)'");
     }
 
     @Test

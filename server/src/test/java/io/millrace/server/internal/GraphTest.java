@@ -288,7 +288,7 @@ class GraphTest extends ServerTest {
         assertThat(result.getNodes(1).getRows(0).getJson()).isEqualTo("{\"y\":8}");
         assertThat(result.getNodes(3).getColumnsList())
                 .extracting(Column::getType)
-                .containsExactly("NUMBER(38, 9)");
+                .containsExactly("NUMBER(38, 18)");
         assertThat(served.folder.resolve("out.csv")).doesNotExist();
     }
 

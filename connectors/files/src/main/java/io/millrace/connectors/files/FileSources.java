@@ -13,12 +13,9 @@ import io.millrace.connectors.files.internal.json.JsonSource;
 import io.millrace.connectors.files.internal.json.PrefixedJson;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileNames;
-import io.millrace.connectors.files.internal.text.PipeBacklog;
 import io.millrace.connectors.files.internal.text.ZipArchives;
 import io.millrace.engine.Source;
-import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.DiagnosedIOException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -68,8 +65,7 @@ public final class FileSources {
 
     /**
      * Opens a stream that may be a file which is piped in, such as {@link System#in}. It is read as a {@linkplain #open(InputStream, String,
-     * ReadOptions) live stream}. But if it ends or gives 32 KiB within 0.1 s of its first byte, its numbers are typed as a file's, and so are exact.
-     * Its first bytes are read on a thread of its own.
+     * ReadOptions) live stream}, but its numbers are exact, with room for 18 places. How fast its bytes come changes nothing.
      *
      * @throws IOException if the stream can't be read or is ambiguous; the message is fit to show to a user
      */
@@ -92,28 +88,8 @@ public final class FileSources {
     private static Source openPipe(
             InputStream stream, String name, @Nullable FileFormat format, boolean isTsv, ReadOptions options)
             throws IOException {
-        PipeBacklog pipe = new PipeBacklog(stream);
-        ReadOptions typed;
-        try {
-            typed = (options.hasEarlierTypes() ? Optional.<byte[]>empty() : pipe.readAhead())
-                    .flatMap(bytes -> schemaOf(bytes, format, options.settings(name, false, isTsv)))
-                    .map(options::typesLike)
-                    .orElse(options);
-        } catch (IOException e) {
-            try (pipe) {
-                throw unreadable(name, e);
-            }
-        }
-        return openLive(pipe, format, typed.settings(name, true, isTsv)).followed(options.follows());
-    }
-
-    private static Optional<Schema> schemaOf(byte[] start, @Nullable FileFormat format, ReadSettings settings) {
-        try (Source sample =
-                open(ZipArchives.contentOf(new ByteArrayInputStream(start)), format, settings.withoutWarnings())) {
-            return Optional.of(sample.schema());
-        } catch (IOException leftToReading) {
-            return Optional.empty();
-        }
+        return openLive(stream, format, options.piped().settings(name, true, isTsv))
+                .followed(options.follows());
     }
 
     private static Source follow(Path path, @Nullable FileFormat format, ReadOptions options) throws IOException {

@@ -194,8 +194,8 @@ public final class ReadOptions {
         return with(copy -> copy.onWarning = Objects.requireNonNull(value, "onDiagnostic"));
     }
 
-    boolean hasEarlierTypes() {
-        return hints.earlier() != null;
+    ReadOptions piped() {
+        return with(copy -> copy.hints = new TypeHints(hints.timeHasNoUnit(), hints.earlier(), true));
     }
 
     @Nullable

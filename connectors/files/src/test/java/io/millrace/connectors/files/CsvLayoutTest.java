@@ -88,6 +88,24 @@ class CsvLayoutTest {
         assertThat(read("name,2023,2024\nx,1,2\n").schema()).isEqualTo("name STRING, 2023 NUMBER, 2024 NUMBER");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Details,Values/symbol,price", "Details,Values,/symbol,price,size", "Details,,Values/foo,bar,baz"
+            })
+    void aHeaderOfTwoRowsIsRefusedUntilTheUserSays(String header) throws IOException {
+        String row = header.contains(",,") ? "IBM,X,5\n" : header.contains("size") ? "IBM,5,6\n" : "IBM,5\n";
+        String content = header.replace('/', '\n') + "\n" + row.repeat(3);
+
+        assertThatThrownBy(() -> read(content))
+                .hasMessageContainingAll("line 2", "second row of the header", "header(true)");
+        assertThatThrownBy(
+                        () -> Reading.live(new ByteArrayInputStream(content.getBytes(UTF_8)), ReadOptions.defaults()))
+                .hasMessageContaining("ReadOptions.header");
+        assertThat(Reading.of(folder.resolve("t.csv"), ReadOptions.defaults().header(true))
+                        .rows())
+                .hasSize(4);
+    }
+
     @Test
     void aSparseHeaderIsNotATitle() throws IOException {
         assertThat(read(",city\nAda,Paris\nBo,Rome\n").rows()).containsExactly("Ada|Paris", "Bo|Rome");
@@ -141,7 +159,7 @@ class CsvLayoutTest {
     @Test
     void aLongHeaderIsShortenedInAHint() {
         ReadOptions options = Reading.declaring("a", FieldType.DOUBLE);
-        assertThatThrownBy(() -> Reading.of(folder.resolve("t.csv"), "x".repeat(50_000) + "\n1\n", options))
+        assertThatThrownBy(() -> Reading.of(folder.resolve("t.csv"), "y".repeat(50_000) + "\n1\n", options))
                 .message()
                 .contains("no column 'a'")
                 .hasSizeLessThan(1000);

@@ -39,6 +39,37 @@ class HeaderProofTest {
                 "foo,bar/x,true/y,false",
                 "V1,V2/1,2/3,4",
                 "k,n/a,10/b,20",
+                "TEAM,COACH,WINS/LIONS,SMITH,5/BEARS,JONES,6",
+                "ISO,Population/DE,84/FR,68",
+                "EMPNO,ENAME,JOB,SAL/7369,SMITH,CLERK,800/7499,ALLEN,SALESMAN,1600",
+                "PAIR,RATE/EURUSD,1.08/GBPUSD,1.27",
+                "Make,MPG/BMW,28/Ford,31",
+                "Player,team,goals/Messi,psg,5/Kane,bay,7",
+                "name,city/ada,paris/bo,rome",
+                "card/c1/c2",
+                "card/4111-xx/4222-yy",
+                "symbol,exchange/IBM,NYSE/BP,LSE",
+                "SYMBOL,EXCHANGE/IBM,NYSE/BP,LSE",
+                "name,hobby/ada,chess/bo,golf",
+                "from,to,amount/a,b,5/b,c,6",
+                "from,to/EUR,USD/GBP,JPY",
+                "trader,desk/ann,rates/bob,fx",
+                "Names/Ada/Bo",
+                "vorname,wohnort/Ada,Bonn/Bo,Ulm",
+                "Imię,Miasto/Ada,Łódź/Bo,Gdańsk",
+                "Miejscowość,Ludność/Łódź,5/Gdańsk,6",
+                "KRAJ,KWOTA/POLSKA,5/CZECHY,6",
+                "host,error/web,5/db,6",
+                "symbol,market/IBM,US/BP,UK",
+                "id,x,y/a,1,2/b,3,4",
+                "sym,p,s/ibm,5,b/bp,6,a",
+                "k,x/a,1/b,2",
+                "x/1/2",
+                "a,b/foo,bar/baz,qux",
+                "Fund,Price (USD)/ABC,5/Def,6",
+                ",open/a,1/b,2",
+                "user,action/u1,login/u2,logout",
+                "key,value/colour,red/size,big",
                 "Team,Coach,Wins/Lions,Smith,5/Bears,Jones,6",
                 "SYM,PX,SIDE/IBM,5,B/BOLT,6,S",
                 "ID,weight/AB,5/CD,6",
@@ -74,6 +105,22 @@ class HeaderProofTest {
                 "ACME,,B/BOLT,5,S/BOLT,6,B",
                 "ACME,NYSE/BOLT,LSE/COG,LSE",
                 "alice/bob/carol",
+                "acme,x,b/bolt,5,s/cog,6,s",
+                "acme,x,b/bolt,foo,bar/cog,baz,qux",
+                "acme,x,b/bolt,y,s/cog,z,s",
+                "acme,x,b/BOLT,Y,S/COG,Z,S",
+                "acme,auction,b/bolt,5,s/cog,6,s",
+                "acme,x/bolt,5/cog,6",
+                "ada,absent/bo,5/cy,6",
+                "Ada,sick/Bo,5/Cy,6",
+                "Ada,No data/Bo,5/Cy,6",
+                "ACME,AUCTION/BOLT,5/COG,6",
+                "ACME,LIMIT,B/BOLT,5,S/COG,6,S",
+                "alice,email/bob,letter/cy,letter",
+                "acme,bid/bolt,ask/cog,ask",
+                "Paris,City/Ohio,Province/Rome,Town",
+                "Apple,Nasdaq/IBM,NYSE/BP,LSE",
+                "a,x/b,y/c,z",
                 "eBay/Apple/Intel",
                 "ACME,x,B/BOLT,5,S/COG,6,S",
                 "ACME,MKT,B/BOLT,5,S/COG,6,S",
@@ -100,29 +147,12 @@ class HeaderProofTest {
         assertThat(file(lines, DEFAULTS.header(false)).rows()).hasSize(3);
     }
 
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "TEAM,COACH,WINS/LIONS,SMITH,5/BEARS,JONES,6",
-                "ISO,Population/DE,84/FR,68",
-                "EMPNO,ENAME,JOB,SAL/7369,SMITH,CLERK,800/7499,ALLEN,SALESMAN,1600",
-                "PAIR,RATE/EURUSD,1.08/GBPUSD,1.27",
-                "Make,MPG/BMW,28/Ford,31",
-                "Player,team,goals/Messi,psg,5/Kane,bay,7"
-            })
-    void wordsAboveNumbersMakeAHeaderWithAWarningWhereTheRestIsLikeTheRows(String lines) throws IOException {
-        for (Reading reading : bothWays(lines, DEFAULTS)) {
-            assertThat(reading.rows()).hasSize(2);
-            assertThat(reading.warnings()).singleElement().asString().contains("ReadOptions.header(false)");
-        }
-    }
-
     @Test
-    void aWordAboveManyNumbersOutweighsOneCellThatIsLikeItsColumn() throws IOException {
-        assertThat(file("ISO,Population" + "/DE,84".repeat(20), DEFAULTS).rows())
-                .hasSize(20);
-        assertThatThrownBy(() -> file("ACME,Halted,B" + "/BOLT,5,S".repeat(20), DEFAULTS))
-                .hasMessageContaining("ReadOptions.header");
+    void manyRowsBelowMakeNoHeaderOfAnOddWord() {
+        for (String lines :
+                List.of("Ada,sick" + "/Bo,5".repeat(50), "ACME,AUCTION" + "/BOLT,5".repeat(50), "acme,x,b")) {
+            assertThatThrownBy(() -> file(lines, DEFAULTS)).hasMessageContaining("ReadOptions.header");
+        }
     }
 
     @Test

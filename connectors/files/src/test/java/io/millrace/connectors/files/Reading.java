@@ -36,6 +36,12 @@ record Reading(String schema, List<String> rows, List<BadRowException> bad, List
         return drain(FileSources.open(stream, "stdin", options.onWarning(warnings::add)), warnings);
     }
 
+    static Reading piped(InputStream stream) throws IOException {
+        List<String> warnings = new ArrayList<>();
+        return drain(
+                FileSources.openPipe(stream, "stdin", ReadOptions.defaults().onWarning(warnings::add)), warnings);
+    }
+
     static ReadOptions declaring(String name, FieldType type) {
         return ReadOptions.defaults().schema(Schema.builder().field(name, type).build());
     }

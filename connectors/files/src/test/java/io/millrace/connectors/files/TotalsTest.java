@@ -29,7 +29,10 @@ class TotalsTest {
                 "Grand total,,30.5",
                 ",**Sum:**,30.5",
                 ",Total (2 items),30.5",
-                "Total,-,30.5"
+                "Total,-,30.5",
+                "Razem,,30.5",
+                ",ИТОГО:,30.5",
+                "合計,,30.5"
             })
     void aLabelASumAndAHoleProveATotal(String last) throws IOException {
         String lines = "date,what,amount/2024-03-20,a,10.5/2024-03-21,b,20/" + last;
@@ -45,7 +48,7 @@ class TotalsTest {
             k,n/a,10/b,20/Total,30                       | 4
             k,n/a,10/b,20/**Total**,30                   | 4
             k,n/a,10/b,20/Total Energies,30              | 4
-            k,x,n/a,x,10/b,y,20/Total Energies,,30       | 4
+            k,l,n/a,x,10/b,y,20/Total Energies,,30       | 4
             k,n/a,10/b,20/Razem,30/,/                    | 4
             k,n/Ada,10/Bo,20/All,30                      | 4
             k,n/Ada,10/Bo,20/合計,30                      | 4
@@ -60,7 +63,7 @@ class TotalsTest {
             k,n,mean/a,10,2/b,20,4/Total,30,3            | 4
             k,n,mean/Ada,10,2/Bo,20,4/Overall,30,3       | 4
             k,n/a,10/b,20/Razem,30/Made in 2024,         | 4
-            k,x,n/a,x,10/b,y,20/Total,,30/Average,,15    | 5
+            k,l,n/a,x,10/b,y,20/Total,,30/Average,,15    | 5
             """)
     void aRowThatMayBeOneIsRefusedUntilTheUserSays(String lines, int line) throws IOException {
         Reading refused = file(lines, DEFAULTS);
@@ -86,7 +89,11 @@ class TotalsTest {
                 "k,n/a,1/b,2/c,3/a,6",
                 "k,n/a,5/b,/c,0/d,5",
                 "k,n,m/a,10,1/b,20,1/c,5,2/d,35,9",
-                "k,n/a,10/b,20/Razem,30/c,1",
+                "k,n/Ada,10/Bo,20/Cy,30/Di,1",
+                "k,n/a,10/b,20/c,30",
+                "k,n/Ada,10/Bo,20/Suma,7",
+                "k,n/Ada,10/Bo,20/Razemski,30",
+                "k,n/IBM,100/NET,100",
                 "k,n/Shell,10/Total,7/BP,20",
                 "k,n/Shell,10/BP,20/Total Energies,7",
                 "ts,symbol,n/1,SUM,10/2,IBM,20/3,SUM,30",
@@ -97,6 +104,36 @@ class TotalsTest {
             assertThat(reading.rows()).hasSize(lines.split("/").length - 1);
             assertThat(reading.warnings()).isEmpty();
             assertThat(reading.failure()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Ada   | Bo    | Razem
+            ADA   | BO    | OGÓŁEM
+            ada   | bo    | yhteensä
+            Ada   | Bo    | Suma końcowa
+            Ada   | Bo    | Genel Toplam
+            Ada   | Bo    | Összesen:
+            Ada   | Bo    | Gesamtergebnis
+            Анна  | Борис | Итого по счёту
+            Άννα  | Βίκυ  | Σύνολο
+            田中  | 鈴木  | 合計金額
+            민수  | 지은  | 합계
+            علي   | سارة  | المجموع
+            """)
+    void aSumUnderAWordForTotalIsInDoubtInAnyLanguageAndPlace(String first, String second, String label)
+            throws IOException {
+        String rows = "name,n/" + first + ",10/" + second + ",20/";
+        String many = "name,n/" + (first + ",2/").repeat(150);
+        for (String lines : List.of(
+                rows + label + ",30",
+                rows + label + ",30/" + first + ",1",
+                many + label + ",301/" + first + ",1",
+                "name,n/" + first + ",10/" + label + ",10")) {
+            for (Reading reading : List.of(file(lines, DEFAULTS), stream(lines, DEFAULTS))) {
+                assertThat(reading.problems()).singleElement().asString().contains(label, "TotalsPolicy.DROP");
+            }
         }
     }
 
@@ -113,11 +150,11 @@ class TotalsTest {
         Reading reading = file(rows + "East total,21000/west,3/west,4/West total,7/Total,21007", DROP);
         assertThat(reading.rows()).hasSize(10_502);
         assertThat(reading.warnings()).last().asString().contains("skipped 3 rows of totals");
-        assertThat(file(rows + "Итого,21000/", DEFAULTS).problems())
+        assertThat(file(rows + "Zebra,21000/", DEFAULTS).problems())
                 .singleElement()
                 .asString()
                 .contains("line 10502");
-        assertThat(file(rows + "Итого,21000/west,1", DEFAULTS).rows())
+        assertThat(file(rows + "Zebra,21000/west,1", DEFAULTS).rows())
                 .hasSize(10_502)
                 .endsWith("west|1.0");
     }

@@ -26,6 +26,9 @@ class UnitsTest {
                 ",(EUR),[km/h]",
                 "Unit,-,%",
                 ",--,--",
+                ",-,-",
+                ",,-",
+                "-,-,-",
                 "---,---,---",
                 ",,kg",
                 ",USD,crates"
@@ -41,6 +44,12 @@ class UnitsTest {
         try (Follower follower = new Follower(folder.resolve("t.csv"))) {
             assertThat(follower.take(2)).containsExactly("A|9.5|2.0", "B|10.0|3.0");
         }
+    }
+
+    @Test
+    void aFileOfOneColumnMayHaveAUnit() throws IOException {
+        assertThat(read("weight\nkg\n2\n3\n").rows()).containsExactly("2.0", "3.0");
+        assertThat(read("weight\n-\n2\n").rows()).containsExactly("<null>", "2.0");
     }
 
     @Test

@@ -22,8 +22,8 @@ public final class Arithmetic {
         this.conversions = conversions;
     }
 
-    /** Whether a term is arithmetic on numbers in text, whose DOUBLE is a decimal rounded once. */
-    public static boolean isOnText(Term term) {
+    /** Whether a term is arithmetic on numbers in text, or on NUMBERs whose result may not fit one. Its DOUBLE is a decimal rounded once. */
+    public static boolean isRoundedDecimal(Term term) {
         return term.kind() == FieldType.Kind.DOUBLE
                 && term.operation() instanceof Operation.Formula formula
                 && TEXT_MATH.equals(formula.site());
@@ -101,11 +101,13 @@ public final class Arithmetic {
             Term first = isReadText(left.term()) ? left.term() : a;
             Term second = isReadText(right.term()) ? right.term() : b;
             if (first.kind() != FieldType.Kind.DOUBLE && second.kind() != FieldType.Kind.DOUBLE) {
-                return onText(first, operator, second, span);
+                return roundedOnce(first, operator, second, span);
             }
         }
         if (!a.isExact() || !b.isExact()) {
-            return onDoubles(a, operator, b, nullIf, span);
+            return nullIf.isEmpty() && hasExactDigits(a) && hasExactDigits(b)
+                    ? roundedOnce(a, operator, b, span)
+                    : onDoubles(a, operator, b, nullIf, span);
         }
         if (a.type().isElastic() || b.type().isElastic()) {
             return onElastic(a, operator, b, nullIf, span);
@@ -122,6 +124,12 @@ public final class Arithmetic {
                 span,
                 a,
                 b);
+    }
+
+    /** Whether it is exact, or a DOUBLE that was computed from exact numbers alone and rounded once. */
+    private static boolean hasExactDigits(Term term) {
+        return term.isExact()
+                || (isRoundedDecimal(term) && term.arguments().stream().noneMatch(Term::isText));
     }
 
     private Term onDoubles(Term a, BinaryOperator operator, Term b, String nullIf, Span span) {
@@ -141,20 +149,18 @@ public final class Arithmetic {
         if (type.isElastic()) {
             return terms.of(new Operation.Formula(onWideDecimals(operator), nullIf), type, span, a, b);
         }
-        return multiplies
-                ? terms.formula("exact.product(#0, #1)", type, span, a, b)
-                : onDoubles(a, operator, b, nullIf, span);
+        return multiplies ? roundedOnce(a, operator, b, span) : onDoubles(a, operator, b, nullIf, span);
     }
 
-    private Term onText(Term a, BinaryOperator operator, Term b, Span span) {
+    private Term roundedOnce(Term a, BinaryOperator operator, Term b, Span span) {
         String method = switch (operator) {
             case ADD -> "sum";
             case SUBTRACT -> "difference";
             case MULTIPLY -> "product";
             default -> "remainder";
         };
-        String java = "~.first(" + (a.isText() ? "$0" : "#0") + ").second(" + (b.isText() ? "$1" : "#1") + ")." + method
-                + "()";
+        String java = "~.first(" + (a.isExact() ? "#0" : "$0") + ").second(" + (b.isExact() ? "#1" : "$1") + ")."
+                + method + "()";
         return terms.formula(TEXT_MATH, java, FieldType.DOUBLE, span, a, b);
     }
 

@@ -194,7 +194,7 @@ final class AggregateFunctions {
             Term value = numeric(call, 0, function::resultType);
             FieldType type = function.resultType(value.type());
             AggregateFunction ofDistinct = OF_DISTINCT.get(function);
-            AggregateRecipe recipe = ofDistinct != null && Arithmetic.isOnText(value)
+            AggregateRecipe recipe = ofDistinct != null && Arithmetic.isRoundedDecimal(value)
                     ? new AggregateRecipe.DecimalSum(function == AggregateFunction.AVG)
                     : new AggregateRecipe.Plain(function);
             return ofDistinct != null && call.syntax().modifiers().distinct()

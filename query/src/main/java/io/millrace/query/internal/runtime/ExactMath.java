@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * in {@link #high}. It allocates only where an operand passes 38 digits on being brought to the other's scale.
  */
 public final class ExactMath {
+    private static final int USUAL_PLACES = 9;
 
     private static final int FRACTION_BITS = 52;
 
@@ -208,10 +209,21 @@ public final class ExactMath {
 
     /** The double nearest to the product, unless that has more than 38 digits or places. */
     public double product(long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {
-        return aScale + bScale <= FieldType.MAX_PRECISION
-                        && left.set(aHigh, aLow).multiply(bHigh, bLow)
-                ? toDouble(left.high(), left.low(), aScale + bScale)
+        int scale = setShort(left, aHigh, aLow, aScale) + setShort(right, bHigh, bLow, bScale);
+        return scale <= FieldType.MAX_PRECISION && left.multiply(right.high(), right.low())
+                ? toDouble(left.high(), left.low(), scale)
                 : toDouble(aHigh, aLow, aScale) * toDouble(bHigh, bLow, bScale) + 0.0;
+    }
+
+    /** Sets a decimal without the places that it has past the usual ones, if those are all 0, and gives its scale. */
+    private static int setShort(Int128 target, long high, long low, int scale) {
+        long digits = scale > USUAL_PLACES ? Int128.dropZeros(high, low, scale - USUAL_PLACES) : Int128.INEXACT;
+        if (digits == Int128.INEXACT) {
+            target.set(high, low);
+            return scale;
+        }
+        target.set(digits);
+        return USUAL_PLACES;
     }
 
     public int compare(long aHigh, long aLow, int aScale, long bHigh, long bLow, int bScale) {

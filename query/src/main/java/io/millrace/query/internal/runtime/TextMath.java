@@ -11,11 +11,14 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 
 /**
- * Arithmetic in which an operand is a number in text or JSON. It works on the digits as they are written and rounds once, so that
+ * Arithmetic in which an operand is a number in text or JSON, or whose exact result may not fit a NUMBER. It works on the digits as they are written and rounds once, so that
  * the difference of two long ids or of two prices is right. Past 38 digits it works on doubles. It allocates for a text of more than 18 digits.
  */
 public final class TextMath extends CallSite {
     private static final int LONG_DIGITS = 19;
+
+    /** No two decimals of up to 15 digits share a DOUBLE. */
+    private static final double SAFE_LIMIT = 1e15;
 
     private final Digits a = new Digits();
     private final Digits b = new Digits();
@@ -38,6 +41,19 @@ public final class TextMath extends CallSite {
             isJsonInteger = false;
         }
 
+        /** Finds the decimal again that was rounded to this, if it had up to 15 digits. */
+        void set(double rounded) {
+            for (int places = 0; places < LONG_DIGITS; places++) {
+                double digits = Math.rint(rounded * Int128.powerOfTen(places));
+                if (Math.abs(digits) < SAFE_LIMIT && digits / Int128.powerOfTen(places) == rounded) {
+                    set((long) digits >> 63, (long) digits, places);
+                    return;
+                }
+            }
+            isExact = false;
+            nearest = rounded;
+        }
+
         double toDouble() {
             return isExact ? Int128.nearestDouble(unscaled.high(), unscaled.low(), scale) : nearest;
         }
@@ -58,6 +74,16 @@ public final class TextMath extends CallSite {
 
     public TextMath first(long high, long low, int scale) {
         a.set(high, low, scale);
+        return this;
+    }
+
+    public TextMath first(double rounded) {
+        a.set(rounded);
+        return this;
+    }
+
+    public TextMath second(double rounded) {
+        b.set(rounded);
         return this;
     }
 

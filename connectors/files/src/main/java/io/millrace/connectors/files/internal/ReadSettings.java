@@ -1,6 +1,7 @@
 package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.DateOrder;
+import io.millrace.connectors.files.internal.cell.NumberSample;
 import io.millrace.connectors.files.internal.cell.TypeHints;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
@@ -57,6 +58,10 @@ public record ReadSettings(
     /** Some of the input, as a message may show it. */
     public String quote(String text) {
         return quoting().quote(text);
+    }
+
+    public NumberSample.Extent sampleExtent() {
+        return !live ? NumberSample.Extent.FILE : hints.isPiped() ? NumberSample.Extent.PIPE : NumberSample.Extent.FEED;
     }
 
     /** Messages have no lines, and give 0. */

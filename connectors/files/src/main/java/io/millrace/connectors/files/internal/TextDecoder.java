@@ -101,11 +101,6 @@ final class TextDecoder extends Reader {
     }
 
     @Override
-    public boolean ready() {
-        return ended || pending.hasRemaining();
-    }
-
-    @Override
     public void close() throws IOException {
         input.close();
     }

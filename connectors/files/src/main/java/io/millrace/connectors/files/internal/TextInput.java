@@ -47,7 +47,6 @@ public final class TextInput implements Closeable, RecordText {
     private boolean inLongLine;
     private boolean readsByLine;
     private boolean sampling = true;
-    private boolean mayWait = true;
     private boolean sampleCut;
     private boolean caughtUp;
     private boolean ended;
@@ -225,12 +224,12 @@ public final class TextInput implements Closeable, RecordText {
 
     /**
      * Whether the input ends soon after the record, with no further cell that starts as a number does. The record stays as it is. It is
-     * false for a file that may grow, and if a stream would have to be waited for and may not.
+     * false for a file that may grow. A stream is waited for.
      */
-    public boolean hasOnlyNotesLeft(char delimiter, boolean waits) {
+    public boolean hasOnlyNotesLeft(char delimiter) {
         boolean isInWords = false;
         for (int ahead = 0; ahead < READ_CHARS && !(bytes instanceof GrowingFile); ahead++) {
-            while (next + ahead == limit && !ended && breakReason == null && (waits || isAtHand())) {
+            while (next + ahead == limit && !ended && breakReason == null) {
                 makeRoom();
                 readMore();
             }
@@ -256,11 +255,6 @@ public final class TextInput implements Closeable, RecordText {
     /** How many lines stand before the first row: a header, and any title. */
     long headLines() {
         return firstRowLine - 1;
-    }
-
-    /** While it may not, the sample seems to end after the last whole line that has arrived, so that a look ahead keeps no stream waiting. */
-    public void mayWait(boolean value) {
-        mayWait = value;
     }
 
     /** Whether an end that was met is only the sample's. */
@@ -319,7 +313,7 @@ public final class TextInput implements Closeable, RecordText {
                 if (ended && length() > offset && bytes instanceof GrowingFile) {
                     return cutShort();
                 }
-                return !sampleCut && (mayWait || ended) && length() > offset;
+                return !sampleCut && length() > offset;
             }
         }
     }
@@ -347,9 +341,7 @@ public final class TextInput implements Closeable, RecordText {
     private boolean fill() throws IOException {
         int before = limit - next;
         while (!ended && limit - next == before) {
-            if (!mayWait) {
-                return false;
-            }
+
             if (sampling && (caughtUp || breakReason != null || limit > Math.max(SAMPLE_CHARS, 2 * maxRowBytes))) {
                 sampleCut = true;
                 return false;
@@ -364,14 +356,6 @@ public final class TextInput implements Closeable, RecordText {
             readMore();
         }
         return !ended;
-    }
-
-    private boolean isAtHand() {
-        try {
-            return reader.ready() || bytes.available() > 0;
-        } catch (IOException leftToReading) {
-            return false;
-        }
     }
 
     private void readMore() {

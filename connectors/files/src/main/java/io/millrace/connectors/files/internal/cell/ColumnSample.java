@@ -137,15 +137,15 @@ public final class ColumnSample {
     public boolean looksTyped() {
         return (hasNumbers() || hasTimes())
                 && (whyText(Quoting.SHOWN) != null
-                        || !type(new Notation(provenMark(), false, null), false).equals(FieldType.STRING));
+                        || !type(new Notation(provenMark(), false, null), NumberSample.Extent.FILE)
+                                .equals(FieldType.STRING));
     }
 
     public boolean hasValues() {
         return total() > 0;
     }
 
-    /** {@code isOneRow} is whether the sample is a stream's first row. */
-    public FieldType type(Notation notation, boolean isOneRow) {
+    public FieldType type(Notation notation, NumberSample.Extent extent) {
         if (declared != null) {
             return declared;
         }
@@ -156,7 +156,7 @@ public final class ColumnSample {
             char mark = Objects.requireNonNullElse(notation.decimalMark(), '.');
             NumberSample read = mark == '.' ? withPoint : withComma;
             if (allows(mark) && (!read.isAllDoubtful() || read.hasFraction() || mark == ',')) {
-                return nonFinite > 0 ? FieldType.INFERRED_DOUBLE : read.type(isOneRow, FieldType.INFERRED_STRING);
+                return nonFinite > 0 ? FieldType.INFERRED_DOUBLE : read.type(extent, FieldType.INFERRED_STRING);
             }
         }
         return isAll(booleans.count)
@@ -191,9 +191,9 @@ public final class ColumnSample {
     }
 
     /** The type that most of the column's values have. */
-    public FieldType usualType(boolean isOneRow) {
+    public FieldType usualType(NumberSample.Extent extent) {
         if (numbers.count >= Math.max(times.count, booleans.count)) {
-            return (withPoint.count() < withComma.count() ? withComma : withPoint).type(isOneRow, FieldType.DOUBLE);
+            return (withPoint.count() < withComma.count() ? withComma : withPoint).type(extent, FieldType.DOUBLE);
         }
         return times.count >= booleans.count ? FieldType.TIMESTAMP : FieldType.BOOLEAN;
     }

@@ -31,6 +31,15 @@ public final class NumberSample {
     private boolean code;
     private boolean quantity;
 
+    /** What was sampled. */
+    public enum Extent {
+        FILE,
+        /** A pipe's first row. It says nothing of later places, so a NUMBER gets as many as money has. */
+        PIPE,
+        /** The first row of a topic or of a program's own stream. Only a number that a DOUBLE may not hold makes a NUMBER. */
+        FEED
+    }
+
     /** Takes the number that has just been parsed. */
     public void add(CellNumber number) {
         count++;
@@ -86,10 +95,10 @@ public final class NumberSample {
     }
 
     /**
-     * A NUMBER, with room for more digits and places than the sample shows. It is a DOUBLE for what a program computed in doubles, and
-     * where the sample is a stream's first row, which says nothing of later places. Integers that are too long for a NUMBER get the given type.
+     * A NUMBER, with room for more digits and places than the sample shows. It is a DOUBLE for what a program computed in doubles.
+     * Integers that are too long for a NUMBER get the given type.
      */
-    public FieldType type(boolean isOneRow, FieldType tooLong) {
+    public FieldType type(Extent extent, FieldType tooLong) {
         if (allIntegers && wholeDigits > FieldType.MAX_PRECISION) {
             return tooLong;
         }
@@ -98,9 +107,12 @@ public final class NumberSample {
         int scale = places == 0
                 ? quickScale
                 : Math.max(quickScale, (places + 2 * SPARE_PLACES - 1) / SPARE_PLACES * SPARE_PLACES);
+        if (extent == Extent.PIPE && scale >= USUAL_SCALE) {
+            scale = Math.max(scale, MAX_PLACES);
+        }
         int digits = Math.max(1, wholeDigits) + scale;
         boolean fits = places <= MAX_PLACES && digits <= FieldType.MAX_PRECISION;
-        boolean isFloating = isOneRow || computed || (!allIntegers && wholeDigits > QUICK_DIGITS);
+        boolean isFloating = extent == Extent.FEED || computed || (!allIntegers && wholeDigits > QUICK_DIGITS);
         return fits && (isLong || !isFloating)
                 ? FieldType.number(Math.min(FieldType.MAX_PRECISION, digits + SPARE_WHOLE_DIGITS), scale)
                 : FieldType.INFERRED_DOUBLE;

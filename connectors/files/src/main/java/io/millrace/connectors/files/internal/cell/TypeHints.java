@@ -11,9 +11,14 @@ import org.jspecify.annotations.Nullable;
  * What is known of an input's types, short of declaring them.
  *
  * @param earlier the schema of an earlier reading, such as a journal's
+ * @param isPiped whether a stream may be a file that is piped in
  */
-public record TypeHints(boolean timeHasNoUnit, @Nullable Schema earlier) {
+public record TypeHints(boolean timeHasNoUnit, @Nullable Schema earlier, boolean isPiped) {
     public static final TypeHints NONE = new TypeHints(false, null);
+
+    public TypeHints(boolean timeHasNoUnit, @Nullable Schema earlier) {
+        this(timeHasNoUnit, earlier, false);
+    }
 
     /** The column's earlier type, if that and the inferred one are both numbers or both text. */
     public FieldType settle(String column, FieldType inferred) {

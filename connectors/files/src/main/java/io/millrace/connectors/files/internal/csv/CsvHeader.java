@@ -77,19 +77,20 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
             input.rewind(layout.withoutHeader().start(settings));
             return absent(names, isWholeSchema, settings, where);
         }
-        if (verdict == HeaderEvidence.Verdict.LIKELY_HEADER) {
-            settings.warn(
-                    where + ", " + settings.quote(text) + "," + " has words above numbers, and is taken for a header",
-                    AS_ROW);
-        } else if (verdict == HeaderEvidence.Verdict.UNKNOWN) {
-            doubt(where + ", " + settings.quote(text) + ",", evidence, settings);
+        if (verdict == HeaderEvidence.Verdict.UNKNOWN) {
+            throw new DiagnosedIOException(
+                    where + ", " + settings.quote(text)
+                            + ", may be a header or a row, and nothing in the file or the query shows which",
+                    AS_HEADER,
+                    AS_ROW,
+                    BY_LINES);
         }
         layout.warnOfTitles(settings);
         List<String> all = widened(distinct(written, settings, where), widths, settings, where);
         return new CsvHeader(all, text, namedWidth, layout.top(), List.of());
     }
 
-    /** A stream is kept waiting for a second row only where the first leaves a doubt, and never for a third. */
+    /** Of a stream it reads one row, and a second only where that leaves a doubt. What else has arrived doesn't count, so that timing changes nothing. */
     private static void lookBelow(
             TextInput input,
             CsvRecords records,
@@ -109,11 +110,7 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
                             || (stated == null
                                     && evidence.verdict(declared == width) == HeaderEvidence.Verdict.UNKNOWN));
             boolean wantsMore = (rows < ROWS_BELOW || (declared > width && widths.mostUsed() <= width));
-            boolean mayWait = !settings.live() || rows == 0 || isInDoubt;
-            input.mayWait(mayWait);
-            // What seems broken may only be half there.
-            boolean found = wantsMore && records.next() && (mayWait || records.problem() == null);
-            input.mayWait(true);
+            boolean found = wantsMore && (!settings.live() || rows == 0 || isInDoubt) && records.next();
             if (!found) {
                 return;
             }
@@ -127,15 +124,41 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
         }
     }
 
-    private static void doubt(String line, HeaderEvidence evidence, ReadSettings settings) throws IOException {
-        if (!evidence.isLoneLowerCase()) {
-            throw new DiagnosedIOException(
-                    line + " may be a header or a row, and nothing in the file or the query shows which",
-                    AS_HEADER,
-                    AS_ROW,
-                    BY_LINES);
+    /** Refuses a header of two rows, such as names of groups above names of columns. It leaves the input where it is. */
+    void refuseSecond(TextInput input, char delimiter, ReadSettings settings, CellParsers parsers) throws IOException {
+        // Declared names, such as a journal's, have settled which line is the header.
+        if (text.isEmpty()
+                || settings.placement().hasHeader() != null
+                || settings.declaredAmong(names).size() == names.size()) {
+            return;
         }
-        settings.warn(line + " has no row below it, and is taken for a header", AS_ROW);
+        TextInput.Mark start = input.mark();
+        CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
+        records.readBelow(this);
+        if (names.size() > 1 && records.next() && records.problem() == null && !isRepeatedBy(input)) {
+            String line = settings.where(input.line()) + ", " + settings.quote(input.text());
+            List<String> written = written(records.cells());
+            HeaderEvidence second = new HeaderEvidence(records.cells(), written, written, settings, parsers);
+            boolean fillsGap = IntStream.range(1, Math.min(written.size(), names.size()))
+                    .anyMatch(i -> !written.get(i).isEmpty() && names.get(i).equals("column" + (i + 1)));
+            // A stream of text is not kept waiting for its second row.
+            int rows = !second.hasOnlyWords()
+                    ? 0
+                    : !settings.live() ? ROWS_BELOW : fillsGap || second.readsAsNames() ? 1 : 0;
+            for (; rows > 0 && records.next(); rows--) {
+                if (records.problem() == null) {
+                    second.observe(records.cells());
+                }
+            }
+            if (second.isSecondHeader(fillsGap)) {
+                throw new DiagnosedIOException(
+                        line + ", looks like a second row of the header, and a header can have only one",
+                        Remedy.of("remove one of the two lines"),
+                        FileRemedies.HEADER.advise(
+                                "if the second is a row, say that the first is the header with", "yes"));
+            }
+        }
+        input.rewind(start);
     }
 
     /** With the columns that the rows have past the header's end, which a whole schema may name. */

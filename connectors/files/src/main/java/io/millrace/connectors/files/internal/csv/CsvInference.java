@@ -120,7 +120,7 @@ final class CsvInference {
             Notation notation = notation(i, fileMark, fileOrder);
             notations.add(notation == null ? new Notation(null, false, null) : notation);
             FieldType type =
-                    notation == null ? FieldType.STRING : samples.get(i).type(notation, settings.live());
+                    notation == null ? FieldType.STRING : samples.get(i).type(notation, settings.sampleExtent());
             builder.field(
                     field == null ? name : field.name(),
                     field == null ? settings.hints().settle(name, type) : type);
@@ -303,7 +303,9 @@ final class CsvInference {
                     FileRemedies.declaring(
                             "if it holds numbers, say so with",
                             header.names().get(column),
-                            settings.live() ? FieldType.DOUBLE : NumberSample.USUAL));
+                            settings.sampleExtent() == NumberSample.Extent.FEED
+                                    ? FieldType.DOUBLE
+                                    : NumberSample.USUAL));
         } else {
             plainText.add(column);
         }
@@ -313,7 +315,7 @@ final class CsvInference {
         return FileRemedies.declaring(
                 "make odd values bad rows with",
                 header.names().get(column),
-                samples.get(column).usualType(settings.live()));
+                samples.get(column).usualType(settings.sampleExtent()));
     }
 
     private IOException ambiguous(int column, ColumnSample.Example doubt, Diagnostic problem) {

@@ -61,6 +61,7 @@ public final class CsvSource extends TextSource {
         CsvLayout layout = CsvLayout.find(input, settings, parsers);
         CsvHeader header = CsvHeader.read(input, layout, settings, parsers);
         UnitsRow.skip(input, settings, parsers, layout.delimiter(), header);
+        header.refuseSecond(input, layout.delimiter(), settings, parsers);
         CsvInference inference = new CsvInference(settings, header, layout.delimiter(), parsers);
         inference.sample(input);
         return new CsvSource(input, settings, header, layout.delimiter(), inference, inference.columns());

@@ -22,12 +22,10 @@ final class HeaderEvidence {
             "[-?.*_\\u2013\\u2014]+|#[a-z/0]+[!?]|n\\.[ad]\\.?|\\(?(null|blank|empty|missing|unknown|undefined|pending|tb[ad])\\)?",
             Pattern.CASE_INSENSITIVE);
 
-    /** What a row may say in place of a number. Some name columns too. */
+    /** What a row may say in place of a number. Some name columns too, so they prove neither a header nor a row. */
     private static final Pattern NO_NUMBER = Pattern.compile(
-            "mkt|market|halt(ed)?|suspended|closed|cancell?ed|absent|err(or)?|fail(ed)?|invalid|bad|oops|free|off(line)?|timeout|dn[fs]|x+|abc|zero|one|two|three|four|five|six|seven|eight|nine|ten",
+            "not? .+|mkt|market|halt(ed)?|suspended|closed|cancell?ed|absent|err(or)?|fail(ed)?|invalid|bad|oops|free|off(line)?|timeout|dn[fs]|x+|abc|zero|one|two|three|four|five|six|seven|eight|nine|ten",
             Pattern.CASE_INSENSITIVE);
-
-    private static final int MANY_VALUES = 20;
 
     private final ReadSettings settings;
     private final CellParsers parsers;
@@ -37,8 +35,6 @@ final class HeaderEvidence {
 
     enum Verdict {
         HEADER,
-        /** Its words above numbers make it one, though its other cells are written as their columns are. */
-        LIKELY_HEADER,
         ROW,
         UNKNOWN
     }
@@ -113,62 +109,97 @@ final class HeaderEvidence {
         if (isLikeRows || areNumbered(used)) {
             return Verdict.ROW;
         }
-        if (settings.placement().mayRead().stream().anyMatch(isCell)) {
-            return Verdict.HEADER;
-        }
-        return count(Candidate::namesValues) > 0 && count(Candidate::suggestsRow) == 0
-                ? Verdict.LIKELY_HEADER
-                : Verdict.UNKNOWN;
+        return settings.placement().mayRead().stream().anyMatch(isCell) ? Verdict.HEADER : Verdict.UNKNOWN;
     }
 
-    /** Whether it is all that the input has, and is written as programs write names. */
-    boolean isLoneLowerCase() {
-        return !hasRows
-                && count(column -> column.look == Look.LOWER_CASE) == count(column -> column.look != Look.NOTHING);
+    /**
+     * Whether this record, which stands below a header, is one too. It has a word above each column of values, and more than one odd
+     * value would explain.
+     *
+     * @param fillsGap whether it has a cell where the header has no name
+     */
+    boolean isSecondHeader(boolean fillsGap) {
+        return count(Candidate::standsOut) > 0
+                && count(column -> column.headsValues() && !column.standsOut()) == 0
+                && (distinct(Candidate::namesValues) > 1
+                        || count(Candidate::isUsualAboveValues) > 0
+                        || isLetters()
+                        || readsAsNames()
+                        || (fillsGap && isProvedByFile()));
+    }
+
+    boolean hasOnlyWords() {
+        return count(column -> column.look == Look.VALUE || column.look == Look.FIGURE) == 0;
+    }
+
+    /** Whether the query names one of its cells, or most are usual names. That needs no row below. */
+    boolean readsAsNames() {
+        return count(column -> column.isWord() && settings.uses(column.text)) > 0
+                || 2 * count(column -> column.isUsualName) > columns.size();
     }
 
     private boolean isProvedByFile() {
-        boolean isInOneCase = isInOneCase();
-        Predicate<Candidate> isUsual =
-                column -> column.isNamedAsUsual() || (isInOneCase && column.isLetterAboveOthers());
         int values = count(Candidate::isValue);
-        int contrasts = count(Candidate::standsOut);
-        int recurrences = count(column -> column.recurs && column.isWord() && !column.isUsualName);
         int words = count(Candidate::isWord);
-        int usualNames = count(isUsual);
-        boolean hasNamedContrast = count(column -> column.standsOut() && isUsual.test(column)) > 0;
-        if (contrasts > 2 * values + (hasNamedContrast ? 0 : recurrences)) {
-            return hasNamedContrast || isInOneCase || outweighsLikeness();
+        int usualNames = count(Candidate::isNamedAsUsual);
+        int contrasts = distinct(Candidate::namesValues);
+        if (count(column -> column.isUsualAboveValues() && (column.isUsualName || !hasCellOfRow())) > 0
+                && count(Candidate::standsOut) > 2 * values) {
+            return true;
+        }
+        int recurrences = count(column -> column.recurs && column.isWord() && !column.isUsualName);
+        if (contrasts > 2 * values + recurrences) {
+            // One word among numbers may be an odd value, as in ACME,AUCTION,B.
+            return contrasts > 1
+                    || isLetters()
+                    || (hasNamedKey() && isInOneCase())
+                    || (!hasCellOfRow() && (isInOneCase() || areMostNames()));
         }
         if (recurrences > 0) {
             return false;
         }
         if (values > 0) {
-            return 2 * usualNames > words && (contrasts > 0 || values == count(Candidate::isYearAboveOthers));
+            return 2 * usualNames > words
+                    && (count(Candidate::standsOut) > 0 || values == count(Candidate::isYearAboveOthers));
         }
-        int likeNames = count(column -> isUsual.test(column) || column.isWrittenApart());
-        boolean mostAre = 2 * likeNames > words && (usualNames > 0 || likeNames > 1);
-        return mostAre || (usualNames > 0 && isInOneCase && (2 * usualNames >= words || !hasRows));
+        if (isLetters()) {
+            return count(column -> !column.hasLetters) > 0;
+        }
+        if (usualNames == 0) {
+            return words > 1 && count(column -> column.look == Look.LOWER_CASE && column.isWrittenApart()) == words;
+        }
+
+        return areMostNames()
+                || (isInOneCase()
+                        && (!hasRows || ((hasNamedKey() || columns.get(0).isLetter()) && 2 * usualNames >= words)));
     }
 
-    /** A word above numbers may be one odd value, as in {@code ACME,x,B}. So more cells must differ from their columns than are like them. */
-    private boolean outweighsLikeness() {
-        Predicate<Candidate> differs =
-                column -> column.standsOut() || column.isNamedAsUsual() || column.isWrittenApart();
-        long different = columns.stream()
-                .filter(differs)
-                .map(column -> column.text)
-                .distinct()
-                .count();
-        int alike = count(differs.negate().and(Candidate::isWrittenAsBelow));
-        return different > alike || (different == alike && count(Candidate::headsManyValues) > 0);
+    /** A table's first column is its key, and a row's key is no word that names columns. */
+    private boolean hasNamedKey() {
+        return columns.get(0).isNamedAsUsual();
+    }
+
+    private boolean areMostNames() {
+        return 2 * count(column -> column.namesValues() || column.isNamedAsUsual() || column.isWrittenApart())
+                > count(Candidate::isWord);
+    }
+
+    /** As {@code k,v} is. */
+    private boolean isLetters() {
+        return count(column -> column.look == Look.LOWER_CASE && column.isLetter()) == columns.size();
+    }
+
+    /** Whether it has a mark for no value or, past the first column, a letter above letters. */
+    private boolean hasCellOfRow() {
+        return count(column -> column.look == Look.NOTHING && !column.text.isEmpty()) > 0
+                || columns.stream().skip(1).anyMatch(column -> column.isLetter() && column.hasLetters);
     }
 
     /** Whether its words are all written alike, as names are. Capitals, and codes above codes, are as usual in a row. */
     private boolean isInOneCase() {
         List<Look> cases = columns.stream()
                 .filter(column -> column.isWord() && !(column.isNamedAsUsual() && column.look == Look.UPPER_CASE))
-                .map(column -> column.look == Look.CODE && column.isWrittenAsBelow() && !column.isNamedAsUsual()
+                .map(column -> column.look == Look.CODE && column.below.contains(Look.CODE) && !column.isNamedAsUsual()
                         ? Look.UPPER_CASE
                         : caseOf(column.text))
                 .distinct()
@@ -193,6 +224,14 @@ final class HeaderEvidence {
 
     private int count(Predicate<Candidate> test) {
         return (int) columns.stream().filter(test).count();
+    }
+
+    private int distinct(Predicate<Candidate> test) {
+        return (int) columns.stream()
+                .filter(test)
+                .map(column -> column.text)
+                .distinct()
+                .count();
     }
 
     private Look lookOf(RecordCells cells, int cell) {
@@ -251,7 +290,7 @@ final class HeaderEvidence {
                 quoted += row.kind(cell) == RecordCells.Kind.QUOTED ? 1 : 0;
                 years += look == Look.VALUE && RecordShape.isYear(value) ? 1 : 0;
                 recurs |= value.equals(text);
-                hasLetters |= seen == Look.LOWER_CASE && value.length() == 1;
+                hasLetters |= seen == look && value.length() == 1;
             }
         }
 
@@ -259,30 +298,21 @@ final class HeaderEvidence {
             return isUsualName && !recurs;
         }
 
-        /** A small letter is as usual a name as any word, unless the values are letters too. */
-        boolean isLetterAboveOthers() {
-            return look == Look.LOWER_CASE && text.length() == 1 && !hasLetters && !recurs;
+        boolean isLetter() {
+            return text.length() == 1 && Character.toLowerCase(text.charAt(0)) != Character.toUpperCase(text.charAt(0));
         }
 
-        /** Whether it is the one word of a long column. */
-        boolean headsManyValues() {
-            return standsOut() && text.length() > 1 && values == filled && values >= MANY_VALUES;
+        boolean headsValues() {
+            return values > 0 && 2 * values >= filled;
         }
 
+        /** Whether it stands out, and is no word that a row would put there. */
         boolean namesValues() {
-            return standsOut() && values == filled && look != Look.CODE;
+            return standsOut() && !NO_NUMBER.matcher(text).matches();
         }
 
-        /** Whether it is a value, may stand for one, or has more in common with its column than a letter case. */
-        boolean suggestsRow() {
-            return (!isWord() && !text.isEmpty())
-                    || recurs
-                    || text.length() == 1
-                    || (standsOut() ? NO_NUMBER.matcher(text).matches() : look == Look.CODE && isWrittenAsBelow());
-        }
-
-        boolean isWrittenAsBelow() {
-            return isWord() && below.contains(look);
+        boolean isUsualAboveValues() {
+            return namesValues() && !recurs && ColumnWords.isMeasure(text);
         }
 
         boolean isWord() {
@@ -307,9 +337,11 @@ final class HeaderEvidence {
                     : look == Look.VALUE && isQuoted && quoted == 0 && !text.contains(",");
         }
 
-        /** Whether no cell below has its letter case. Capitals are common in codes, so they count only above text with digits. */
+        /** Whether no cell below has its letter case. Capitals are common in codes, so they count only above text with digits. A lone letter shows nothing. */
         boolean isWrittenApart() {
             return filled > 0
+                    && !isLetter()
+                    && !headsValues()
                     && !below.contains(look)
                     && switch (look) {
                         case LOWER_CASE, CAPITALIZED -> true;

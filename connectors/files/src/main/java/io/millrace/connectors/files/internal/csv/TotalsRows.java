@@ -132,8 +132,8 @@ final class TotalsRows {
         row.clear();
         Finding finding = examine(cells);
         if (finding == Finding.DOUBTFUL_IF_LAST
-                && input.hasOnlyNotesLeft(
-                        PaddedCells.isPadding(delimiter) ? ' ' : delimiter, drops || !settings.live())) {
+                && (drops || !settings.live())
+                && input.hasOnlyNotesLeft(PaddedCells.isPadding(delimiter) ? ' ' : delimiter)) {
             finding = Finding.DOUBTFUL;
         }
         if (finding == Finding.DATA || finding == Finding.DOUBTFUL_IF_LAST) {

@@ -53,9 +53,18 @@ final class UnitsRow {
         this.start = input.mark();
         this.records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         records.limitOpenRecords(0);
-        if (width > 1 && records.next() && records.problem() == null && records.usedWidth() <= width) {
+        if (records.next() && records.problem() == null && records.usedWidth() <= width) {
             IntStream.range(0, records.usedWidth()).mapToObj(this::contentOf).forEach(contents::add);
             contents.addAll(Collections.nCopies(width - contents.size(), Content.NOTHING));
+            // Hyphens alone stand for no units. Beside anything else, or in a table of one column, they are NULLs.
+            if (width > 1
+                    && IntStream.range(0, records.usedWidth())
+                            .mapToObj(records.cells()::text)
+                            .allMatch(text -> text.isEmpty() || text.equals("-"))) {
+                IntStream.range(0, records.usedWidth())
+                        .filter(cell -> records.cells().length(cell) > 0)
+                        .forEach(cell -> contents.set(cell, Content.DASHES));
+            }
             quoted = settings.where(input.line()) + ", " + settings.quote(input.text()) + ",";
         }
     }
@@ -94,7 +103,8 @@ final class UnitsRow {
         input.rewind(start);
         // A stream of text is not kept waiting for its second row.
         boolean isLikely = isSure() && (contents.contains(Content.NOTHING) || !contents.contains(Content.WORD));
-        if (contents.isEmpty() || contents.contains(Content.VALUE) || (settings.live() && !isLikely)) {
+        boolean isLoneWord = contents.size() == 1 && (settings.live() || !isSure());
+        if (contents.isEmpty() || contents.contains(Content.VALUE) || isLoneWord || (settings.live() && !isLikely)) {
             return;
         }
         input.rewind(below);
@@ -166,7 +176,6 @@ final class UnitsRow {
             return Content.VALUE;
         }
         String text = cells.text(cell);
-        // A lone hyphen is NULL, so a row of those is a row.
         if (CellKeywords.isNull(cells, cell)
                 || (cell == 0 && LABEL.matcher(text).matches())) {
             return Content.NOTHING;

@@ -12,8 +12,9 @@ import java.util.regex.Pattern;
 final class UsualRows {
     private static final int ROWS = 100;
     private static final int MAX_TEXT_BYTES = 64;
-    private static final Pattern ALL =
-            Pattern.compile("all|overall|combined|everything|everyone|net", Pattern.CASE_INSENSITIVE);
+    private static final Pattern ALL = Pattern.compile(
+            "(all|overall|combined|together|everything|everyone|net|balance|result|alle|alles|zusammen|ergebnis|saldo|solde|tous|tout|todos?|tutti|tutto|samen|som|wszystk[oi]e?|все|計|全体|全部|전체)( .*)?",
+            Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE);
 
     private final FieldReader[] readers;
     private final BitSet gaps = new BitSet();

@@ -90,7 +90,9 @@ final class JsonInference {
             Field field = declared.get(key);
             String name = field != null ? field.name() : key.isEmpty() ? nameForEmptyKey() : key;
             namesByKey.put(key, name);
-            types.put(name, field != null ? field.type() : settings.hints().settle(name, sample.type(settings.live())));
+            types.put(
+                    name,
+                    field != null ? field.type() : settings.hints().settle(name, sample.type(settings.sampleExtent())));
         });
         if (samples.isEmpty()) {
             settings.warnOfUncheckedFields();
@@ -233,12 +235,12 @@ final class JsonInference {
             }
         }
 
-        FieldType type(boolean isOneRow) {
+        FieldType type(NumberSample.Extent extent) {
             if (kind != RecordCells.Kind.NESTED && times != null && times.isCompactDates()) {
                 return FieldType.TIMESTAMP;
             }
             return switch (kind) {
-                case NUMBER -> hasNonFinite ? FieldType.INFERRED_DOUBLE : numbers.type(isOneRow, FieldType.JSON);
+                case NUMBER -> hasNonFinite ? FieldType.INFERRED_DOUBLE : numbers.type(extent, FieldType.JSON);
                 case BOOLEAN -> FieldType.BOOLEAN;
                 case STRING ->
                     needsRespelling

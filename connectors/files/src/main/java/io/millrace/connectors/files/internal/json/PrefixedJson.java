@@ -38,8 +38,7 @@ public final class PrefixedJson implements JsonRecords {
         int lines = 0;
         int prefixed = 0;
         String example = "";
-        while (lines < PROVING_LINES && records.next()) {
-            input.mayWait(!settings.live());
+        while (lines < (settings.live() ? 1 : PROVING_LINES) && records.next()) {
             String prefix = records.prefix;
             // JSON may be a table's last column, under a header or a schema.
             boolean mayBeCell = !prefix.isEmpty()
@@ -53,7 +52,6 @@ public final class PrefixedJson implements JsonRecords {
                 example = settings.where(input.line()) + " has " + settings.quote(prefix.strip());
             }
         }
-        input.mayWait(true);
         input.rewind(start);
         if (2 * prefixed > lines) {
             throw new DiagnosedIOException(
