@@ -212,6 +212,14 @@ class MaskedInputTest {
         try (Job job = totals(PAYMENTS, KEY).start(JobOptions.inline().journal(folder))) {
             assertThatThrownBy(() -> job.update(totals(PAYMENTS, OTHER)))
                     .hasMessageContaining("the mask key is not the one");
+            Schema more = Schema.builder()
+                    .masked("card")
+                    .firstDigits("bin", "card", 6)
+                    .lastDigits("end", "card", 2)
+                    .int64("amount")
+                    .build();
+            assertThatThrownBy(() -> job.update(totals(more, KEY)))
+                    .hasMessageContaining("keeps digits of a masked field");
         }
         assertThat(Replay.of(folder)
                         .run((sink, row, delivery) -> {}, totals(PAYMENTS, null))
@@ -297,6 +305,20 @@ class MaskedInputTest {
                                 .build(),
                         KEY)))
                 .hasMessageContaining("field 'bin' of 'in' would hold other digits");
+    }
+
+    @Test
+    void aFunctionCantPutAClearValueIntoAMaskedField() {
+        Pipeline pipeline = Pipeline.named("p").maskKey(KEY).onBadRow(FailurePolicy.drop());
+        pipeline.input("in", PAYMENTS)
+                .map(PAYMENTS, (row, out) -> out.set(NUMBER, row.isNull(NUMBER) ? CARD : row.get(NUMBER)))
+                .to(row -> {});
+        TestJob job = TestJob.start(pipeline).send("in", CARD, null, null, 1);
+
+        assertThatThrownBy(() -> job.send("in", null, null, null, 1))
+                .hasMessageContaining("gave the masked field 'card' a clear value")
+                .hasMessageNotContaining(CARD);
+        assertThatThrownBy(job::close).isInstanceOf(JobFailedException.class);
     }
 
     @Test

@@ -63,6 +63,11 @@ class MaskedQueryTest {
                 "SELECT card, count(DISTINCT other) OVER w AS a, last_value(other) OVER w = '$A' AS b, array_contains(collect(other) OVER w, card) AS c FROM p"
                         + " WINDOW w AS (PARTITION BY card ORDER BY ts RANGE INTERVAL '9' SECOND PRECEDING)" + TIMED,
                 "SELECT DISTINCT card FROM p",
+                "SELECT DISTINCT other FROM p GROUP BY card, other, TumblingWindow('20s') LIMIT 2" + TIMED,
+                "SELECT card, sum(n) AS s FROM p GROUP BY card, TumblingWindow('3s') FILL PREVIOUS" + TIMED,
+                "SELECT last_card, count(*) AS c FROM (SELECT other, last_value(card) AS last_card FROM p GROUP BY other) GROUP BY last_card",
+                "SELECT card, n FROM p QUALIFY row_number() OVER (PARTITION BY other ORDER BY n DESC) <= 2",
+                "SELECT card, sum(n) OVER (PARTITION BY card) AS s FROM p COMMIT WHEN card <> '$A'",
                 "SELECT rules(card = '$A' AS blocked, card IN ('$B', '$M') AS watched) AS reasons FROM p",
                 "SELECT p.n, t.why FROM p LEFT JOIN t ON p.card = t.card AND t.card <> '$B'",
                 "SELECT p.n, why FROM p JOIN t USING (card)",

@@ -21,9 +21,17 @@ public final class FraudBesideFloor {
     private final Fraud events = new Fraud();
     private final Histogram tookNs = Percentiles.newHistogram();
 
-    private FraudBesideFloor() {}
+    private final String ownName;
+    private final String otherName;
+    private final String ratioName;
 
-    private interface Rule {
+    FraudBesideFloor(String ownName, String otherName, String ratioName) {
+        this.ownName = ownName;
+        this.otherName = otherName;
+        this.ratioName = ratioName;
+    }
+
+    interface Rule {
         long check(long timeNs, String card, long cents);
     }
 
@@ -36,11 +44,12 @@ public final class FraudBesideFloor {
                 Job job = FraudRule.pipeline(Language.valueOf(args[0]))
                         .start(RunMode.INLINE_JOURNALED.options(journal.folder()));
                 FraudLoop loop = new FraudLoop(queue.folder())) {
-            new FraudBesideFloor().compare(new FraudRule(job)::check, loop::check);
+            new FraudBesideFloor("Millrace", "plain loop and bare append", RATIO)
+                    .compare(new FraudRule(job)::check, loop::check);
         }
     }
 
-    private void compare(Rule own, Rule plain) {
+    void compare(Rule own, Rule plain) {
         System.gc();
         int fillingTurns = events.eventsPerLap() / CALLS_PER_TURN;
         List<Double> ownUs = new ArrayList<>();
@@ -51,7 +60,7 @@ public final class FraudBesideFloor {
             Turn ofPlain = take(plain, turn);
             if (ofOwn.checksum != ofPlain.checksum) {
                 throw new IllegalStateException("in turn " + turn + ", the fraud rule has the checksum "
-                        + ofOwn.checksum + " in Millrace, and " + ofPlain.checksum + " in plain Java");
+                        + ofOwn.checksum + " (" + ownName + ") and " + ofPlain.checksum + " (" + otherName + ")");
             }
             if (turn >= fillingTurns) {
                 ownUs.add(ofOwn.p50Us);
@@ -59,9 +68,9 @@ public final class FraudBesideFloor {
                 ratios.add(ofOwn.p50Us / ofPlain.p50Us);
             }
         }
-        Measurement.report("Millrace: p50, µs", Percentiles.median(ownUs));
-        Measurement.report("plain loop and bare append: p50, µs", Percentiles.median(plainUs));
-        Measurement.report(RATIO, Percentiles.median(ratios));
+        Measurement.report(ownName + ": p50, µs", Percentiles.median(ownUs));
+        Measurement.report(otherName + ": p50, µs", Percentiles.median(plainUs));
+        Measurement.report(ratioName, Percentiles.median(ratios));
     }
 
     private Turn take(Rule rule, long turn) {

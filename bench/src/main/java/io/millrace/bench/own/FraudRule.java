@@ -55,11 +55,15 @@ public final class FraudRule {
     }
 
     public static Pipeline pipeline(Language language, Duration lateness) {
+        return pipeline(language, lateness, PAYMENT);
+    }
+
+    static Pipeline pipeline(Language language, Duration lateness, Schema payment) {
         Pipeline pipeline = Pipeline.named("fraud");
         RowStream answers = language == Language.SQL
                 ? Query.parse(SQL + "WITH (TIMESTAMP = 'ts', ALLOWEDLATENESS = '" + lateness.toSeconds() + "s')")
-                        .addTo(pipeline, PAYMENT)
-                : pipeline.input("payments", PAYMENT, EventTime.of("ts"))
+                        .addTo(pipeline, payment)
+                : pipeline.input("payments", payment, EventTime.of("ts"))
                         .keyBy("card")
                         .lookBack()
                         .allowedLateness(lateness)

@@ -12,6 +12,7 @@ import io.millrace.bench.measure.Endurance;
 import io.millrace.bench.measure.FirstEvents;
 import io.millrace.bench.measure.FraudBesideFloor;
 import io.millrace.bench.measure.Growth;
+import io.millrace.bench.measure.MaskingCost;
 import io.millrace.bench.measure.Measurement;
 import io.millrace.bench.measure.PartitionGain;
 import io.millrace.bench.measure.ReplayRate;
@@ -123,6 +124,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                 "partitions",
                 round -> measure("Two partitions against one", "Pricing options, staged", round, PartitionGain.class));
         parts.put("durability", this::durability);
+        parts.put("masking", this::masking);
         return parts;
     }
 
@@ -211,6 +213,18 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
     private void durability(int round) throws IOException, InterruptedException {
         for (Durability level : Durability.values()) {
             measure("W2 by level of durability", level.name(), round, DurabilityCost.class, level.name());
+        }
+    }
+
+    private void masking(int round) throws IOException, InterruptedException {
+        for (RunMode way : List.of(RunMode.INLINE, RunMode.INLINE_JOURNALED)) {
+            measure(
+                    "The fraud rule with a masked card",
+                    "SQL " + way,
+                    round,
+                    MaskingCost.class,
+                    Language.SQL.name(),
+                    way.name());
         }
     }
 

@@ -37,6 +37,12 @@ public final class TokenShape {
         return fits;
     }
 
+    /** Whether a field that is not NULL has a token's length and prefix, which is quicker to tell than {@link #isToken}. */
+    public static boolean beginsAsToken(RowBytes row, int slotOffset) {
+        return row.bytesLength(slotOffset) == LENGTH
+                && (short) row.wordAt(row.bytesStart(slotOffset)) == (PREFIX.charAt(1) << Byte.SIZE | PREFIX.charAt(0));
+    }
+
     /** Whether two tokens have one key's mark. */
     public static boolean shareKey(String token, String other) {
         return token.regionMatches(0, other, 0, HASH_START);

@@ -17,6 +17,7 @@ import io.millrace.engine.internal.graph.ResultLineage;
 import io.millrace.engine.internal.graph.SideNode;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.mask.TokenGuard;
 import io.millrace.engine.internal.metrics.InputCounters;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.InterleavingPoints;
@@ -263,7 +264,7 @@ public final class OperatorChain implements AutoCloseable {
     }
 
     private Edge outputOf(Node node) {
-        return jobContext.counters().step(node).counting(node, readersOf(node), stageState.counts);
+        return jobContext.counters().step(node).counting(node, TokenGuard.of(node, readersOf(node)), stageState.counts);
     }
 
     private @Nullable SinkDigest digestOf(SinkNode sink) {

@@ -16,6 +16,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.plan.TimeRequirements;
 import io.millrace.engine.internal.sequence.ProducerPorts;
 import io.millrace.operators.internal.spec.ReorderSpec;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.internal.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -101,6 +102,8 @@ final class EndpointMatch {
             obstacles.add(name + " has another source, which is not said to stand for the running one");
         } else if (was.source() != null && !was.schema().equals(now.schema())) {
             obstacles.add("the source of " + name + " has other fields");
+        } else if (!keptDigitsOf(was).containsAll(keptDigitsOf(now))) {
+            obstacles.add(name + " keeps digits of a masked field that its publishers don't");
         }
         // Under another watermark, a window could close in both versions or in neither.
         if (!Objects.equals(was.time(), now.time())) {
@@ -259,5 +262,11 @@ final class EndpointMatch {
         return plan.nodes().stream()
                 .filter(node -> node instanceof OperatorNode step && step.work() instanceof StepWork.Async)
                 .map(Node::name);
+    }
+
+    private static List<KeptDigits> keptDigitsOf(InputNode input) {
+        return input.schema().fields().stream()
+                .flatMap(field -> field.type().keptDigits().stream())
+                .toList();
     }
 }
