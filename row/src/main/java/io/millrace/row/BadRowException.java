@@ -11,6 +11,7 @@ public final class BadRowException extends RuntimeException implements Diagnosed
     private final transient Diagnostic diagnostic;
     private final String rowText;
     private String plainCause = "";
+    private boolean quotesNothing;
 
     /** Creates one whose message names the field, the value and the fix. */
     public BadRowException(String message) {
@@ -36,6 +37,17 @@ public final class BadRowException extends RuntimeException implements Diagnosed
     public BadRowException withPlainCause(String cause) {
         plainCause = cause;
         return this;
+    }
+
+    /** Says that the whole message, with its place and remedies, may be shown for a masked input, and returns this exception. */
+    public BadRowException quotingNothing() {
+        quotesNothing = true;
+        return this;
+    }
+
+    /** Whether {@link #quotingNothing} was called. */
+    public boolean quotesNothing() {
+        return quotesNothing;
     }
 
     /** What {@link #withPlainCause} gave, or an empty string. */

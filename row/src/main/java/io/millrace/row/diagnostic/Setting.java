@@ -25,7 +25,9 @@ public record Setting(Scope scope, String name, String method, UnaryOperator<Str
         /** One start of a job that has a journal. */
         START,
         /** The program that runs the job, or reads its journal. */
-        HOST
+        HOST,
+        /** Only Java code, since no front end has it. */
+        CODE
     }
 
     /** A setting whose value is written the same in Java as in a pipeline file. */

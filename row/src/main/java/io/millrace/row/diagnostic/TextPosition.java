@@ -1,5 +1,6 @@
 package io.millrace.row.diagnostic;
 
+import io.millrace.row.internal.CardNumbers;
 import io.millrace.row.internal.RowText;
 
 /**
@@ -24,13 +25,15 @@ public record TextPosition(String text, int offset) {
         return text.codePointCount(lineStart(), offset) + 1;
     }
 
-    /** Its line, cut around it if that is long, and below that a caret. */
+    /** Its line, cut around it if that is long, and below that a caret. What could be a card's number is starred out. */
     public String excerpt() {
         int lineEnd = offset;
         while (lineEnd < text.length() && !isBreak(lineEnd)) {
             lineEnd++;
         }
-        int[] line = text.substring(lineStart(), lineEnd).codePoints().toArray();
+        int[] line = CardNumbers.starredIn(text.substring(lineStart(), lineEnd))
+                .codePoints()
+                .toArray();
         int caret = column() - 1;
         boolean whole = line.length <= 2 * EXCERPT_REACH;
         int from = whole ? 0 : Math.max(0, caret - EXCERPT_REACH);

@@ -48,6 +48,13 @@ public final class FileSources {
                 member.map(name -> Path.of(name.replaceAll("[^\\w.]", "_"))).orElse(path);
         FileFormat given = options.givenFormat();
         FileFormat format = given != null ? given : FileFormat.of(named).orElse(null);
+        ReadOptions.Decoder decoder = options.decoder();
+        if (regular && decoder != null) {
+            return new StoredFile(
+                    path,
+                    own -> open(ZipArchives.contentOf(decoder.decode(bytesOf(path, false))), format, own),
+                    options.settings(path.toString(), false, FileNames.isTsv(named)));
+        }
         if (regular && options.follows()) {
             if (member.isPresent()) {
                 throw new IOException("can't follow " + path + ": a zip archive doesn't grow; read it to its end");

@@ -9,6 +9,8 @@ import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.internal.RowBytes;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -38,8 +40,15 @@ public final class ReadOptions {
     private @Nullable DateOrder dateOrder;
     private RowPlacement placement = RowPlacement.UNSTATED;
     private Charset encoding = UTF_8;
+    private @Nullable Decoder decoder;
     private int maxRowBytes = RowBytes.DEFAULT_MAX_BYTES;
     private Consumer<Diagnostic> onWarning = warning -> LOG.log(System.Logger.Level.WARNING, warning.toString());
+
+    /** Gives a file's content from the bytes that are stored. Closing its result closes those. */
+    @FunctionalInterface
+    public interface Decoder {
+        InputStream decode(InputStream stored) throws IOException;
+    }
 
     private ReadOptions() {}
 
@@ -174,6 +183,11 @@ public final class ReadOptions {
         return with(copy -> copy.encoding = Objects.requireNonNull(value, "encoding"));
     }
 
+    /** For a regular file that is stored in another form, such as encrypted. It is read to its end, and never followed. */
+    public ReadOptions decodedBy(Decoder value) {
+        return with(copy -> copy.decoder = Objects.requireNonNull(value, "decoder"));
+    }
+
     /** The longest record, as UTF-8 text, up to 64 MiB. A longer one is a bad row. */
     public ReadOptions maxRowBytes(int value) {
         if (value < 1 || value > RowBytes.MAX_BYTES) {
@@ -203,6 +217,11 @@ public final class ReadOptions {
         return format;
     }
 
+    @Nullable
+    Decoder decoder() {
+        return decoder;
+    }
+
     boolean takesWholeRowsOnly() {
         return wholeRowsOnly;
     }
@@ -212,7 +231,13 @@ public final class ReadOptions {
     }
 
     ReadSettings settings(String name, boolean live, boolean tabsLikely) {
-        List<Field> declared = schema == null ? List.of() : schema.fields();
+        List<Field> all = schema == null ? List.of() : schema.fields();
+        // The job fills the fields of kept digits.
+        List<Field> declared = all.stream()
+                .filter(field -> all.stream()
+                        .flatMap(masked -> masked.type().keptDigits().stream())
+                        .noneMatch(kept -> kept.field().equals(field.name())))
+                .toList();
         return new ReadSettings(
                 name,
                 live,
@@ -247,6 +272,7 @@ public final class ReadOptions {
         copy.decimalMark = decimalMark;
         copy.dateOrder = dateOrder;
         copy.encoding = encoding;
+        copy.decoder = decoder;
         copy.placement = placement;
         copy.maxRowBytes = maxRowBytes;
         copy.onWarning = onWarning;

@@ -2,10 +2,12 @@ package io.millrace.engine.internal.commit;
 
 import io.millrace.engine.Source;
 import io.millrace.engine.SourceOrigin;
+import io.millrace.row.MaskKey;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -15,9 +17,10 @@ import java.util.UUID;
  *
  * @param job the same for every run of one job; empty for one with no name, which may be any job
  * @param sources those of the streams that feed the sink
+ * @param maskKey hides the beginnings of masked sources, whose values could be found from a plain hash
  */
-public record RunMarks(String job, List<Source> sources) {
-    static final RunMarks NONE = new RunMarks("", List.of());
+public record RunMarks(String job, List<Source> sources, Optional<MaskKey> maskKey) {
+    static final RunMarks NONE = new RunMarks("", List.of(), Optional.empty());
 
     /** Left by every run that read the place. */
     private static final String ANY = "any";
@@ -66,7 +69,15 @@ public record RunMarks(String job, List<Source> sources) {
     private List<SourceOrigin> origins() throws IOException {
         List<SourceOrigin> origins = new ArrayList<>();
         for (Source source : sources) {
-            source.origin().ifPresent(origins::add);
+            source.origin()
+                    .map(origin -> source.schema().hasMaskedFields()
+                                    && !origin.beginning().isEmpty()
+                            ? new SourceOrigin(
+                                    origin.places(),
+                                    maskKey.orElseThrow().token("=" + origin.beginning()),
+                                    origin.readsPast())
+                            : origin)
+                    .ifPresent(origins::add);
         }
         return origins;
     }

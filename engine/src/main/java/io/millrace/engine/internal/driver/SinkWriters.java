@@ -13,6 +13,7 @@ import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.engine.internal.lifecycle.JobLifecycle;
+import io.millrace.engine.internal.mask.InputMask;
 import io.millrace.engine.internal.metrics.JobCounters;
 import io.millrace.engine.internal.plan.JournalSettings;
 import io.millrace.engine.internal.plan.Plan;
@@ -158,6 +159,10 @@ public final class SinkWriters {
                         .flatMap(node -> node instanceof InputNode input && !input.loadsFirst()
                                 ? Stream.ofNullable(input.source())
                                 : Stream.empty())
-                        .toList());
+                        .toList(),
+                plan.inputs().stream()
+                        .filter(input -> input.schema().hasMaskedFields())
+                        .findFirst()
+                        .map(InputMask::keyOf));
     }
 }

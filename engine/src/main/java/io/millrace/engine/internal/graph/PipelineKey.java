@@ -16,7 +16,7 @@ public final class PipelineKey {
     private static final Remedy GIVE = Remedy.of("set " + MaskKey.VARIABLE + " to a secret of " + MaskKey.MIN_BYTES
             + " characters or more, as 'openssl rand -hex 32' prints");
 
-    private static final Setting IN_JAVA = new Setting(Setting.Scope.HOST, "maskKey", "Pipeline.maskKey");
+    private static final Setting IN_JAVA = new Setting(Setting.Scope.CODE, "maskKey", "Pipeline.maskKey");
 
     private final Set<String> tokens = new LinkedHashSet<>();
     private @Nullable MaskKey key;

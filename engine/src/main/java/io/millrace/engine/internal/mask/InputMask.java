@@ -76,6 +76,9 @@ public final class InputMask {
 
     /** What may be said of a masked input's record that can't be read: its place, and a cause that quotes none of it. */
     static BadRowException unreadable(BadRowException problem, String place) {
+        if (problem.quotesNothing()) {
+            return new BadRowException(problem.diagnostic(), "").quotingNothing();
+        }
         String cause = problem.plainCause().isEmpty() ? UNKNOWN_CAUSE : problem.plainCause();
         return new BadRowException(place + ": " + cause + " (its text is withheld, since the input has masked fields)")
                 .withPlainCause(cause);

@@ -12,11 +12,13 @@ import org.jspecify.annotations.Nullable;
 public final class SourceRows {
     private final FlatRow filled;
     private final @Nullable InputMask mask;
+    private final ClearCopies copies;
     private FlatRow row;
 
     public SourceRows(InputNode input, int maxRowBytes) {
         this.filled = FlatRow.allocate(input.declared(), maxRowBytes);
         this.mask = InputMask.of(input, maxRowBytes);
+        this.copies = new ClearCopies(input.declared());
         this.row = filled;
     }
 
@@ -29,6 +31,7 @@ public final class SourceRows {
             if (!source.next(filled.clear())) {
                 return false;
             }
+            copies.check(filled);
             row = mask.apply(filled);
             return true;
         } catch (BadRowException unreadable) {

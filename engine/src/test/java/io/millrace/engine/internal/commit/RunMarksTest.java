@@ -35,34 +35,37 @@ class RunMarksTest {
     }
 
     private static RunMarks run(String job, String place) {
-        return new RunMarks(job, List.of(new Source() {
-            @Override
-            public Schema schema() {
-                return Schema.builder().int64("n").build();
-            }
+        return new RunMarks(
+                job,
+                List.of(new Source() {
+                    @Override
+                    public Schema schema() {
+                        return Schema.builder().int64("n").build();
+                    }
 
-            @Override
-            public boolean next(RowWriter row) {
-                return false;
-            }
+                    @Override
+                    public boolean next(RowWriter row) {
+                        return false;
+                    }
 
-            @Override
-            public void close() {}
+                    @Override
+                    public void close() {}
 
-            @Override
-            public long position() {
-                return 0;
-            }
+                    @Override
+                    public long position() {
+                        return 0;
+                    }
 
-            @Override
-            public String describe(long position) {
-                return place;
-            }
+                    @Override
+                    public String describe(long position) {
+                        return place;
+                    }
 
-            @Override
-            public Optional<SourceOrigin> origin() {
-                return Optional.of(new SourceOrigin(place, "", true));
-            }
-        }));
+                    @Override
+                    public Optional<SourceOrigin> origin() {
+                        return Optional.of(new SourceOrigin(place, "", true));
+                    }
+                }),
+                Optional.empty());
     }
 }

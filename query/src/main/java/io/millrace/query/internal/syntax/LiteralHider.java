@@ -2,6 +2,7 @@ package io.millrace.query.internal.syntax;
 
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.TextPosition;
+import io.millrace.row.internal.CardNumbers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,6 @@ public final class LiteralHider {
 
     private static final Pattern DECLARES_MASKED = Pattern.compile("\\bMASKED\\b", Pattern.CASE_INSENSITIVE);
     private static final Pattern LONG_NUMBER = Pattern.compile("\\d{9,}+");
-    private static final Pattern CARD = Pattern.compile("(?<![\\d.])[2-6]\\d{12,18}(?![\\d.])");
 
     /** What is left of a literal that a {@link Span#brief} has cut. */
     private static final Pattern CUT = Pattern.compile("(?<=')[^' ]++(?= \\.\\.\\. )|(?<= \\.\\.\\. )[^' ]++(?=')");
@@ -48,8 +48,8 @@ public final class LiteralHider {
             }
             message = starred(LONG_NUMBER, starred(CUT, message));
         } else {
-            text = withoutCards(place.text());
-            message = withoutCards(message);
+            text = CardNumbers.starredIn(place.text());
+            message = CardNumbers.starredIn(message);
         }
         int offset = text.offsetByCodePoints(0, place.text().codePointCount(0, place.offset()));
         return diagnostic.withMessage(message).withPlace(Optional.of(new TextPosition(text, offset)));
@@ -82,21 +82,7 @@ public final class LiteralHider {
         return secret.matcher(text).replaceAll(LiteralHider::stars);
     }
 
-    private static String withoutCards(String text) {
-        return CARD.matcher(text).replaceAll(found -> hasCheckDigit(found.group()) ? stars(found) : found.group());
-    }
-
     private static String stars(MatchResult found) {
         return "*".repeat(found.group().length());
-    }
-
-    /** Luhn's test, which every card's number passes. */
-    private static boolean hasCheckDigit(String digits) {
-        int sum = 0;
-        for (int i = 0; i < digits.length(); i++) {
-            int term = (digits.charAt(digits.length() - 1 - i) - '0') << (i % 2);
-            sum += term > 9 ? term - 9 : term;
-        }
-        return sum % 10 == 0;
     }
 }

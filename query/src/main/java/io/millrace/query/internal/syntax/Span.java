@@ -66,4 +66,9 @@ public final class Span implements Located {
     public static String quote(String text) {
         return "'" + RowText.shorten(text, MAX_BRIEF_CHARS) + "'";
     }
+
+    /** A range of a text, in code points. */
+    public static Span of(String text, int start, int end) {
+        return new Span(new SourceText(text), start, end);
+    }
 }

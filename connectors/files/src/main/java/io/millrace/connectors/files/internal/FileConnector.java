@@ -148,8 +148,17 @@ public final class FileConnector implements ConnectorFactory {
 
     @Override
     public Source source(Endpoint endpoint, SourceRequest request) throws IOException {
+        return source(endpoint, request, options(endpoint, request));
+    }
+
+    /** The same for a file that is stored in another form. */
+    public Source decodedSource(Endpoint endpoint, SourceRequest request, ReadOptions.Decoder decoder)
+            throws IOException {
+        return source(endpoint, request, options(endpoint, request).decodedBy(decoder));
+    }
+
+    private static Source source(Endpoint endpoint, SourceRequest request, ReadOptions options) throws IOException {
         Path file = Path.of(endpoint.address());
-        ReadOptions options = options(endpoint, request);
         Schema recorded = request.recorded().orElse(null);
         if (recorded == null) {
             return FileSources.open(file, following(endpoint, request, options));

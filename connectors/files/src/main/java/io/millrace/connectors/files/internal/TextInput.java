@@ -2,7 +2,6 @@ package io.millrace.connectors.files.internal;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.FileRemedies;
-import io.millrace.row.BadRowException;
 import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -323,10 +322,13 @@ public final class TextInput implements Closeable, RecordText {
         if (sampling) {
             return false;
         }
-        throw new BadRowException(
-                settings.where(line) + ": another file took this one's place before the line " + quoted()
-                        + " had its line break, so it may be cut short: complete it in the rotated file, or remove it",
-                settings.quoting().record(text()));
+        throw settings.quoting()
+                .badRow(
+                        FileMessages.badRow(
+                                settings.where(line) + ": another file took this one's place before the line "
+                                        + quoted()
+                                        + " had its line break, so it may be cut short: complete it in the rotated file, or remove it"),
+                        text());
     }
 
     private static int lineEnd(char[] chars, int from, int to) {

@@ -91,14 +91,14 @@ public abstract class TextSource implements StoredSource, DatedSource {
     protected abstract void reportSkipped();
 
     protected final BadRowException badRow(Diagnostic problem) {
-        return new BadRowException(
-                problem.prefixed(describe(position()) + ": "),
-                settings.quoting().record(input.text()));
+        return settings.quoting().badRow(problem.prefixed(describe(position()) + ": "), input.text());
     }
 
     protected final BadRowException badValue(Field field, Diagnostic problem) {
-        return new BadRowException(
-                problem.prefixed(describe(position()) + ", " + FileMessages.column(field.index(), field.name()) + ": "),
-                settings.quoting().record(input.text()));
+        return settings.quoting()
+                .badRow(
+                        problem.prefixed(
+                                describe(position()) + ", " + FileMessages.column(field.index(), field.name()) + ": "),
+                        input.text());
     }
 }

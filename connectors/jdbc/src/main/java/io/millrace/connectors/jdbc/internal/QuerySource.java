@@ -105,7 +105,8 @@ public final class QuerySource implements Source {
             read(current, row);
             return true;
         } catch (BadRowException unfit) {
-            throw new BadRowException(unfit.diagnostic().prefixed(describe(rowNumber) + ": "), unfit.rowText());
+            throw new BadRowException(unfit.diagnostic().prefixed(describe(rowNumber) + ": "), unfit.rowText())
+                    .withPlainCause(unfit.plainCause());
         } catch (SQLException e) {
             rows = null;
             close();
@@ -161,7 +162,9 @@ public final class QuerySource implements Source {
             unfit = fields.read(current, row);
         } catch (BadRowException tooLarge) {
             throw new BadRowException(
-                    tooLarge.getMessage() + "; or leave the column out of the table's query", fields.textOf(current));
+                            tooLarge.getMessage() + "; or leave the column out of the table's query",
+                            fields.textOf(current))
+                    .withPlainCause("the row is past the size limit");
         }
         for (Field field : unfit) {
             if (!unread.excuse(field)) {

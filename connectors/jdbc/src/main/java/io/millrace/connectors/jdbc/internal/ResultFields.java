@@ -99,13 +99,14 @@ record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcCo
     /** The bad row that such a value makes, in the table of that name in the pipeline. */
     BadRowException refusal(ResultSet rows, Field field, String table) throws SQLException {
         return new BadRowException(
-                UnfitValues.refusal(
-                        field,
-                        rows.getString(field.index() + 1),
-                        families.get(field.index()) == JdbcColumn.Family.INTEGER,
-                        SCHEMA.ofInput(table),
-                        Remedy.of("convert it in the table's query")),
-                textOf(rows));
+                        UnfitValues.refusal(
+                                field,
+                                rows.getString(field.index() + 1),
+                                families.get(field.index()) == JdbcColumn.Family.INTEGER,
+                                SCHEMA.ofInput(table),
+                                Remedy.of("convert it in the table's query")),
+                        textOf(rows))
+                .withPlainCause(UnfitValues.plainCause(field));
     }
 
     String textOf(ResultSet rows) throws SQLException {
@@ -118,7 +119,7 @@ record ResultFields(Schema schema, List<JdbcColumn.Family> families, List<JdbcCo
 
     private @Nullable Object value(ResultSet rows, Field field) throws SQLException {
         int index = field.index() + 1;
-        if (field.type().equals(FieldType.STRING)) {
+        if (field.type().kind() == FieldType.Kind.STRING) {
             // CHAR(n) pads its values, and the spaces would keep them from matching a stream's.
             String text = rows.getString(index);
             return text != null && columns.get(field.index()).jdbcType() == Types.CHAR ? text.stripTrailing() : text;

@@ -66,6 +66,8 @@ enum Envelope {
     static void setBytes(byte @Nullable [] bytes, Field field, RowWriter row) {
         if (field instanceof BytesField raw) {
             row.set(raw, bytes);
+        } else if (bytes != null && field.type().isMasked()) {
+            row.set((StringField) field, textOrBase64(bytes));
         } else if (bytes != null) {
             row.set(
                     (StringField) field,

@@ -46,6 +46,7 @@ final class MessageFetcher implements EventReader.Surroundings {
 
     private final TopicAddress topic;
     private final ReadPlan reading;
+    private final boolean isMasked;
     private final SourceClients session;
     private final PartitionedSource.Reports reports;
 
@@ -71,7 +72,13 @@ final class MessageFetcher implements EventReader.Surroundings {
 
     private record Span(int partition, long nextOffset, long stopOffset) {}
 
-    MessageFetcher(TopicAddress topic, ReadPlan reading, SourceClients session, PartitionedSource.Reports reports) {
+    MessageFetcher(
+            TopicAddress topic,
+            ReadPlan reading,
+            boolean isMasked,
+            SourceClients session,
+            PartitionedSource.Reports reports) {
+        this.isMasked = isMasked;
         this.topic = topic;
         this.isLoading = reports.isTable();
         this.reading = reading;
@@ -103,7 +110,7 @@ final class MessageFetcher implements EventReader.Surroundings {
 
     /** Another that starts where this one stands. It takes the session's consumer over, so this one rests until that has ended. */
     MessageFetcher fork(PartitionedSource.Reports itsReports) {
-        MessageFetcher fork = new MessageFetcher(topic, reading, session, itsReports);
+        MessageFetcher fork = new MessageFetcher(topic, reading, isMasked, session, itsReports);
         cursors.forEach(
                 (index, cursor) -> fork.cursors.put(index, fork.newCursor(index, cursor.place(), cursor.stopOffset())));
         fork.isInDoubt = true;
@@ -317,7 +324,7 @@ final class MessageFetcher implements EventReader.Surroundings {
     /** A log that has been cut back may end before it did at the start. */
     private PartitionCursor newCursor(int index, PartitionPosition place, long endNow) {
         long stop = hasEnd() ? Math.min(session.extent().endOf(index), endNow) : Long.MAX_VALUE;
-        return new PartitionCursor(new TopicPartition(topic.name(), index), place, stop, reports);
+        return new PartitionCursor(new TopicPartition(topic.name(), index), place, stop, isMasked, reports);
     }
 
     private ClusterClient.Extent sameTopic(ClusterClient.Extent extent) throws IOException {

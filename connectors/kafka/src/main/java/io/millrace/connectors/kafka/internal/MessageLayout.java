@@ -84,6 +84,9 @@ record MessageLayout(
                         .ifPresent(type -> types.put(used, type));
             }
         }
+        MaskedParts.maskKey(types, columns);
+        MaskedParts.addHolders(types, read, unwraps);
+        MaskedParts.checkHeaders(columns, sample);
         Schema.Builder schema = Schema.builder();
         (types.isEmpty() ? Map.of(RAW_FIELD, FieldType.JSON) : types).forEach(schema::field);
         MessageLayout layout = new MessageLayout(format, schema.build(), columns, avro, debezium);
@@ -115,6 +118,12 @@ record MessageLayout(
             }
         }
         for (Field field : schema.fields()) {
+            if (MaskedParts.isNested(field, schema)) {
+                if (avro != null && !MaskedParts.isHeader(field.name())) {
+                    avro.checkMasked(List.of(field.name().split("\\.", -1)));
+                }
+                continue;
+            }
             Optional<List<FieldType>> allowed = Envelope.named(field.name()).map(part -> part.types);
             if (allowed.isEmpty() && format == KafkaFormat.RAW) {
                 if (!field.name().equalsIgnoreCase(RAW_FIELD)) {
@@ -123,7 +132,8 @@ record MessageLayout(
                 }
                 allowed = Optional.of(List.of(FieldType.BYTES, FieldType.STRING));
             }
-            if (allowed.isPresent() && !allowed.get().contains(field.type())) {
+            if (allowed.isPresent()
+                    && !allowed.get().contains(field.type().isMasked() ? FieldType.STRING : field.type())) {
                 throw new IOException("field '" + field.name() + "' of " + topic + " can't be " + field.type()
                         + ": declare it as "
                         + String.join(
@@ -177,10 +187,10 @@ record MessageLayout(
     private static Map<String, FieldType> inferred(
             TopicAddress topic, ReadSettings read, @Nullable DebeziumTopic debezium, MessageSampler sample)
             throws IOException {
-        ReadSettings ofValue = read.onlyFor(name -> Envelope.named(name).isEmpty());
+        ReadSettings ofValue = read.onlyFor(name -> Envelope.named(name).isEmpty() && !MaskedParts.isHeader(name));
         return sample.first(
                         new JsonTypes(topic, ofValue, debezium),
-                        ofValue.declared().isEmpty())
+                        ofValue.declared().isEmpty() || MaskedParts.needSample(ofValue))
                 .orElse(Map.of());
     }
 

@@ -2,7 +2,9 @@ package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.json.JsonMessages;
+import io.millrace.connectors.files.internal.json.NestedMasks;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.Quoting;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
@@ -39,6 +41,7 @@ final class MessageReader {
     private final @Nullable JsonMessages json;
     private final @Nullable AvroMessages avro;
     private final @Nullable EventReader events;
+    private final NestedMasks nested;
     private final boolean refusesTombstone;
     private boolean looksForEvent;
 
@@ -58,12 +61,16 @@ final class MessageReader {
         this.changes =
                 form.changes() == KafkaChanges.NONE ? null : Changes.of(schema).orElseThrow();
         this.place = place;
+        this.nested = new NestedMasks(schema);
         this.refusesTombstone = form.deletes() == TopicUse.Deletes.REFUSED;
         this.looksForEvent = columns.known() != null && debezium == null && layout.format() == KafkaFormat.JSON;
         for (Field own : layout.schema().fields()) {
             Field field = schema.field(own.name());
             Envelope.named(field.name())
                     .ifPresentOrElse(part -> parts.add(new Part(part, field)), () -> valueFields.add(field));
+        }
+        if (layout.format() != KafkaFormat.JSON) {
+            valueFields.removeIf(field -> MaskedParts.isNested(field, schema));
         }
         if (debezium == null) {
             this.json = layout.format() == KafkaFormat.JSON && !valueFields.isEmpty()
@@ -108,8 +115,13 @@ final class MessageReader {
                 return;
             }
             readParts(message, row);
+            nested.lift(row);
         } catch (BadRowException unreadable) {
-            throw new BadRowException(
+            Quoting quoting = layout.columns().read().quoting();
+            if (quoting == Quoting.HIDDEN && !unreadable.plainCause().isEmpty()) {
+                throw unreadable;
+            }
+            throw quoting.badRow(
                     DeclaredColumns.forInput(layout.columns().input(), unreadable.diagnostic())
                             .prefixed(place.get() + ": "),
                     value == null ? "" : textOf(value));

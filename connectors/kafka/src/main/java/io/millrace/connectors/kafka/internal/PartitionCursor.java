@@ -15,6 +15,7 @@ final class PartitionCursor {
     final TopicPartition partition;
 
     private final long stopOffset;
+    private final boolean isMasked;
     private final Reports reports;
     private final ArrayDeque<ConsumerRecord<byte[], byte[]>> waiting = new ArrayDeque<>();
 
@@ -26,7 +27,9 @@ final class PartitionCursor {
     private int fetchedEpoch;
     private boolean ended;
 
-    PartitionCursor(TopicPartition partition, PartitionPosition start, long stopOffset, Reports reports) {
+    PartitionCursor(
+            TopicPartition partition, PartitionPosition start, long stopOffset, boolean isMasked, Reports reports) {
+        this.isMasked = isMasked;
         this.partition = partition;
         this.reports = reports;
         this.epoch = start.epoch();
@@ -84,7 +87,9 @@ final class PartitionCursor {
         ConsumerRecord<byte[], byte[]> message = waiting.remove();
         if (PartitionPosition.epochOf(message) != epoch.number() || epoch.checksum() == PartitionPosition.NO_CHECKSUM) {
             enter(new Epoch(
-                    PartitionPosition.epochOf(message), message.offset(), PartitionPosition.checksumOf(message)));
+                    PartitionPosition.epochOf(message),
+                    message.offset(),
+                    PartitionPosition.checksumOf(message, isMasked)));
         }
         nextOffset = message.offset() + 1;
         return message;

@@ -123,7 +123,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
 
     @Override
     public Map<Integer, Long> begin(Map<Integer, Long> journaled, Reports reports) throws IOException {
-        MessageFetcher begun = new MessageFetcher(topic, reading, session(), reports);
+        MessageFetcher begun = new MessageFetcher(topic, reading, schema().hasMaskedFields(), session(), reports);
         Map<Integer, Long> starts = consume(() -> begun.begin(journaled, firstStarts));
         if (form.deletes().takesTwoPasses()) {
             deleted = new DeletedMessages(form.deletes() == TopicUse.Deletes.AS_COMPACTION);

@@ -175,7 +175,7 @@ final class TruncationCheck implements Closeable {
                     fetched.records(partition).stream()
                             .limit(1)
                             .filter(first -> first.offset() == epoch.offset())
-                            .filter(first -> PartitionPosition.checksumOf(first) != epoch.checksum())
+                            .filter(first -> !PartitionPosition.isWitness(first, epoch))
                             .forEach(first -> impostors.put(partition.partition(), first));
                 }
             } catch (OffsetOutOfRangeException deletedMeanwhile) {

@@ -373,6 +373,10 @@ public final class FieldReader {
     }
 
     private Diagnostic mismatch(RecordCells cells, int cell, String problem, FieldType fix) {
+        if (quoting == Quoting.HIDDEN && (fix.kind() == FieldType.Kind.STRING || fix.kind() == FieldType.Kind.JSON)) {
+            // The value may be a masked one in the wrong column, which a field of text would keep in clear.
+            return FileMessages.badRow(quoting.quote(cells.text(cell)) + problem, CORRECT_IT);
+        }
         return FileMessages.badRow(
                 quoting.quote(cells.text(cell)) + problem,
                 CORRECT_IT,

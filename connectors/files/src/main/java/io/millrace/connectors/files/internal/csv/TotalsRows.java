@@ -151,9 +151,7 @@ final class TotalsRows {
         System.arraycopy(sums, 0, sumsAtLastTotal, 0, sums.length);
         rowsAtLastTotal = rows;
         if (finding == Finding.DOUBTFUL && !drops) {
-            throw new BadRowException(
-                    doubt("may be a row of totals or a row like any other"),
-                    settings.quoting().record(input.text()));
+            throw settings.quoting().badRow(doubt("may be a row of totals or a row like any other"), input.text());
         }
         if (skipped++ == 0) {
             settings.warn(

@@ -71,6 +71,9 @@ final class JsonInference {
     void observe(JsonRecordParser objects, long line) throws IOException {
         for (int i = 0; i < objects.keys().size(); i++) {
             String key = objects.keys().get(i);
+            if (masked.mayBeValue(key)) {
+                continue;
+            }
             samples.computeIfAbsent(key, this::newSample).observe(objects.cells(), i, line, parsers);
             paths.observe(key, objects.cells(), i);
             masked.observe(key, objects.cells(), i);

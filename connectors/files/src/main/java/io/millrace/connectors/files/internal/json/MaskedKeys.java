@@ -21,11 +21,13 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Looks in a sample for the keys that are declared masked. A key may be missing from a row, but a misspelt one would leave the real one in clear. */
 final class MaskedKeys {
     private static final int MAX_PATHS = 4096;
+    private static final Pattern LONG_NUMBER = Pattern.compile("\\d{12}");
 
     private final ReadSettings settings;
     private final List<String> masked;
@@ -50,6 +52,11 @@ final class MaskedKeys {
                 walk(key, parser);
             }
         }
+    }
+
+    /** Such a key is left out, since a journal would keep it as a field's name. */
+    boolean mayBeValue(String key) {
+        return !masked.isEmpty() && LONG_NUMBER.matcher(key).find();
     }
 
     /** Whether a field's value is known to lie in another's. */

@@ -1,6 +1,8 @@
 package io.millrace.connectors.files.internal.text;
 
+import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
+import io.millrace.row.diagnostic.Diagnostic;
 import java.util.Collection;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -36,8 +38,8 @@ public enum Quoting {
         return FileMessages.hint(name, keys.stream().filter(this::showsKey).toList(), plural);
     }
 
-    /** The record, for its dead letter. */
-    public String record(String text) {
-        return this == SHOWN ? text : "";
+    /** A record that can't be read. The problem says where it is, and has quoted it in this way. */
+    public BadRowException badRow(Diagnostic problem, String record) {
+        return this == SHOWN ? new BadRowException(problem, record) : new BadRowException(problem, "").quotingNothing();
     }
 }

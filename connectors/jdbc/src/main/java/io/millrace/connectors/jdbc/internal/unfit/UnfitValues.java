@@ -21,6 +21,11 @@ public final class UnfitValues {
         };
     }
 
+    /** The same as {@link #refusal}, for an input with masked fields. */
+    public static String plainCause(Field field) {
+        return "field '" + field.name() + "' is " + field.type() + " and can't hold its value: give it another type";
+    }
+
     /** Its advice names {@code schema}, the setting that declares the types of the field's source. */
     public static Diagnostic refusal(Field field, String value, boolean isInteger, Setting schema, Remedy... further) {
         boolean isTime = field.type().equals(FieldType.TIMESTAMP);

@@ -29,7 +29,8 @@ record AvroCell(Field field, boolean isRead) {
     /** The next value, as the field takes it. */
     @Nullable
     Object read(AvroValues values, Schema written, Schema wanted) throws IOException {
-        if (field instanceof JsonField) {
+        if (field instanceof JsonField
+                || (field.type().isMasked() && AvroTypes.typeOf(wanted).equals(FieldType.JSON))) {
             return values.readJson(written, wanted);
         }
         Schema branch = values.branchOf(written);
@@ -38,6 +39,9 @@ record AvroCell(Field field, boolean isRead) {
                 : values.read(branch, wanted);
         if (field instanceof StringField && value instanceof Instant time) {
             return AvroTypes.textOf(time, SchemaResolution.meaningOf(branch, wanted));
+        }
+        if (field.type().isMasked() && (value instanceof Long || value instanceof Integer)) {
+            return value.toString();
         }
         if (field instanceof StringField && value instanceof BigDecimal exact) {
             return exact.toPlainString();
@@ -76,7 +80,8 @@ record AvroCell(Field field, boolean isRead) {
     private void refuse(String problem, String advice, FieldType type) {
         if (isRead) {
             throw new BadRowException(
-                    FileMessages.badRow(problem, FileRemedies.declaring(advice, field.name(), type)), "");
+                            FileMessages.badRow(problem, FileRemedies.declaring(advice, field.name(), type)), "")
+                    .withPlainCause("field '" + field.name() + "' is " + field.type() + ", and can't hold its value");
         }
     }
 }

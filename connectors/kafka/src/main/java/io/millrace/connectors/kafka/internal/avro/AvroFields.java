@@ -1,8 +1,10 @@
 package io.millrace.connectors.kafka.internal.avro;
 
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.files.internal.text.FileRemedies;
 import io.millrace.row.Field;
 import io.millrace.row.FieldType;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.internal.KindRules;
 import io.millrace.row.internal.NameMatcher;
 import java.io.IOException;
@@ -36,7 +38,9 @@ public record AvroFields(Schema schema, Registry registry) {
                             + ". " + FileMessages.hint(field.name(), types().keySet(), "fields"));
         }
         FieldType type = own.map(each -> AvroTypes.typeOf(each.schema())).orElse(field.type());
-        if (!canFill(type.kind(), field.type().kind())) {
+        boolean isMaskable =
+                field.type().isMasked() && (type.kind() == FieldType.Kind.BIGINT || type.kind() == FieldType.Kind.JSON);
+        if (!isMaskable && !canFill(type.kind(), field.type().kind())) {
             throw new IOException("field '" + field.name() + "' can't be " + field.type() + ", since the Avro schema "
                     + schema.getFullName() + " makes it " + type + ": declare it so, and convert it in the query");
         }
@@ -44,6 +48,22 @@ public record AvroFields(Schema schema, Registry registry) {
 
     /** Refuses a path that leads to a field which a nested record lacks. Keys match exactly, as they do in a query. */
     public void check(List<String> path) throws IOException {
+        leadsThroughRecords(path);
+    }
+
+    /** Also refuses one that the schema can't confirm, since a misspelt key would leave the real one in clear. */
+    public void checkMasked(List<String> path) throws IOException {
+        if (!leadsThroughRecords(path)) {
+            throw new DiagnosedIOException(
+                    FileMessages.quote(String.join(".", path))
+                            + " can't be masked, since it is no field of a record in the Avro schema "
+                            + schema.getFullName(),
+                    FileRemedies.declaring(
+                            "mask all of the field in its place, with", path.get(0), FieldType.MASKED_STRING));
+        }
+    }
+
+    private boolean leadsThroughRecords(List<String> path) throws IOException {
         List<Schema> reached =
                 find(path.get(0)).stream().map(Schema.Field::schema).toList();
         for (int depth = 1; depth < path.size(); depth++) {
@@ -53,7 +73,7 @@ public record AvroFields(Schema schema, Registry registry) {
                     .filter(each -> each.getType() != Schema.Type.NULL)
                     .toList();
             if (branches.isEmpty() || branches.stream().anyMatch(each -> each.getType() != Schema.Type.RECORD)) {
-                return;
+                return false;
             }
             List<Schema.Field> members =
                     branches.stream().flatMap(each -> each.getFields().stream()).toList();
@@ -68,6 +88,7 @@ public record AvroFields(Schema schema, Registry registry) {
                                 key, members.stream().map(Schema.Field::name).toList(), "fields there"));
             }
         }
+        return true;
     }
 
     /** By its name, by a former one, or by another letter case where just one fits. */

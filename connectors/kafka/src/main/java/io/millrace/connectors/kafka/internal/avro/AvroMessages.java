@@ -75,9 +75,10 @@ public final class AvroMessages {
 
     static BadRowException misfit(SchemaId id, Exception e) {
         return new BadRowException("the value doesn't fit its Avro schema of " + id + ": "
-                + (e instanceof EOFException
-                        ? "it ends too soon"
-                        : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()));
+                        + (e instanceof EOFException
+                                ? "it ends too soon"
+                                : e instanceof CharacterCodingException ? "a string is not UTF-8" : e.getMessage()))
+                .withPlainCause("the value doesn't fit its Avro schema of " + id);
     }
 
     private void fill(List<Step> steps, RowWriter row) throws IOException {

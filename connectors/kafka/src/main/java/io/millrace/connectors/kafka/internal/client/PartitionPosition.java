@@ -2,7 +2,9 @@ package io.millrace.connectors.kafka.internal.client;
 
 import io.millrace.engine.PartitionedSource.Epoch;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -23,13 +25,24 @@ public record PartitionPosition(long offset, Epoch epoch) {
         return message.leaderEpoch().orElse(NO_EPOCH);
     }
 
-    /** Journals hold it, so it is part of their format. */
-    public static long checksumOf(ConsumerRecord<byte[], byte[]> message) {
+    /** Journals hold it, so it is part of their format. A masked value could be found from a checksum of its message, so there only sizes count. */
+    public static long checksumOf(ConsumerRecord<byte[], byte[]> message, boolean isMasked) {
         CRC32C checksum = new CRC32C();
         checksum.update(ByteBuffer.allocate(Long.BYTES).putLong(0, message.timestamp()));
-        Optional.ofNullable(message.key()).ifPresent(checksum::update);
-        Optional.ofNullable(message.value()).ifPresent(checksum::update);
+        Stream.of(message.key(), message.value())
+                .filter(Objects::nonNull)
+                .forEach(part -> checksum.update(
+                        isMasked
+                                ? ByteBuffer.allocate(Integer.BYTES)
+                                        .putInt(part.length)
+                                        .array()
+                                : part));
         return checksum.getValue();
+    }
+
+    /** Whether an epoch has this message's checksum, of either kind. */
+    public static boolean isWitness(ConsumerRecord<byte[], byte[]> message, Epoch epoch) {
+        return epoch.checksum() == checksumOf(message, false) || epoch.checksum() == checksumOf(message, true);
     }
 
     /** Whether the message that the epoch has a checksum of was passed on. */

@@ -69,8 +69,7 @@ final class BareDecimals {
         }
         if (!isNumber && !NUMBER.matcher(text).matches()) {
             warn(
-                    "holds base64, such as " + FileMessages.quote(text)
-                            + ", which is read as text, though it may be a decimal",
+                    "holds base64, such as " + read.quote(text) + ", which is read as text, though it may be a decimal",
                     Remedy.of(SETTING),
                     declaring());
             return value;
@@ -78,7 +77,7 @@ final class BareDecimals {
         if (field.type().kind() != FieldType.Kind.DECIMAL || field.type().isElastic()) {
             throw new BadRowException(
                     FileMessages.badRow(
-                            FileMessages.quote(text) + " is the base64 of a decimal, and no schema says its scale",
+                            read.quote(text) + " is the base64 of a decimal, and no schema says its scale",
                             Remedy.of(SETTING),
                             declaring()),
                     "");
@@ -86,7 +85,7 @@ final class BareDecimals {
         if (guessed != null) {
             String earlier = guessed;
             guessed = null;
-            throw new BadRowException("it holds base64, so the earlier " + FileMessages.quote(earlier)
+            throw new BadRowException("it holds base64, so the earlier " + read.quote(earlier)
                     + " was wrongly read as a number: read the topic again from its start, or " + SETTING);
         }
         warn("holds decimals in base64 with no schema, so they are read with the declared scale of "

@@ -85,8 +85,11 @@ final class EventRows {
                 } catch (BadRowException unfit) {
                     if (target.isRead) {
                         throw new BadRowException(
-                                unfit.diagnostic().prefixed("field " + FileMessages.quote(target.field.name()) + ": "),
-                                "");
+                                        unfit.diagnostic()
+                                                .prefixed("field " + FileMessages.quote(target.field.name()) + ": "),
+                                        "")
+                                .withPlainCause("field " + FileMessages.quote(target.field.name()) + " is "
+                                        + target.field.type() + ", and can't hold its value");
                     }
                 }
             }

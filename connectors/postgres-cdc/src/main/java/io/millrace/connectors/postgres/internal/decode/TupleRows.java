@@ -1,5 +1,6 @@
 package io.millrace.connectors.postgres.internal.decode;
 
+import io.millrace.connectors.jdbc.internal.unfit.UnfitValues;
 import io.millrace.connectors.postgres.internal.table.TableLayout;
 import io.millrace.engine.Changes;
 import io.millrace.row.BadRowException;
@@ -72,7 +73,7 @@ public final class TupleRows {
                 }
             } catch (BadRowException unfit) {
                 if (fields[i].isRead) {
-                    throw described(unfit, tuple);
+                    throw described(unfit, tuple).withPlainCause(UnfitValues.plainCause(fields[i].field));
                 }
             }
         }
