@@ -136,6 +136,14 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <environmentVariables>
+            <MILLRACE_MASK_KEY>a key for the tests, and for nothing else</MILLRACE_MASK_KEY>
+          </environmentVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
         <version>3.10.3</version>

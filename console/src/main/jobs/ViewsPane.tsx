@@ -44,7 +44,13 @@ export function ViewsPane({ job }: { job: Job }) {
         </label>
         <label>
           Key
-          <input type="search" placeholder="All keys" value={typed} onChange={(event) => onType(event.target.value)} />
+          <input
+            type="search"
+            autoComplete="off"
+            placeholder="All keys"
+            value={typed}
+            onChange={(event) => onType(event.target.value)}
+          />
         </label>
         <button type="submit">Look up</button>
         {data?.more && <span className="muted">It has more keys than these {data.rows.length}.</span>}
@@ -55,7 +61,7 @@ export function ViewsPane({ job }: { job: Job }) {
           label="View rows"
           columns={data.columns}
           rows={data.rows}
-          empty={key ? `No row has the key ${key}.` : "The view is empty."}
+          empty={key ? "No row has that key." : "The view is empty."}
         />
       )}
     </div>

@@ -10,7 +10,7 @@ interface Props {
   name: string;
   file: PipelineText;
   checked: Checked;
-  saved: boolean;
+  unsaved: string | undefined;
   onName: (name: string) => void;
   onClear: () => void;
   onPreview: () => void;
@@ -26,7 +26,7 @@ function Verdict({ status, problems }: Checked) {
   return <span className="badge warning">{problems.length === 1 ? "1 warning" : `${problems.length} warnings`}</span>;
 }
 
-export function Toolbar({ name, file, checked, saved, onName, onClear, onPreview }: Props) {
+export function Toolbar({ name, file, checked, unsaved, onName, onClear, onPreview }: Props) {
   const [dialog, setDialog] = useState<"new" | "deploy">();
   const picker = useRef<HTMLInputElement>(null);
   const opener = useOpener();
@@ -53,7 +53,7 @@ export function Toolbar({ name, file, checked, saved, onName, onClear, onPreview
       <output aria-label="Verdict">
         <Verdict {...checked} />
       </output>
-      {!saved && <span className="badge warning">Too large to survive a reload: export it</span>}
+      {unsaved && <span className="badge warning">{unsaved}</span>}
       <span className="spacer" />
       <button type="button" onClick={() => setDialog("new")}>
         New

@@ -11,7 +11,7 @@ import type { Checked } from "./useValidation";
 interface Props {
   title: string;
   draft: Draft;
-  store: { update: (change: Partial<Draft>) => void; clear: () => void; isSaved: () => boolean };
+  store: { update: (change: Partial<Draft>) => void; clear: () => void; whyUnsaved: () => string | undefined };
   file: PipelineText;
   /** The file without what can't change a result, so that moving a node starts no new preview. */
   essence?: PipelineText;
@@ -74,7 +74,7 @@ export function Workbench({
         name={draft.name}
         file={file}
         checked={checked}
-        saved={store.isSaved()}
+        unsaved={store.whyUnsaved()}
         onName={(name) => store.update({ name })}
         onClear={store.clear}
         onPreview={() => setTab("Preview")}

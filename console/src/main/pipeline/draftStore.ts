@@ -2,11 +2,14 @@ import { useSyncExternalStore } from "react";
 
 export type Update<T> = (change: Partial<T> | ((draft: T) => Partial<T>)) => void;
 
+/** Such a draft's pasted rows and filters may hold the clear values, and the browser's storage is on disk. */
+const MASKED = /(?:\s|\\[nrt])masked\b/i;
+
 /** A draft that outlives its page and a reload. Each tab has its own, and a new tab starts with the last one edited. */
 export function draftStore<T extends object>(key: string, blank: () => T) {
   const listeners = new Set<() => void>();
   let draft: T | undefined;
-  let saved = true;
+  let unsaved: string | undefined;
 
   function get(): T {
     draft ??= { ...blank(), ...JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key) ?? "{}") } as T;
@@ -15,11 +18,15 @@ export function draftStore<T extends object>(key: string, blank: () => T) {
 
   const update: Update<T> = (change) => {
     draft = { ...get(), ...(typeof change === "function" ? change(get()) : change) };
+    const text = JSON.stringify(draft);
+    unsaved = MASKED.test(text) ? "Not kept over a reload, since it has a masked field: export it" : undefined;
     try {
-      for (const storage of [sessionStorage, localStorage]) storage.setItem(key, JSON.stringify(draft));
-      saved = true;
+      for (const storage of [sessionStorage, localStorage]) {
+        if (unsaved) storage.removeItem(key);
+        else storage.setItem(key, text);
+      }
     } catch {
-      saved = false;
+      unsaved = "Too large to survive a reload: export it";
     }
     for (const listener of listeners) listener();
   };
@@ -33,8 +40,8 @@ export function draftStore<T extends object>(key: string, blank: () => T) {
     get,
     update,
     clear: () => update(blank()),
-    /** Whether the browser had room for the last change. */
-    isSaved: () => saved,
+    /** Why the browser has not stored the last change, if it has not. */
+    whyUnsaved: () => unsaved,
     useDraft: () => useSyncExternalStore(subscribe, get),
   };
 }

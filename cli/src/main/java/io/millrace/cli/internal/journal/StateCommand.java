@@ -11,6 +11,7 @@ import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.pipelines.internal.OptionValues;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.RowText;
 import java.math.BigDecimal;
@@ -41,6 +42,7 @@ final class StateCommand implements Callable<Integer> {
             .build();
 
     private final Terminal terminal;
+    private final MaskedKey masked = new MaskedKey();
 
     @Parameters(paramLabel = "DIR", description = "The journal's folder.")
     private Path path = Path.of("");
@@ -97,7 +99,7 @@ final class StateCommand implements Callable<Integer> {
         }
         terminal.say("after sequence " + sequence + ": "
                 + (keys.get() == 0
-                        ? "no step holds " + (key == null ? "a key" : "the key " + key)
+                        ? "no step holds " + (key == null ? "a key" : "that key")
                         : keys.get() + (keys.get() == 1 ? " key" : " keys")));
         return ExitCodes.SUCCESS;
     }
@@ -114,7 +116,10 @@ final class StateCommand implements Callable<Integer> {
                         && IntStream.range(0, parts.length).allMatch(i -> matches(parts[i].strip(), values.get(i))));
     }
 
-    private static boolean matches(String text, @Nullable Object value) {
+    private boolean matches(String text, @Nullable Object value) {
+        if (value instanceof String token && MaskKey.isToken(token)) {
+            return masked.matches(text, token);
+        }
         if (value instanceof Number number) {
             try {
                 return new BigDecimal(text).compareTo(new BigDecimal(number.toString())) == 0;

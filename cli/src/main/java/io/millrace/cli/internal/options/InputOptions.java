@@ -59,7 +59,8 @@ public final class InputOptions {
     @Option(
             names = "--schema",
             paramLabel = "[NAME=]COLUMNS",
-            description = "Types for some or all columns: 'ts TIMESTAMP, price DECIMAL(18, 4)'. Others are inferred.")
+            description =
+                    "Types for some or all columns: 'ts TIMESTAMP, price DECIMAL(18, 4), card STRING MASKED'. Others are inferred.")
     private List<String> schemas = new ArrayList<>();
 
     private @Nullable String text;

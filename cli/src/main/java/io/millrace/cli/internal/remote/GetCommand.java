@@ -38,8 +38,8 @@ final class GetCommand extends RemoteCommand {
         ViewResponse answer = client().call("GetView", request.build(), ViewResponse.newBuilder(), ControlClient.SOON)
                 .build();
         if (key != null && answer.getRowsCount() == 0) {
-            terminal.say("millrace: the view '" + view + "' has no key '" + key
-                    + "': leave the key out to see those that it has");
+            terminal.say(
+                    "millrace: the view '" + view + "' has no such key: leave the key out to see those that it has");
             return ExitCodes.FAILED;
         }
         new RowPrinter(terminal, json).print(answer.getColumnsList(), answer.getRowsList());

@@ -40,6 +40,7 @@ final class Prompt {
         reader = LineReaderBuilder.builder()
                 .terminal(screen)
                 .appName("millrace")
+                .history(new DiscreetHistory(streams))
                 .parser(Prompt::parse)
                 .completer(this::complete)
                 // Else a ! or a backslash would not reach the statement.

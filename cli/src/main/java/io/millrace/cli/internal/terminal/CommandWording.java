@@ -14,6 +14,9 @@ public enum CommandWording implements Wording {
 
     @Override
     public Optional<String> spell(Setting setting, String value) {
+        if (setting.scope() == Setting.Scope.CODE) {
+            return Optional.empty();
+        }
         String flag = (setting.scope() == Setting.Scope.SINK ? "--output-" : "--")
                 + setting.name().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
         if (value.isEmpty()) {

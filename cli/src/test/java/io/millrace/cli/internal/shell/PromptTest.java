@@ -103,4 +103,32 @@ class PromptTest {
         assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(history)))
                 .isEqualTo("rw-------");
     }
+
+    @Test
+    void aSessionThatMasksAFieldLeavesNoHistory(@TempDir Path home) throws Exception {
+        Path cards = Files.writeString(home.resolve("cards.csv"), "card,n\n4111110000001234,7\n5500000000005678,8\n");
+        Path history = Files.writeString(home.resolve(".millrace_history"), "1:pwd\n");
+        Terminal streams = new Terminal(
+                InputStream.nullInputStream(),
+                screen,
+                new PrintStream(screen),
+                true,
+                true,
+                true,
+                Map.of("HOME", home.toString()));
+        try (ExternalTerminal device =
+                new ExternalTerminal("test", "xterm", new PipedInputStream(keys), screen, StandardCharsets.UTF_8)) {
+            device.setSize(Size.of(200, 50));
+            Prompt prompt = new Prompt(
+                    device, streams, new Shell.Options(NamedServers.NONE, List.of(), new ControlFlags(), false));
+            CompletableFuture<Void> ran = CompletableFuture.runAsync(prompt::run, work -> new Thread(work).start());
+            type("", READY);
+            type("let c = \"4111110000001234\"\r", READY);
+            type("cat " + cards + " --schema 'card STRING MASKED' | grep [.card == $c]\r", "2 rows in, 1 out", READY);
+            type("let d = 5500000000005678\r", READY);
+            type(CTRL_D);
+            ran.get(30, TimeUnit.SECONDS);
+        }
+        assertThat(history).hasContent("1:pwd\n");
+    }
 }

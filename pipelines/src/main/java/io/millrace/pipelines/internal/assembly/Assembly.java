@@ -8,7 +8,10 @@ import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.table.TableSource;
+import io.millrace.query.internal.mask.ClearLiterals;
+import io.millrace.query.internal.mask.TextEdit;
 import io.millrace.query.internal.plan.InputPlanner;
+import io.millrace.query.internal.plan.MaskedScript;
 import io.millrace.query.internal.plan.ScriptPlanner;
 import io.millrace.query.internal.relation.LateRows;
 import io.millrace.query.internal.relation.Relation;
@@ -19,6 +22,7 @@ import io.millrace.query.internal.script.QueryOptions;
 import io.millrace.query.internal.script.QueryTuning;
 import io.millrace.query.internal.step.MaterializedView;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Schema;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +31,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +49,18 @@ public final class Assembly {
     private final LateRows lateRows = new LateRows();
     private final List<Blueprint.Line> lines = new ArrayList<>();
     private @Nullable Graph graph;
+    private boolean refusesClearLiterals;
 
     /** {@code hasOwnNames} is false where the parts are numbered by their place, as a pipe's are, so that a name says nothing of state. */
     public Assembly(Pipeline pipeline, QueryTuning tuning, boolean hasOwnNames) {
         this.hasOwnNames = hasOwnNames;
         this.pipeline = pipeline;
         this.tuning = tuning;
+    }
+
+    /** For a host that stores the user's own text, where a journal has the queries with tokens in them. */
+    public void refuseClearLiterals() {
+        refusesClearLiterals = true;
     }
 
     /** Adds a stream. The script is {@code SELECT *} from it, with the options of its time. */
@@ -113,13 +124,43 @@ public final class Assembly {
                             rows.nulls(),
                             rows.groupKey()));
         }
+        MaskedScript masked = ScriptPlanner.masked(script, tuning, given);
+        takeEdits(script, masked);
         return add(
                 new Blueprint.Line(
                         endsJob ? Blueprint.Op.LAST_QUERY : Blueprint.Op.QUERY,
                         name,
-                        script.sql(),
+                        masked.script().sql(),
                         reads.stream().map(part -> part.line).toList()),
-                named(name, () -> ScriptPlanner.part(script, tuning, lateRows, given, endsJob)));
+                named(
+                        name,
+                        () -> ScriptPlanner.part(masked.script(), tuning, lateRows, masked.rebind(given), endsJob)));
+    }
+
+    /** A stream that the query times has its text too. */
+    private void takeEdits(CheckedScript written, MaskedScript masked) {
+        List<TextEdit> literals = masked.edits().stream()
+                .filter(edit -> ClearLiterals.tokensIn(edit.text()).findAny().isPresent())
+                .toList();
+        if (refusesClearLiterals && !literals.isEmpty()) {
+            throw new ValidationException(
+                    Span.of(
+                            written.sql(),
+                            literals.get(0).start(),
+                            literals.get(0).end()),
+                    "this is a masked field's value, and the file would be stored with it: write "
+                            + literals.stream().map(TextEdit::text).collect(Collectors.joining(", "))
+                            + (literals.size() == 1 ? " in its place" : " for it and those that follow")
+                            + ", or look the values up in a table");
+        }
+        lines.replaceAll(line -> line.op() == Blueprint.Op.TIMED_STREAM
+                        && line.text().split(" ", 2)[1].equals(written.sql())
+                ? new Blueprint.Line(
+                        line.op(),
+                        line.name(),
+                        line.text().split(" ", 2)[0] + " " + masked.script().sql(),
+                        line.from())
+                : line);
     }
 
     public AssemblyNode view(String name, AssemblyNode from, MaterializedView.Spec spec) {

@@ -154,7 +154,8 @@ public final class SourcedText implements Located {
         try {
             return work.apply(value);
         } catch (ValidationException refusal) {
-            throw refusal.where() instanceof Span span
+            // A whole document is shown as the refusal has it, with any secrets hidden.
+            throw refusal.where() instanceof Span span && !value.equals(document)
                     ? new ValidationException(at(span), refusal.diagnostic())
                     : refusal;
         }

@@ -3,17 +3,22 @@ package io.millrace.pipelines.internal.endpoint;
 import io.millrace.pipelines.internal.UsageException;
 import io.millrace.query.internal.syntax.TypeName;
 import io.millrace.row.FieldType;
+import io.millrace.row.KeptDigits;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads the columns of {@code --schema}, such as {@code ts TIMESTAMP, `unit price` DECIMAL(18, 4)}. */
+/** Reads the columns of {@code --schema}, such as {@code ts TIMESTAMP, `unit price` DECIMAL(18, 4), card STRING MASKED KEEP LAST 4 AS last4}. */
 public final class SchemaText {
+    private static final Pattern KEEP = Pattern.compile(
+            "(?i)\\s++KEEP\\s++(FIRST|LAST)\\s++(\\d{1,4})\\s++AS\\s++(?:`((?:[^`]|``)++)`|([^\\s,`]++))");
     private static final Pattern COLUMN = Pattern.compile(
-            "\\G\\s*+(?:`((?:[^`]|``)++)`|([^\\s,`]++))\\s++(\\w++)\\s*+(?:\\(\\s*+(\\d{1,4})\\s*+(?:,\\s*+(\\d{1,4})\\s*+)?\\))?\\s*+(?:,\\s*+|$)");
+            "\\G\\s*+(?:`((?:[^`]|``)++)`|([^\\s,`]++))\\s++(\\w++)\\s*+(?:\\(\\s*+(\\d{1,4})\\s*+(?:,\\s*+(\\d{1,4})\\s*+)?\\))?\\s*+"
+                    + "(?i:(?<masked>MASKED)(?<kept>(?:" + KEEP + ")*+))?\\s*+(?:,\\s*+|$)");
 
     private SchemaText() {}
 
@@ -31,9 +36,11 @@ public final class SchemaText {
                 end = column.end();
             }
             if (end < text.length()) {
-                throw new IllegalArgumentException(
-                        "can't read '" + text.substring(end)
-                                + "': write each column as a name and a type, like 'ts TIMESTAMP, `unit price` DECIMAL(18, 4)'");
+                throw new IllegalArgumentException("can't read '" + text.substring(end)
+                        + "': write each column as a name and a type, like 'ts TIMESTAMP, `unit price` DECIMAL(18, 4)'"
+                        + (text.substring(end).toUpperCase(Locale.ROOT).contains("MASK")
+                                ? ", and a masked one like 'card STRING MASKED'"
+                                : ""));
             }
             return schema.build();
         } catch (IllegalArgumentException e) {
@@ -46,6 +53,16 @@ public final class SchemaText {
                 .filter(Objects::nonNull)
                 .map(Integer::valueOf)
                 .toList();
-        return TypeName.of(column.group(3), sizes).type();
+        FieldType type = TypeName.of(column.group(3), sizes).type();
+        if (column.group("masked") == null) {
+            return type;
+        }
+        type = TypeName.masked(type);
+        for (Matcher kept = KEEP.matcher(column.group("kept")); kept.find(); ) {
+            String name = kept.group(3) == null ? kept.group(4) : kept.group(3).replace("``", "`");
+            type = type.keeping(
+                    new KeptDigits(name, kept.group(1).equalsIgnoreCase("LAST"), Integer.parseInt(kept.group(2))));
+        }
+        return type;
     }
 }

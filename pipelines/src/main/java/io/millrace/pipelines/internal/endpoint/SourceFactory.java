@@ -4,6 +4,7 @@ import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.ConnectorFactory.Ability;
 import io.millrace.connectors.api.Endpoint;
 import io.millrace.connectors.api.SourceRequest;
+import io.millrace.connectors.files.ReadOptions;
 import io.millrace.connectors.files.internal.FileConnector;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Source;
@@ -13,12 +14,15 @@ import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.script.InputRemedies;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Opens a source through the connector that its settings name. */
 public record SourceFactory(PathResolver places, int maxRowBytes) {
@@ -56,6 +60,23 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         }
     }
 
+    /** The same for a file that is stored in another form. */
+    public Source open(
+            Opening opening, Optional<Schema> recorded, Optional<Schema> lastLoad, ReadOptions.Decoder decoder)
+            throws IOException {
+        try {
+            return Connectors.FILES.decodedSource(
+                    places.endpointOf(opening.settings()), request(opening, recorded, lastLoad), decoder);
+        } catch (IllegalArgumentException e) {
+            throw new UsageException(e);
+        }
+    }
+
+    /** Whether a source has a masked field, by its declaration or its journal. */
+    public static boolean isMasked(Opening opening, Optional<Schema> recorded) {
+        return Stream.concat(declared(opening).stream(), recorded.stream()).anyMatch(Schema::hasMaskedFields);
+    }
+
     /** Whether a job would wait for more at the end of this stream, which has been opened. */
     public boolean isEndless(NodeSettings settings) {
         return places.connectorOf(settings).isEndless(places.endpointOf(settings));
@@ -67,6 +88,15 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
             return opening.declared();
         }
         Schema own = SchemaText.parse(String.join(", ", opening.settings().strings("schema")));
+        for (Field field : opening.declared().map(Schema::fields).orElse(List.of())) {
+            if (field.type().isMasked()
+                    && own.find(field.name())
+                            .filter(other -> !other.type().isMasked())
+                            .isPresent()) {
+                throw new UsageException("the query declares '" + field.name()
+                        + "' MASKED, and the source's schema doesn't: make the two agree");
+            }
+        }
         return Optional.of(opening.declared()
                 .map(base -> FileConnector.overlaid(base, own))
                 .orElse(own));
@@ -96,15 +126,24 @@ public record SourceFactory(PathResolver places, int maxRowBytes) {
         throw new UsageException(source + " can only be written: give '" + opening.id() + "' another source");
     }
 
-    private SourceRequest request(Opening opening, Optional<Schema> recorded, Optional<Schema> lastLoad) {
+    private SourceRequest request(Opening opening, Optional<Schema> whole, Optional<Schema> lastLoad) {
+        Optional<Schema> declared = MaskedColumns.declared(declared(opening), whole);
+        Optional<Schema> recorded =
+                whole.map(schema -> schema.hasMaskedFields() ? MaskedColumns.ofSource(schema, declared) : schema);
+        List<List<String>> paths = declared.filter(Schema::hasMaskedFields)
+                .map(schema -> MaskedColumns.paths(opening.paths(), schema))
+                .orElse(opening.paths());
         return new SourceRequest(
                 opening.id(),
-                opening.paths(),
-                opening.read()::contains,
+                paths,
+                name -> opening.read().contains(name)
+                        || declared.flatMap(schema -> schema.find(name))
+                                .filter(field -> !field.type().keptDigits().isEmpty())
+                                .isPresent(),
                 opening.timePath().map(path -> String.join(".", path)),
                 opening.timeHasUnit(),
                 opening.zone(),
-                declared(opening),
+                declared,
                 recorded,
                 recorded.or(() -> lastLoad),
                 opening.isTable(),

@@ -14,7 +14,7 @@ public record PipelineFileWording(Wording host) implements Wording {
             case SOURCE -> Optional.of("the source's " + entry);
             case SINK -> Optional.of("the sink's " + entry);
             case PIPELINE -> Optional.of("the file's " + entry);
-            case CONNECTION, START, HOST -> host.spell(setting, value);
+            case CONNECTION, START, HOST, CODE -> host.spell(setting, value);
         };
     }
 }

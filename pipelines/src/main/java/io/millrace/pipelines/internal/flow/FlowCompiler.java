@@ -54,11 +54,15 @@ public final class FlowCompiler {
         this.sources = new FlowSources(flow, assembly, ends, problems);
     }
 
-    public static CompiledFlow compile(Flow flow, FlowEndpoints ends, QueryTuning tuning, ProblemCollector problems) {
-        Pipeline pipeline = Pipeline.named(flow.name());
+    public static CompiledFlow compile(
+            Flow flow, Pipeline pipeline, FlowEndpoints ends, QueryTuning tuning, ProblemCollector problems) {
         boolean hasOwnNames =
                 flow.settings().flag(Flow.IS_GRAPH) || flow.settings().flag(Flow.IS_SQL);
-        FlowCompiler compiler = new FlowCompiler(flow, ends, new Assembly(pipeline, tuning, hasOwnNames), problems);
+        Assembly assembly = new Assembly(pipeline, tuning, hasOwnNames);
+        if (ends.storesText()) {
+            assembly.refuseClearLiterals();
+        }
+        FlowCompiler compiler = new FlowCompiler(flow, ends, assembly, problems);
         Map<String, SourceRequirements> needs = SourceRequirements.of(flow, problems);
         for (FlowNode node : flow.nodes()) {
             boolean hasTarget = node.kind() != FlowNode.Kind.SINK

@@ -46,4 +46,9 @@ public interface FlowEndpoints {
 
     /** It opens nothing yet. Settings that name no target are for rows that leave the flow with no sink. */
     Sink sink(String id, NodeSettings settings, Schema schema) throws IOException;
+
+    /** Whether the text that the user wrote is kept, so that it may hold no masked field's value. */
+    default boolean storesText() {
+        return false;
+    }
 }

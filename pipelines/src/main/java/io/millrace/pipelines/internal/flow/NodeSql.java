@@ -57,6 +57,13 @@ final class NodeSql {
         SourcedText text = node.required("text");
         List<SourcedText> tests = new ArrayList<>();
         for (Field field : rows.fields()) {
+            if (field.type().isMasked()) {
+                throw new ValidationException(
+                        text,
+                        "a search for text looks in every field, and '" + field.name()
+                                + "' is masked: compare one field, as in [." + field.name()
+                                + " == \"VALUE\"] or [.name ~= \"text\"]");
+            }
             SourcedText name = text.with(field.name()).asName();
             tests.add(PipeConditions.contains(name, text.asLiteral()));
             if ((field instanceof DoubleField || field instanceof DecimalField)

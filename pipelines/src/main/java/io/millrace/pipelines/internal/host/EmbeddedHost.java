@@ -14,10 +14,12 @@ import io.millrace.pipelines.internal.flow.FlowEndpoints.Opening;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.row.MaskKey;
 import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A program that starts a definition through the public API. */
 final class EmbeddedHost implements PipelineHost {
@@ -54,6 +56,11 @@ final class EmbeddedHost implements PipelineHost {
     @Override
     public boolean goesOnWith(List<String> queries) {
         return recorded.hasRun(queries);
+    }
+
+    @Override
+    public Optional<MaskKey> maskKey() {
+        return context.maskKey();
     }
 
     @Override

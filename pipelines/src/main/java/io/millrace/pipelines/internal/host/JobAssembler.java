@@ -2,6 +2,7 @@ package io.millrace.pipelines.internal.host;
 
 import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.engine.FailurePolicy;
+import io.millrace.engine.Pipeline;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
 import io.millrace.pipelines.internal.ConnectorClashes;
@@ -65,9 +66,11 @@ public final class JobAssembler implements FlowEndpoints {
                 .withGeoIp(geoIp);
         FailurePolicy policy =
                 sideOutput("deadLetter").map(FailurePolicy::deadLetter).orElseGet(this::policyWithoutDeadLetters);
+        Pipeline pipeline = Pipeline.named(flow.name());
+        host.maskKey().ifPresent(pipeline::maskKey);
         CompiledFlow compiled = flow.settings().flag(Flow.IS_PLAIN_QUERY)
-                ? new PlainQueryCompiler(flow, this, host).compile(tuning, problems)
-                : FlowCompiler.compile(flow, this, tuning, problems);
+                ? new PlainQueryCompiler(flow, this, host).compile(pipeline, tuning, problems)
+                : FlowCompiler.compile(flow, pipeline, this, tuning, problems);
         compiled.pipeline().onBadRow(policy);
         return compiled;
     }
@@ -75,6 +78,11 @@ public final class JobAssembler implements FlowEndpoints {
     @Override
     public Source source(Opening opening) throws IOException {
         return host.source(opening, flow);
+    }
+
+    @Override
+    public boolean storesText() {
+        return host.storesText();
     }
 
     @Override

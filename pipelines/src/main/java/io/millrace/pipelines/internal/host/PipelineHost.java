@@ -10,10 +10,12 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.row.MaskKey;
 import io.millrace.row.diagnostic.Wording;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 
 /** What differs between the programs that assemble a pipeline. The thread that assembles it makes the calls, but for {@link #warn}. */
 public interface PipelineHost {
@@ -48,8 +50,18 @@ public interface PipelineHost {
         return true;
     }
 
+    /** Whether the text that the user wrote is kept, so that it may hold no masked field's value. */
+    default boolean storesText() {
+        return false;
+    }
+
     default boolean guardsFormulas() {
         return true;
+    }
+
+    /** The key for masked fields, where it is not the environment's. */
+    default Optional<MaskKey> maskKey() {
+        return Optional.empty();
     }
 
     default QueryTuning tuning() {

@@ -55,8 +55,7 @@ public final class PlainQueryCompiler {
     }
 
     /** It stops at the first error, so that a run which can't start doesn't wait for standard input. */
-    CompiledFlow compile(QueryTuning tuning, ProblemCollector problems) {
-        Pipeline pipeline = Pipeline.named(flow.name());
+    CompiledFlow compile(Pipeline pipeline, QueryTuning tuning, ProblemCollector problems) {
         Optional<Graph> graph = Optional.empty();
         try {
             graph = problems.errors() > 0 ? graph : Optional.of(addTo(pipeline, tuning));

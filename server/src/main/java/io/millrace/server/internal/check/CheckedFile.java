@@ -5,13 +5,22 @@ import io.millrace.pipelines.internal.flow.CompiledFlow;
 import io.millrace.pipelines.internal.flow.Flow;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.pipelines.internal.host.ParsedPipeline;
+import io.millrace.row.MaskKey;
+import io.millrace.row.diagnostic.Diagnostic;
+import io.millrace.row.diagnostic.TextPosition;
+import io.millrace.row.internal.CardNumbers;
 import io.millrace.server.internal.advice.ServerWording;
 import io.millrace.server.internal.api.PipelineFile;
 import io.millrace.server.internal.api.Validation;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A pipeline file, its definition, and what has been found wrong with it so far. */
 public record CheckedFile(PipelineFile file, ParsedPipeline definition) {
+    private static final Pattern DECLARES_MASKED =
+            Pattern.compile("(?i)\\b(?:STRING|TEXT|(?:VAR)?CHAR)(?:\\(\\d+\\))?(?:\\s|\\\\[nrt])++MASKED\\b");
+
     public static CheckedFile read(PipelineFile file) {
         return new CheckedFile(file, ParsedPipeline.ofFile(file.getPath(), file.getText()));
     }
@@ -31,6 +40,28 @@ public record CheckedFile(PipelineFile file, ParsedPipeline definition) {
 
     public boolean isValid() {
         return problems().errors() == 0;
+    }
+
+    /** A file is stored as it was written, and no type tells what its comments and its description hold. */
+    void refuseCardNumbers() {
+        String text = file.getText();
+        if (DECLARES_MASKED.matcher(text).find()) {
+            CardNumbers.firstIn(text)
+                    .ifPresent(number -> problems()
+                            .add(new Problem(
+                                    Problem.Level.ERROR,
+                                    "",
+                                    "",
+                                    Diagnostic.of(
+                                                    Diagnostic.Code.INVALID,
+                                                    "this could be a card's number, and the file would be stored with it: remove it"
+                                                            + MaskKey.fromEnvironment()
+                                                                    .map(key ->
+                                                                            ", or write '" + key.token(number.group())
+                                                                                    + "' in its place")
+                                                                    .orElse(""))
+                                            .withPlace(Optional.of(new TextPosition(text, number.start()))))));
+        }
     }
 
     /** Adds an error about the whole file. */

@@ -70,6 +70,7 @@ public record PipelineChecker(Path folder, Supplier<NamedServers> servers, FileG
         Map<String, String> paths = new HashMap<>();
         List<CheckedFile> all = files.stream().map(CheckedFile::read).toList();
         for (CheckedFile file : all) {
+            file.refuseCardNumbers();
             String other = file.flow().name().isEmpty()
                     ? null
                     : paths.putIfAbsent(file.flow().name(), file.file().getPath());

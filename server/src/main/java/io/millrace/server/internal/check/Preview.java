@@ -239,7 +239,9 @@ public final class Preview {
                     opening.timePath(),
                     opening.timeHasUnit(),
                     opening.zone(),
-                    opening.declared().filter(unused -> !opening.settings().hasMessages()),
+                    opening.declared()
+                            .filter(own ->
+                                    own.hasMaskedFields() || !opening.settings().hasMessages()),
                     opening.isTable(),
                     opening.warnings());
             Source source = sample.isBlank()

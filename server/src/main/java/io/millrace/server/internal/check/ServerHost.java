@@ -16,9 +16,11 @@ import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.host.PipelineHost;
 import io.millrace.query.internal.geoip.GeoIpFiles;
 import io.millrace.query.internal.script.QueryTuning;
+import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Wording;
 import io.millrace.server.internal.access.FileGuard;
 import io.millrace.server.internal.advice.ServerWording;
+import io.millrace.server.internal.store.EncryptedCopy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -84,8 +86,13 @@ public class ServerHost implements PipelineHost {
         places().identity(settings).ifPresent(read::add);
         if (opening.isTable() && settings.isFile()) {
             Path named = Path.of(places().resolve(settings.value("path").orElseThrow()));
-            settings =
-                    settings.with("path", past.fileOfTable(opening.id(), named).toString());
+            Optional<Schema> recorded = past.schemaOf(opening.id());
+            Path file = past.fileOfTable(opening.id(), named, SourceFactory.isMasked(opening, recorded));
+            settings = settings.with("path", file.toString());
+            if (!file.equals(named) && EncryptedCopy.isOne(file)) {
+                return sources.open(
+                        opening.with(settings), recorded, past.lastLoadOf(opening.id()), EncryptedCopy::decode);
+            }
         }
         try {
             return sources.open(opening.with(settings), past.schemaOf(opening.id()), past.lastLoadOf(opening.id()));
@@ -104,6 +111,11 @@ public class ServerHost implements PipelineHost {
     @Override
     public final boolean goesOnWith(List<String> queries) {
         return past.isApplied();
+    }
+
+    @Override
+    public final boolean storesText() {
+        return true;
     }
 
     @Override

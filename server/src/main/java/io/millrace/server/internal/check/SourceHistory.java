@@ -4,6 +4,7 @@ import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.engine.tooling.ReferenceFile;
 import io.millrace.engine.tooling.StepId;
 import io.millrace.row.Schema;
+import io.millrace.server.internal.store.EncryptedCopy;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,8 +60,8 @@ public interface SourceHistory {
         return List.of();
     }
 
-    /** The file to read for a table's. */
-    default Path fileOfTable(String source, Path named) throws IOException {
+    /** The file to read for a table's. A copy of a masked one is an {@link EncryptedCopy}. */
+    default Path fileOfTable(String source, Path named, boolean isMasked) throws IOException {
         return named;
     }
 }

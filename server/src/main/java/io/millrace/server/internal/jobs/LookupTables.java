@@ -20,8 +20,11 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.server.internal.check.CheckedFile;
 import io.millrace.server.internal.check.SourceHistory;
+import io.millrace.server.internal.store.EncryptedCopy;
 import io.millrace.server.internal.versions.NodeMatch;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,16 +79,21 @@ final class LookupTables {
             }
 
             @Override
-            public Path fileOfTable(String source, Path named) throws IOException {
+            public Path fileOfTable(String source, Path named, boolean isMasked) throws IOException {
                 Path copy = copyOf(copies, source, named);
                 if (!Files.exists(copy) && Files.exists(named)) {
                     Path folder = Objects.requireNonNull(copy.getParent());
                     PrivateFiles.createFolder(copies);
                     PrivateFiles.createFolder(folder);
-                    Path unfinished = Files.copy(
-                            named,
-                            folder.resolve(copy.getFileName() + PrivateFiles.UNFINISHED),
-                            StandardCopyOption.REPLACE_EXISTING);
+                    Path unfinished = folder.resolve(copy.getFileName() + PrivateFiles.UNFINISHED);
+                    if (isMasked) {
+                        EncryptedCopy.write(named, unfinished);
+                    } else {
+                        try (OutputStream out = Channels.newOutputStream(
+                                PrivateFiles.open(unfinished).truncate(0))) {
+                            Files.copy(named, out);
+                        }
+                    }
                     PrivateFiles.force(unfinished);
                     Files.move(unfinished, copy, StandardCopyOption.ATOMIC_MOVE);
                     PrivateFiles.force(folder);
@@ -127,7 +135,10 @@ final class LookupTables {
                     .map(Path::of);
             if (named.filter(Files::isRegularFile).isPresent()) {
                 Path copy = copyOf(copies, id, named.get());
-                if (Files.exists(copy) && Files.mismatch(copy, named.get()) >= 0) {
+                if (Files.exists(copy)
+                        && (EncryptedCopy.isOne(copy)
+                                ? EncryptedCopy.differs(copy, named.get())
+                                : Files.mismatch(copy, named.get()) >= 0)) {
                     edited.add(id);
                 }
             }
