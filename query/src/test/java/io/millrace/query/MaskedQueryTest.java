@@ -63,6 +63,9 @@ class MaskedQueryTest {
                 "SELECT card, count(DISTINCT other) OVER w AS a, last_value(other) OVER w = '$A' AS b, array_contains(collect(other) OVER w, card) AS c FROM p"
                         + " WINDOW w AS (PARTITION BY card ORDER BY ts RANGE INTERVAL '9' SECOND PRECEDING)" + TIMED,
                 "SELECT DISTINCT card FROM p",
+                "SELECT * FROM p MATCH_RECOGNIZE (PARTITION BY card ORDER BY ts MEASURES FIRST(x.other) AS a, y.other = '$B' AS b, count(DISTINCT other) AS c"
+                        + " PATTERN (x+ y) DEFINE x AS other <> '$A', y AS other IN ('$A', '$B') AND PREV(other) <> '$M')"
+                        + TIMED,
                 "SELECT DISTINCT other FROM p GROUP BY card, other, TumblingWindow('20s') LIMIT 2" + TIMED,
                 "SELECT card, sum(n) AS s FROM p GROUP BY card, TumblingWindow('3s') FILL PREVIOUS" + TIMED,
                 "SELECT last_card, count(*) AS c FROM (SELECT other, last_value(card) AS last_card FROM p GROUP BY other) GROUP BY last_card",
@@ -112,6 +115,8 @@ class MaskedQueryTest {
         SELECT unnest(collect(card)) FROM p GROUP BY TumblingWindow('1s') | array_contains
         SELECT card FROM p GROUP BY card, TumblingWindow('1s') ORDER BY card | ORDER BY needs the clear value
         SELECT n FROM p QUALIFY row_number() OVER (ORDER BY card DESC) = 1 | ORDER BY needs the clear value
+        SELECT * FROM p MATCH_RECOGNIZE (MEASURES x.n AS a PATTERN (x) DEFINE x AS card > PREV(card)) | needs the clear value
+        SELECT * FROM p MATCH_RECOGNIZE (ORDER BY ts, card MEASURES x.n AS a PATTERN (x)) WITH (TIMESTAMP = 'ts') | card
         SELECT n FROM p WHERE card = note | declare the field that it comes from as STRING MASKED too
         SELECT n FROM p WHERE card IN (note, '$M') | as STRING MASKED too
         SELECT n FROM p WHERE '$A' IN (card, note) | as STRING MASKED too

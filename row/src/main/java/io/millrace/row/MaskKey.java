@@ -1,7 +1,6 @@
 package io.millrace.row;
 
 import io.millrace.row.internal.TokenShape;
-import io.millrace.row.internal.mask.Tokenizer;
 import java.nio.charset.StandardCharsets;
 import java.util.Collection;
 import java.util.Optional;
@@ -85,7 +84,7 @@ public final class MaskKey {
         return checkValue;
     }
 
-    /** Only Millrace calls this method. */
+    /** A tokenizer for one thread, which unlike {@link #token} makes no garbage. */
     public Tokenizer newTokenizer() {
         return new Tokenizer(secret);
     }

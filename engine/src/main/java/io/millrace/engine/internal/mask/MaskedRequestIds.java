@@ -2,10 +2,10 @@ package io.millrace.engine.internal.mask;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.request.RequestDraft;
+import io.millrace.row.Tokenizer;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Utf8;
-import io.millrace.row.internal.mask.Tokenizer;
 import java.util.Arrays;
 import org.agrona.concurrent.UnsafeBuffer;
 

@@ -1,7 +1,7 @@
 package io.millrace.query.internal.mask;
 
+import io.millrace.query.internal.redact.LiteralHider;
 import io.millrace.query.internal.syntax.Expr;
-import io.millrace.query.internal.syntax.LiteralHider;
 import io.millrace.row.MaskKey;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,6 @@
 package io.millrace.query.internal.syntax;
 
+import io.millrace.query.internal.redact.LiteralHider;
 import io.millrace.row.diagnostic.Diagnosed;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;

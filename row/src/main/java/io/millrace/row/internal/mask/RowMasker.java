@@ -7,6 +7,7 @@ import io.millrace.row.KeptDigits;
 import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
+import io.millrace.row.Tokenizer;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.TokenShape;
@@ -125,7 +126,7 @@ public final class RowMasker {
             }
             return;
         }
-        if (!tokenizer.isOwn(bytes, start)) {
+        if (!tokenizer.isOwn(bytes.byteArray(), bytes.wrapAdjustment() + start)) {
             String cause = "field '" + secret.to.name()
                     + "' holds a token of another mask key, which would match nothing: give the clear value, or one key to both jobs";
             throw new BadRowException(cause).withPlainCause(cause);

@@ -1,4 +1,4 @@
-package io.millrace.query.internal.syntax;
+package io.millrace.query.internal.redact;
 
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.TextPosition;
@@ -22,7 +22,7 @@ public final class LiteralHider {
     private static final Pattern DECLARES_MASKED = Pattern.compile("\\bMASKED\\b", Pattern.CASE_INSENSITIVE);
     private static final Pattern LONG_NUMBER = Pattern.compile("\\d{9,}+");
 
-    /** What is left of a literal that a {@link Span#brief} has cut. */
+    /** What is left of a literal that a message has cut. */
     private static final Pattern CUT = Pattern.compile("(?<=')[^' ]++(?= \\.\\.\\. )|(?<= \\.\\.\\. )[^' ]++(?=')");
 
     private LiteralHider() {}
@@ -36,7 +36,7 @@ public final class LiteralHider {
      * The diagnostic with its query's literals hidden, but for one that it points at. Unless the query is known to read masked fields, or declares some, only
      * numbers that could be a card's are.
      */
-    static Diagnostic hide(Diagnostic diagnostic, boolean readsMasked) {
+    public static Diagnostic hide(Diagnostic diagnostic, boolean readsMasked) {
         TextPosition place = diagnostic.place().orElseThrow();
         String message = diagnostic.message();
         String text;

@@ -1,4 +1,4 @@
-package io.millrace.row.internal.mask;
+package io.millrace.row;
 
 import io.millrace.row.internal.TokenShape;
 import java.nio.charset.StandardCharsets;
@@ -6,10 +6,9 @@ import java.security.DigestException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
-import org.agrona.concurrent.UnsafeBuffer;
 
 /**
- * Computes {@linkplain TokenShape tokens} under one key, and allocates nothing. One thread at a time owns it.
+ * Computes tokens under one {@link MaskKey}, and allocates nothing. One thread at a time owns it.
  *
  * <p>It builds HMAC (RFC 2104) on a {@link MessageDigest}, because {@code Mac.doFinal} allocates.
  */
@@ -31,7 +30,7 @@ public final class Tokenizer {
     private final byte[] token = new byte[TokenShape.LENGTH];
     private final String checkValue;
 
-    public Tokenizer(byte[] key) {
+    Tokenizer(byte[] key) {
         byte[] block = Arrays.copyOf(key.length > BLOCK_BYTES ? sha256.digest(key) : key, BLOCK_BYTES);
         for (int i = 0; i < BLOCK_BYTES; i++) {
             innerPad[i] = (byte) (block[i] ^ 0x36);
@@ -50,11 +49,11 @@ public final class Tokenizer {
     }
 
     /** A token that tells this key from any other. */
-    public String checkValue() {
+    String checkValue() {
         return checkValue;
     }
 
-    /** The token of these bytes, whatever they look like. It is valid until the next call. */
+    /** The ASCII token of a value's UTF-8 bytes, even if those are a token already. The array is the tokenizer's own, and valid until the next call. */
     public byte[] hash(byte[] value, int offset, int length) {
         try {
             sha256.update(innerPad);
@@ -76,9 +75,9 @@ public final class Tokenizer {
     }
 
     /** Whether the token at this offset has this key's mark. */
-    public boolean isOwn(UnsafeBuffer tokens, int offset) {
+    public boolean isOwn(byte[] tokens, int offset) {
         for (int i = TokenShape.PREFIX.length(); i < TokenShape.HASH_START; i++) {
-            if (tokens.getByte(offset + i) != token[i]) {
+            if (tokens[offset + i] != token[i]) {
                 return false;
             }
         }
