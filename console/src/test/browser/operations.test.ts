@@ -156,6 +156,23 @@ test("a frozen server's jobs are unknown, and a call under way can't be cancelle
   await page.getByText("No jobs yet").waitFor();
 });
 
+test("a job's rules show their hits", async () => {
+  const nodes = [
+    { id: "in", source: { path: "in.csv", follow: true } },
+    { id: "hit", filter: { expression: "rules(n > 1 AS large, n > 0 AS any) <> '[]'" } },
+  ];
+  await apply(JSON.stringify({ name: "scored", graph: { nodes, edges: [{ from: "in", to: "hit" }] } }));
+  await visit("jobs/scored");
+  await page.getByRole("tab", { name: /Rules/ }).click();
+  const rules = page.getByRole("table", { name: "Rules" }).locator("tbody");
+  await textOf(rules).toBe("large1hit/rulesany2hit/rules");
+
+  appendFileSync(inFolder("in.csv"), "a,4\n");
+
+  await textOf(rules).toBe("large2hit/rulesany3hit/rules");
+  await shoot("rules");
+});
+
 test("a second click on Stop doesn't start the job", async () => {
   await apply(sums("sums", { path: "twice.csv" }));
   await visit("jobs");

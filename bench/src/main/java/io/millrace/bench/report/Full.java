@@ -1,4 +1,5 @@
 package io.millrace.bench.report;
+import io.millrace.bench.measure.RuleScaling;
 
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
@@ -41,7 +42,8 @@ import org.openjdk.jmh.runner.RunnerException;
 /** Every measurement of the report, in parts that can also run alone. */
 record Full(Figures figures, Jvms jvms, References references, int rounds) {
     static final String FRAUD = "The fraud rule's service time";
-    static final String FRAUD_BESIDE_FLOOR = "The fraud rule, journaled, beside plain Java";
+    static final String RULES = "Twenty rules beside one";
+static final String FRAUD_BESIDE_FLOOR = "The fraud rule, journaled, beside plain Java";
     static final String GROWTH = "Ten million keys";
     static final String ENDURANCE = "60 seconds flat out";
     static final String FIRST_EVENTS = "The first 1,000 fraud checks";
@@ -109,7 +111,8 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                         round,
                         FraudBesideFloor.class,
                         Language.JAVA.name()));
-        parts.put("service-time", this::serviceTime);
+        parts.put("rules", this::rules);
+parts.put("service-time", this::serviceTime);
         parts.put("growth", this::growth);
         parts.put("first-checks", this::firstChecks);
         parts.put(
@@ -173,7 +176,16 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
         }
     }
 
-    private void serviceTime(int round) throws IOException, InterruptedException {
+    private void rules(int round) throws IOException, InterruptedException {
+for (Language language : Language.values()) {
+for (int perCard : List.of(2, 20, 200)) {
+measure(RULES, language + ", " + perCard + " payments a card and day", round, RuleScaling.class, language.name(), perCard, false);
+}
+}
+measure(RULES, Language.SQL + ", 2 payments a card and day, journaled", round, RuleScaling.class, Language.SQL.name(), 2, true);
+}
+
+private void serviceTime(int round) throws IOException, InterruptedException {
         Checksum fraud = references.of("fraud").checksum();
         String java = Language.JAVA.name();
         for (RunMode way : List.of(RunMode.INLINE_LOCKING, RunMode.INLINE_JOURNALED)) {

@@ -1,4 +1,5 @@
 package io.millrace.engine.internal.fluent;
+import io.millrace.operators.internal.transform.RulePredicates;
 
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
@@ -27,7 +28,7 @@ public final class GraphRules {
                 .map(rule -> new RulesSpec.Entry(rule.name(), "", () -> rule.condition()::test))
                 .toList();
         String detail = rules.stream().map(Rule::name).collect(Collectors.joining(", ", "rules ", " as " + field));
-        return add(stream, detail, field, entries, () -> new Tests(rules));
+        return add(stream, detail, field, entries, RulePredicates.of(rules));
     }
 
     /** Plans and journals know the step as {@code detail}. */
@@ -40,26 +41,5 @@ public final class GraphRules {
             return new OperatorNode.Step(
                     output, detail, new StepWork.Stateless(new RulesSpec(detail, output, rules, tests)));
         });
-    }
-
-    private static final class Tests implements RowMapper, UsersCallback {
-        private final RowPredicate[] conditions;
-        private final Column[] words;
-
-        Tests(List<Rule> rules) {
-            this.conditions = rules.stream().map(Rule::condition).toArray(RowPredicate[]::new);
-            this.words = Column.allOf(RulesSpec.bitsSchema(rules.size()));
-        }
-
-        @Override
-        public Row map(Row row, RowWriter out) {
-            for (int rule = 0; rule < conditions.length; rule++) {
-                if (conditions[rule].test(row)) {
-                    Column word = words[rule / Long.SIZE];
-                    FlatRow.of(out).putSlot(word, FlatRow.of(out).slot(word) | 1L << rule);
-                }
-            }
-            return out;
-        }
     }
 }

@@ -29,7 +29,19 @@ public record Count(@Nullable Column column) implements Accumulator.Pure {
     }
 
     @Override
-    public boolean mergeAt(long at, long from) {
+public boolean canRemove() {
+return true;
+}
+
+@Override
+public boolean removeAt(FlatRow row, long at, Rest rest) {
+if (column == null || row.has(column)) {
+Memory.putLong(at, Memory.getLong(at) - 1);
+}
+return true;
+}
+
+@Override public boolean mergeAt(long at, long from) {
         Memory.putLong(at, Memory.getLong(at) + Memory.getLong(from));
         return true;
     }

@@ -1,4 +1,5 @@
 package io.millrace.operators.internal.aggregate;
+import io.millrace.operators.internal.accumulator.Accumulator;
 
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
@@ -14,6 +15,7 @@ public abstract class CompiledAggregates {
             layout.implementAdd(subclass, "add");
             layout.implementWrite(subclass, "write", output);
             layout.implementMerge(subclass, "merge");
+layout.implementRemove(subclass, "remove");
         }
     }
 
@@ -25,5 +27,7 @@ public abstract class CompiledAggregates {
 
     public abstract void write(Aggregator aggregator, long pointer, long address, FlatRow out);
 
-    abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
+    public abstract void remove(Aggregator aggregator, FlatRow values, long pointer, Accumulator.Rest rest);
+
+abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
 }

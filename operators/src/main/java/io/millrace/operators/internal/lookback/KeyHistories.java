@@ -1,4 +1,6 @@
 package io.millrace.operators.internal.lookback;
+import java.util.Optional;
+import java.util.Objects;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.OperatorContext;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Every key's rows in one order, of time or of arrival, and the spans that are answered from them. A key starts with a {@link
- * ShortHistory}, which is added up afresh for each row, and has a {@link LongHistory} only while it needs one. Each row goes through
+ * ShortHistory}, which is added up afresh for each row, and has a {@link LongHistory} only while it needs one. In a step
+ * that has a {@link PackedHistory}, that is the short one, and the key holds its block's address. Each row goes through
  * {@link #answer}, and then {@link #keep} or {@link #retract}.
  *
  * <pre>
@@ -47,13 +50,18 @@ import org.jspecify.annotations.Nullable;
 abstract class KeyHistories {
     private static final int NO_ROW = -1;
     private static final int IN_LONG_HISTORY = -2;
+private static final int IN_PACKED_HISTORY = -3;
+
+/** A long history that would fit a packed one becomes it after so many rows, which pays for the next one out of order. */
+private static final int ROWS_BEFORE_PACKING = 256;
 
     private final StateStore store;
     private final KeySelector keying;
     private final KeyTable table;
     private final KeyExpiry expiry;
     private final LongHistory outgrown;
-    private final FreshTotals totals;
+    private final @Nullable PackedHistory packed;
+private final FreshTotals totals;
     private final FlatRow trimmed;
     private final FlatRow view;
 
@@ -77,8 +85,7 @@ abstract class KeyHistories {
             List<Column> sources,
             Schema kept,
             ShortHistory rows,
-            FreshTotals.Layout totals,
-            boolean byTime,
+            FreshTotals.Layout totals, boolean isPacked, boolean byTime,
             long longest,
             int historyBytes,
             long ttlNs)
@@ -103,7 +110,7 @@ abstract class KeyHistories {
         }
     }
 
-    KeyHistories(OperatorContext context, KeySelector keying, Schema stored, LongHistory outgrown, FreshTotals totals) {
+    KeyHistories(OperatorContext context, KeySelector keying, Schema stored, LongHistory outgrown, Optional<PackedHistory> packed, FreshTotals totals) {
         this.store = context.store();
         this.keying = keying;
         this.table = shape().keys().newTable(store);
@@ -113,6 +120,7 @@ abstract class KeyHistories {
                 : new ExactExpiry(
                         new StateTtl(context, table, 0, shape().historyBytes(), shape().ttlNs(), this::forget));
         this.outgrown = outgrown;
+this.packed = packed.orElse(null);
         this.totals = totals;
         this.trimmed = FlatRow.allocate(shape().kept(), FlatRow.MAX_BYTES);
         this.view = FlatRow.view(stored);
@@ -128,8 +136,9 @@ abstract class KeyHistories {
         FreshTotals totals = new FreshTotals(context.store(), groups, byTime);
         long longest = Collections.max(byLength.keySet());
         long ttlNs = byTime ? StateTtl.FOREVER_NS : spec.ttlNs();
-        ShortHistory rows = ShortHistory.of(stored, byTime ? Long.MAX_VALUE : longest);
-        int historyBytes = Math.max(rows.keyBytes(), ShortHistory.LONG_HISTORY + outgrown.keyBytes());
+        Optional<PackedHistory> packed = Optional.ofNullable(PackedHistory.of(context.store(), stored, byTime, groups));
+ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Long.MAX_VALUE : longest);
+        int historyBytes = Math.max(rows.keyBytes(), ShortHistory.LONG_HISTORY + (packed.isPresent() ? Long.BYTES : outgrown.keyBytes()));
         Shape shape = new Shape(
                 KeyLayout.of(
                         spec.grouping().keyColumns(),
@@ -137,8 +146,7 @@ abstract class KeyHistories {
                 trimmer.sources(),
                 trimmer.schema(),
                 rows,
-                totals.layout(),
-                byTime,
+                totals.layout(), packed.isPresent(), byTime,
                 longest,
                 historyBytes,
                 ttlNs);
@@ -150,8 +158,7 @@ abstract class KeyHistories {
                         context,
                         spec.grouping().keying(),
                         stored,
-                        outgrown,
-                        totals);
+                        outgrown, packed, totals);
     }
 
     abstract Shape shape();
@@ -182,8 +189,14 @@ abstract class KeyHistories {
         if (!isNewKey) {
             expiry.beforeRow(key, address, timeNs);
         }
-        if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
-            dropped = unneeded(key, closedNs);
+        if (shape().isPacked()) {
+long block = Memory.getLong(key);
+if (block != ShortHistory.OUTGROWN && packed().answer(block, row, timeNs, out)) {
+index = IN_PACKED_HISTORY;
+return;
+}
+} else if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
+dropped = unneeded(key, closedNs);
             if (shape().rows().fits(key, dropped, row)) {
                 index = addUp(key, address, row, timeNs, out);
                 return;
@@ -197,7 +210,9 @@ abstract class KeyHistories {
     void keep(long timeNs, long closedNs) {
         if (index == IN_LONG_HISTORY) {
             keepInLongHistory(closedNs);
-        } else {
+} else if (shape().isPacked()) {
+Memory.putLong(pointer, packed().keep(Memory.getLong(pointer), trimmed, timeNs, closedNs));
+} else {
             if (dropped > 0) {
                 shape().rows().dropFirst(pointer, dropped);
             }
@@ -230,9 +245,11 @@ abstract class KeyHistories {
         }
         long key = table.addressAt(found);
         if (isOutgrown(key)) {
-            outgrown.writeLatest(key + ShortHistory.LONG_HISTORY, out);
-        } else {
-            long at = pointerTo(key);
+            outgrown.writeLatest(longOf(key), out);
+} else if (packed != null) {
+packed.writeLatest(store.getLong(key), out);
+} else {
+long at = pointerTo(key);
             addUp(at, key, null, shape().rows().timeNs(at, ShortHistory.count(at) - 1), out);
         }
     }
@@ -260,11 +277,11 @@ abstract class KeyHistories {
     final KeyedValues keyedValues() {
         StateStruct history = outgrown.struct();
         StateCodec either = StateCodec.of(
-                key -> isOutgrown(key) ? history.read(key + ShortHistory.LONG_HISTORY) : shortValues(key),
+                key -> isOutgrown(key) ? history.read(longOf(key)) : packed == null ? shortValues(key) : packedValues(key),
                 (values, key, same) -> {
-                    store.putLong(key, ShortHistory.OUTGROWN);
-                    history.load(values, key + ShortHistory.LONG_HISTORY, key);
-                    shorten(key, ShortHistory.MAX_ROWS);
+                    beginLong(key);
+history.load(values, longOf(key), key);
+                    shorten(key, packed == null ? ShortHistory.MAX_ROWS : packed.maxRows);
                 });
         KeyAccess keys = KeyAccess.of(shape().keys(), table, row -> find(table, row), row -> findOrInsert(table, row));
         StateStruct value = new StateStruct(store).field(LookBackSpec.HISTORY, 0, either);
@@ -328,7 +345,7 @@ abstract class KeyHistories {
         if (!isOutgrown(address)) {
             lengthen(address);
         }
-        outgrown.answer(address + ShortHistory.LONG_HISTORY, row, timeNs, out);
+        outgrown.answer(longOf(address), row, timeNs, out);
         index = IN_LONG_HISTORY;
     }
 
@@ -336,7 +353,9 @@ abstract class KeyHistories {
     @PerStep(inlined = false)
     void keepInLongHistory(long closedNs) {
         outgrown.keep(closedNs);
-        if (outgrown.log.size() <= shape().rows().maxRows() / 2) {
+        if (shape().isPacked()) {
+shorten(address, outgrown.log.end() % ROWS_BEFORE_PACKING == 0 ? packed().maxRows / 2 : ShortHistory.MAX_ROWS / 2);
+} else if (outgrown.log.size() <= shape().rows().maxRows() / 2) {
             shorten(address, shape().rows().maxRows() / 2);
         }
     }
@@ -344,11 +363,20 @@ abstract class KeyHistories {
     private void lengthen(long key) {
         store.copy(key, spare, shape().historyBytes());
         store.zero(key, shape().historyBytes());
-        store.putLong(key, ShortHistory.OUTGROWN);
-        ShortHistory rows = shape().rows();
+        beginLong(key);
+ShortHistory rows = shape().rows();
         RowLog log = outgrown.log;
-        log.pointAt(key + ShortHistory.LONG_HISTORY);
-        long from = pointerTo(spare);
+        log.pointAt(longOf(key));
+        if (packed != null) {
+long block = store.getLong(spare);
+packed.rows.pointAt(block, false);
+for (int i = packed.rows.first; i < packed.rows.end; i++) {
+log.insert(log.end(), packed.rows.timeNs(i), packed.rows.row(i, view));
+}
+packed.free(block);
+return;
+}
+long from = pointerTo(spare);
         for (int i = 0; i < ShortHistory.count(from); i++) {
             log.insert(log.end(), rows.timeNs(from, i), rows.read(store, from, spare, i, rows.offset(from, i), view));
         }
@@ -357,11 +385,19 @@ abstract class KeyHistories {
     /** Makes a long history short, if it has at most so many rows and they fit. */
     private void shorten(long key, int mostRows) {
         RowLog log = outgrown.log;
-        log.pointAt(key + ShortHistory.LONG_HISTORY);
+        log.pointAt(longOf(key));
         if (log.size() > mostRows) {
             return;
         }
-        store.zero(spare, shape().historyBytes());
+        if (packed != null) {
+long block = packed.pack(log);
+if (block != StateStore.NONE) {
+forget(key);
+store.putLong(key, block);
+}
+return;
+}
+store.zero(spare, shape().historyBytes());
         long to = pointerTo(spare);
         for (int i = 0; i < log.size(); i++) {
             FlatRow row = log.row(log.first() + i);
@@ -370,19 +406,40 @@ abstract class KeyHistories {
             }
             shape().rows().insert(store, to, spare, i, log.timeNs(log.first() + i), row);
         }
-        outgrown.free(key + ShortHistory.LONG_HISTORY);
+        outgrown.free(longOf(key));
         store.copy(spare, key, shape().historyBytes());
     }
 
     private boolean forget(long key) {
         if (isOutgrown(key)) {
-            outgrown.free(key + ShortHistory.LONG_HISTORY);
-        }
-        store.zero(key, shape().historyBytes());
+            outgrown.free(longOf(key));
+if (packed != null) {
+store.free(longOf(key));
+}
+} else if (packed != null) {
+packed.free(store.getLong(key));
+}
+store.zero(key, shape().historyBytes());
         return true;
     }
 
-    private StateValues shortValues(long key) {
+    private PackedHistory packed() {
+return Objects.requireNonNull(packed);
+}
+
+private StateValues packedValues(long key) {
+PackedRows rows = packed().rows;
+rows.pointAt(store.getLong(key), false);
+return valuesOf(IntStream.range(rows.first, rows.end)
+.mapToObj(i -> StateValues.NONE.with(RowLog.TIME, rows.timeNs(i)).with(RowLog.ROW, rows.row(i, FlatRow.view(view.schema()))))
+.toList());
+}
+
+private static StateValues valuesOf(List<StateValues> rows) {
+return StateValues.NONE.with(RowLog.FIRST_POSITION, 0L).with(RowLog.ROWS, rows);
+}
+
+private StateValues shortValues(long key) {
         ShortHistory rows = shape().rows();
         long at = store.readPointer(key, shape().historyBytes());
         List<StateValues> all = IntStream.range(0, ShortHistory.count(at))
@@ -392,10 +449,22 @@ abstract class KeyHistories {
                                 RowLog.ROW,
                                 rows.read(store, at, key, i, rows.offset(at, i), FlatRow.view(view.schema()))))
                 .toList();
-        return StateValues.NONE.with(RowLog.FIRST_POSITION, 0L).with(RowLog.ROWS, all);
+        return valuesOf(all);
     }
 
-    private boolean isOutgrown(long key) {
+    /** Gives a key's zeroed value an empty long history. Beside a packed one that lies apart, so that the value fits its key's slot. */
+private void beginLong(long key) {
+if (packed != null) {
+store.putLong(key + ShortHistory.LONG_HISTORY, store.allocate(outgrown.keyBytes()));
+}
+store.putLong(key, ShortHistory.OUTGROWN);
+}
+
+private long longOf(long key) {
+return shape().isPacked() ? store.getLong(key + ShortHistory.LONG_HISTORY) : key + ShortHistory.LONG_HISTORY;
+}
+
+private boolean isOutgrown(long key) {
         return store.getLong(key) == ShortHistory.OUTGROWN;
     }
 
