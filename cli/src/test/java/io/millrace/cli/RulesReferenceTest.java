@@ -91,7 +91,11 @@ class RulesReferenceTest {
                       rules(n > %d AS velocity, spent > l.most AS spending%s) AS why, 9223372036854775807 - d + 1 AS fails
                     FROM p LEFT JOIN limits l ON l.name = 'spending'
                     WINDOW w AS (PARTITION BY card ORDER BY ts RANGE INTERVAL '30' SECOND PRECEDING) WITH (TIMESTAMP = 'ts')
-                    """.formatted(mostPayments, hasShops ? ", shops > 4 AND min(amount) OVER w <= avg(amount) OVER w AND max(amount) OVER w < 100 AS shops" : ""))
+                    """.formatted(
+                                    mostPayments,
+                                    hasShops
+                                            ? ", shops > 4 AND min(amount) OVER w <= avg(amount) OVER w AND max(amount) OVER w < 100 AS shops"
+                                            : ""))
                     .addTo(pipeline, Inputs.none().stream("p", PAYMENT).table("limits", LIMIT));
         }
 

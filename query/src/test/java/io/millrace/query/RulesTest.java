@@ -15,8 +15,8 @@ import io.millrace.engine.Publisher;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.TestJob;
 import io.millrace.engine.internal.fluent.GraphStream;
-import io.millrace.engine.internal.graph.PlacedRule;
 import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.plan.PlacedRule;
 import io.millrace.operators.Rule;
 import io.millrace.operators.internal.spec.RulesSpec;
 import io.millrace.row.JsonField;
@@ -197,16 +197,23 @@ class RulesTest {
     }
 
     @Test
-void javaTakesAThousandRules() {
-Pipeline pipeline = Pipeline.named("rules");
-LongField amount = PAYMENT.longField("amount");
-pipeline.input("p", PAYMENT).rules("why", IntStream.range(0, 1000).mapToObj(i -> Rule.of("r" + i, row -> row.get(amount) == i)).toList()).to("out", row -> {});
-try (TestJob job = TestJob.start(pipeline)) {
-assertThat(valuesOf(job.send("p", ROWS[3]).drain("out"))).endsWith(" [\"r700\"]");
-}
-}
+    void javaTakesAThousandRules() {
+        Pipeline pipeline = Pipeline.named("rules");
+        LongField amount = PAYMENT.longField("amount");
+        pipeline.input("p", PAYMENT)
+                .rules(
+                        "why",
+                        IntStream.range(0, 1000)
+                                .mapToObj(i -> Rule.of("r" + i, row -> row.get(amount) == i))
+                                .toList())
+                .to("out", row -> {});
+        try (TestJob job = TestJob.start(pipeline)) {
+            assertThat(valuesOf(job.send("p", ROWS[3]).drain("out"))).endsWith(" [\"r700\"]");
+        }
+    }
 
-@Test void allocatesNothingAndShowsItsHitsInJmx() throws JMException {
+    @Test
+    void allocatesNothingAndShowsItsHitsInJmx() throws JMException {
         Pipeline pipeline = Pipeline.named("quiet-rules");
         RowStream scored = Query.parse(
                         "SELECT rules(amount % 2 = 0 AS even, amount % 5 = 0 AS `by five`) AS r, 'even' IN r AS e, array_length(r) = 0 AS ok FROM p")

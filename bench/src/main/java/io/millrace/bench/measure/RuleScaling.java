@@ -1,33 +1,33 @@
 package io.millrace.bench.measure;
-import io.millrace.row.LongField;
-import io.millrace.row.TimestampField;
-import java.util.ArrayList;
-import io.millrace.row.StringField;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.millrace.engine.JobOptions;
-import java.util.List;
-import io.millrace.row.BooleanField;
-import io.millrace.engine.Job;
-import io.millrace.engine.RuleMetrics;
-import java.time.Duration;
-import java.util.function.Function;
-import java.nio.file.Path;
-import io.millrace.engine.Publisher;
-import java.util.SplittableRandom;
-import io.millrace.row.RowWriter;
-import io.millrace.engine.Verdict;
 
 import com.sun.management.ThreadMXBean;
 import io.millrace.bench.own.CardRules;
 import io.millrace.bench.own.Language;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Publisher;
+import io.millrace.engine.RuleMetrics;
+import io.millrace.engine.Verdict;
+import io.millrace.row.BooleanField;
+import io.millrace.row.LongField;
+import io.millrace.row.RowWriter;
+import io.millrace.row.StringField;
+import io.millrace.row.TimestampField;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Times checks by one of {@link CardRules} and by all twenty, which take turns at the same payments once a day's have filled their state. */
 public final class RuleScaling {
     public static final String RATIO = "Twenty over one";
 
-private static final int PAYMENTS_PER_DAY = 500_000;
+    private static final int PAYMENTS_PER_DAY = 500_000;
     private static final int CHECKS_PER_TURN = 50_000;
     private static final int TIMED_TURNS = 21;
     private static final long STEP_NS = Duration.ofDays(1).toNanos() / PAYMENTS_PER_DAY;
@@ -56,7 +56,8 @@ private static final int PAYMENTS_PER_DAY = 500_000;
     /** The arguments are the {@link Language}, a card's payments a day, and whether the jobs have a journal. */
     public static void main(String[] args) throws IOException {
         Language language = Language.valueOf(args[0]);
-        Function<Path, JobOptions> options = folder -> Boolean.parseBoolean(args[2]) ? JobOptions.inline().journal(folder) : JobOptions.inline();
+        Function<Path, JobOptions> options =
+                folder -> Boolean.parseBoolean(args[2]) ? JobOptions.inline().journal(folder) : JobOptions.inline();
         try (TempFolder first = TempFolder.create();
                 TempFolder second = TempFolder.create();
                 Job one = CardRules.pipeline(language, false).start(options.apply(first.folder()));
@@ -64,9 +65,12 @@ private static final int PAYMENTS_PER_DAY = 500_000;
             new RuleScaling(Integer.parseInt(args[1])).compare(one.publisher("payments"), twenty.publisher("payments"));
             long hits = one.metrics().rule(CardRules.FIRST).hits();
             if (hits != twenty.metrics().rule(CardRules.FIRST).hits()) {
-                throw new IllegalStateException("the first rule has " + hits + " hits by itself, and other hits among " + twenty.metrics().rules());
+                throw new IllegalStateException("the first rule has " + hits + " hits by itself, and other hits among "
+                        + twenty.metrics().rules());
             }
-            Measurement.report("Hits of all twenty", (double) twenty.metrics().rules().stream().mapToLong(RuleMetrics::hits).sum());
+            Measurement.report("Hits of all twenty", (double) twenty.metrics().rules().stream()
+                    .mapToLong(RuleMetrics::hits)
+                    .sum());
         }
     }
 
@@ -83,10 +87,19 @@ private static final int PAYMENTS_PER_DAY = 500_000;
                 ofTwenty.add(many);
             }
         }
-        Measurement.report("One rule, ns", Percentiles.median(ofOne.stream().map(Turn::ns).toList()));
-        Measurement.report("Twenty rules, ns", Percentiles.median(ofTwenty.stream().map(Turn::ns).toList()));
-        Measurement.report(RATIO, Percentiles.median(IntStream.range(0, TIMED_TURNS).mapToObj(turn -> ofTwenty.get(turn).ns / ofOne.get(turn).ns).toList()));
-        Measurement.report("Twenty rules, bytes", Percentiles.median(ofTwenty.stream().map(Turn::bytes).toList()));
+        Measurement.report(
+                "One rule, ns", Percentiles.median(ofOne.stream().map(Turn::ns).toList()));
+        Measurement.report(
+                "Twenty rules, ns",
+                Percentiles.median(ofTwenty.stream().map(Turn::ns).toList()));
+        Measurement.report(
+                RATIO,
+                Percentiles.median(IntStream.range(0, TIMED_TURNS)
+                        .mapToObj(turn -> ofTwenty.get(turn).ns / ofOne.get(turn).ns)
+                        .toList()));
+        Measurement.report(
+                "Twenty rules, bytes",
+                Percentiles.median(ofTwenty.stream().map(Turn::bytes).toList()));
     }
 
     /** A card has thirty merchants, and one payment in ten is abroad. */
@@ -108,7 +121,14 @@ private static final int PAYMENTS_PER_DAY = 500_000;
         long bytesBefore = THREADS.getCurrentThreadAllocatedBytes();
         long startNs = THREADS.getCurrentThreadCpuTime();
         for (Payment payment : payments) {
-            publisher.row().set(TS, payment.timeNs).set(CARD, payment.card).set(CENTS, payment.cents).set(MERCHANT, payment.merchant).set(COUNTRY, payment.country).set(DECLINED, payment.declined);
+            publisher
+                    .row()
+                    .set(TS, payment.timeNs)
+                    .set(CARD, payment.card)
+                    .set(CENTS, payment.cents)
+                    .set(MERCHANT, payment.merchant)
+                    .set(COUNTRY, payment.country)
+                    .set(DECLINED, payment.declined);
             Verdict verdict = publisher.check(answer);
             if (verdict != Verdict.ANSWERED) {
                 throw new IllegalStateException(payment + " was " + verdict);

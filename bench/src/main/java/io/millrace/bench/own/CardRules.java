@@ -1,17 +1,4 @@
 package io.millrace.bench.own;
-import io.millrace.row.LongField;
-import io.millrace.row.Field;
-import io.millrace.operators.Rule;
-import io.millrace.engine.EventTime;
-import io.millrace.engine.Pipeline;
-import io.millrace.row.StringField;
-import io.millrace.engine.RowStream;
-import io.millrace.row.BooleanField;
-import java.time.Duration;
-import java.util.stream.Stream;
-import io.millrace.row.DoubleField;
-import io.millrace.row.Schema;
-import io.millrace.query.Query;
 
 import static io.millrace.operators.Aggregates.avg;
 import static io.millrace.operators.Aggregates.count;
@@ -19,9 +6,30 @@ import static io.millrace.operators.Aggregates.countDistinct;
 import static io.millrace.operators.Aggregates.max;
 import static io.millrace.operators.Aggregates.sum;
 
+import io.millrace.engine.EventTime;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.RowStream;
+import io.millrace.operators.Rule;
+import io.millrace.query.Query;
+import io.millrace.row.BooleanField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.Field;
+import io.millrace.row.LongField;
+import io.millrace.row.Schema;
+import io.millrace.row.StringField;
+import java.time.Duration;
+import java.util.stream.Stream;
+
 /** Twenty rules over a card's payments, or only the first, as a pipeline that replies. The first needs all the rows that the twenty do. */
 public final class CardRules {
-    public static final Schema PAYMENT = Schema.builder().timestamp("ts").string("card").int64("cents").string("merchant").string("country").bool("declined").build();
+    public static final Schema PAYMENT = Schema.builder()
+            .timestamp("ts")
+            .string("card")
+            .int64("cents")
+            .string("merchant")
+            .string("country")
+            .bool("declined")
+            .build();
     public static final Schema ANSWER = Schema.builder().json("reasons").build();
     public static final String FIRST = "spent_1d";
 
@@ -51,7 +59,9 @@ public final class CardRules {
     public static Pipeline pipeline(Language language, boolean hasTwenty) {
         Pipeline pipeline = Pipeline.named(hasTwenty ? "twenty" : "one");
         if (language == Language.SQL) {
-            Query.parse(SQL.formatted(hasTwenty ? ONE + NINETEEN : ONE)).addTo(pipeline, PAYMENT).reply();
+            Query.parse(SQL.formatted(hasTwenty ? ONE + NINETEEN : ONE))
+                    .addTo(pipeline, PAYMENT)
+                    .reply();
             return pipeline;
         }
         RowStream payments = pipeline.input("payments", PAYMENT, EventTime.of("ts"));
@@ -63,29 +73,34 @@ public final class CardRules {
     }
 
     private static RowStream one(RowStream payments) {
-        RowStream totals = payments.keyBy("card").lookBack().aggregate(sum("cents").over(DAY).as(FIRST));
+        RowStream totals = payments.keyBy("card")
+                .lookBack()
+                .aggregate(sum("cents").over(DAY).as(FIRST));
         return totals.rules("reasons", above(totals, FIRST, 400_000));
     }
 
     private static RowStream twenty(RowStream payments) {
-        RowStream totals = marked(payments).keyBy("card").lookBack().aggregate(
-                sum("cents").over(DAY).as(FIRST),
-                count().over(MINUTE).as("count_1m"),
-                count().over(FIVE).as("count_5m"),
-                count().over(HOUR).as("count_1h"),
-                count().over(DAY).as("count_1d"),
-                sum("cents").over(FIVE).as("spent_5m"),
-                sum("cents").over(HOUR).as("spent_1h"),
-                max("cents").over(HOUR).as("largest_1h"),
-                max("cents").over(DAY).as("largest_1d"),
-                avg("cents").over(DAY).as("usual"),
-                countDistinct("merchant").over(HOUR).as("merchants_1h"),
-                countDistinct("merchant").over(DAY).as("merchants_1d"),
-                countDistinct("country").over(DAY).as("countries_1d"),
-                count("decline").over(HOUR).as("declines_1h"),
-                count("decline").over(DAY).as("declines_1d"),
-                count("probe").over(FIVE).as("probes_5m"),
-                sum("abroad").over(DAY).as("abroad_1d"));
+        RowStream totals = marked(payments)
+                .keyBy("card")
+                .lookBack()
+                .aggregate(
+                        sum("cents").over(DAY).as(FIRST),
+                        count().over(MINUTE).as("count_1m"),
+                        count().over(FIVE).as("count_5m"),
+                        count().over(HOUR).as("count_1h"),
+                        count().over(DAY).as("count_1d"),
+                        sum("cents").over(FIVE).as("spent_5m"),
+                        sum("cents").over(HOUR).as("spent_1h"),
+                        max("cents").over(HOUR).as("largest_1h"),
+                        max("cents").over(DAY).as("largest_1d"),
+                        avg("cents").over(DAY).as("usual"),
+                        countDistinct("merchant").over(HOUR).as("merchants_1h"),
+                        countDistinct("merchant").over(DAY).as("merchants_1d"),
+                        countDistinct("country").over(DAY).as("countries_1d"),
+                        count("decline").over(HOUR).as("declines_1h"),
+                        count("decline").over(DAY).as("declines_1d"),
+                        count("probe").over(FIVE).as("probes_5m"),
+                        sum("abroad").over(DAY).as("abroad_1d"));
         LongField cents = totals.schema().longField("cents");
         DoubleField usual = totals.schema().doubleField("usual");
         StringField country = totals.schema().stringField("country");
@@ -115,8 +130,18 @@ public final class CardRules {
 
     /** Adds what SQL's FILTER does: fields that are NULL unless the row counts. */
     private static RowStream marked(RowStream payments) {
-        Schema marked = Schema.builder().string("card").int64("cents").string("merchant").string("country").bool("decline").bool("probe").int64("abroad").build();
-        Field[] from = Stream.of("card", "cents", "merchant", "country").map(PAYMENT::field).toArray(Field[]::new);
+        Schema marked = Schema.builder()
+                .string("card")
+                .int64("cents")
+                .string("merchant")
+                .string("country")
+                .bool("decline")
+                .bool("probe")
+                .int64("abroad")
+                .build();
+        Field[] from = Stream.of("card", "cents", "merchant", "country")
+                .map(PAYMENT::field)
+                .toArray(Field[]::new);
         Field[] to = marked.fields().toArray(Field[]::new);
         LongField cents = PAYMENT.longField("cents");
         BooleanField declined = PAYMENT.booleanField("declined");

@@ -1,5 +1,4 @@
 package io.millrace.bench.report;
-import io.millrace.bench.measure.RuleScaling;
 
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
@@ -17,6 +16,7 @@ import io.millrace.bench.measure.MaskingCost;
 import io.millrace.bench.measure.Measurement;
 import io.millrace.bench.measure.PartitionGain;
 import io.millrace.bench.measure.ReplayRate;
+import io.millrace.bench.measure.RuleScaling;
 import io.millrace.bench.measure.ServiceTime;
 import io.millrace.bench.own.Language;
 import io.millrace.bench.own.MillraceRoster;
@@ -43,7 +43,7 @@ import org.openjdk.jmh.runner.RunnerException;
 record Full(Figures figures, Jvms jvms, References references, int rounds) {
     static final String FRAUD = "The fraud rule's service time";
     static final String RULES = "Twenty rules beside one";
-static final String FRAUD_BESIDE_FLOOR = "The fraud rule, journaled, beside plain Java";
+    static final String FRAUD_BESIDE_FLOOR = "The fraud rule, journaled, beside plain Java";
     static final String GROWTH = "Ten million keys";
     static final String ENDURANCE = "60 seconds flat out";
     static final String FIRST_EVENTS = "The first 1,000 fraud checks";
@@ -112,7 +112,7 @@ static final String FRAUD_BESIDE_FLOOR = "The fraud rule, journaled, beside plai
                         FraudBesideFloor.class,
                         Language.JAVA.name()));
         parts.put("rules", this::rules);
-parts.put("service-time", this::serviceTime);
+        parts.put("service-time", this::serviceTime);
         parts.put("growth", this::growth);
         parts.put("first-checks", this::firstChecks);
         parts.put(
@@ -177,15 +177,29 @@ parts.put("service-time", this::serviceTime);
     }
 
     private void rules(int round) throws IOException, InterruptedException {
-for (Language language : Language.values()) {
-for (int perCard : List.of(2, 20, 200)) {
-measure(RULES, language + ", " + perCard + " payments a card and day", round, RuleScaling.class, language.name(), perCard, false);
-}
-}
-measure(RULES, Language.SQL + ", 2 payments a card and day, journaled", round, RuleScaling.class, Language.SQL.name(), 2, true);
-}
+        for (Language language : Language.values()) {
+            for (int perCard : List.of(2, 20, 200)) {
+                measure(
+                        RULES,
+                        language + ", " + perCard + " payments a card and day",
+                        round,
+                        RuleScaling.class,
+                        language.name(),
+                        perCard,
+                        false);
+            }
+        }
+        measure(
+                RULES,
+                Language.SQL + ", 2 payments a card and day, journaled",
+                round,
+                RuleScaling.class,
+                Language.SQL.name(),
+                2,
+                true);
+    }
 
-private void serviceTime(int round) throws IOException, InterruptedException {
+    private void serviceTime(int round) throws IOException, InterruptedException {
         Checksum fraud = references.of("fraud").checksum();
         String java = Language.JAVA.name();
         for (RunMode way : List.of(RunMode.INLINE_LOCKING, RunMode.INLINE_JOURNALED)) {

@@ -1,5 +1,4 @@
 package io.millrace.operators.reference;
-import java.util.stream.Stream;
 
 import static io.millrace.operators.reference.Feed.SECOND_NS;
 import static io.millrace.operators.reference.MortalRows.FOREVER_NS;
@@ -20,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -48,29 +48,37 @@ class LookBackTest implements TrialTests.Small, TrialTests.Freeing {
     }
 
     /** So many aggregates that keys' rows are packed: up to hundreds of them, or a few where one aggregate can't remove a row. */
-static List<Trial> many() {
-List<Measure> removable = List.of(
-Measure.count(), Measure.count("note"), Measure.sum("qty"), Measure.avg("price"), Measure.min("price"), Measure.max("score"), Measure.max("qty"),
-Measure.countDistinct("note"), Measure.countDistinct("score"), Measure.countDistinct("price"));
-List<Trial> trials = new ArrayList<>();
-KeyShape shape = KeyShape.FEW.get(0);
-for (List<Measure> all : List.of(removable, Reference.concat(removable, List.of(Measure.last("qty"))))) {
-Measures measures = new Measures(all.size() + " aggregates", false, all);
-Stream.of(Feed.small(shape, 4), Feed.small(shape, 9), Feed.small(shape, 2), Feed.dense(shape, all.size()))
-.forEach(feed -> trials.add(trial(feed, measures, TTL_NS)));
-}
-trials.add(trial(new Feed(shape, 1, 900, 20, true, 1), new Measures("a hot key", false, removable), TTL_NS));
-return trials;
-}
+    static List<Trial> many() {
+        List<Measure> removable = List.of(
+                Measure.count(),
+                Measure.count("note"),
+                Measure.sum("qty"),
+                Measure.avg("price"),
+                Measure.min("price"),
+                Measure.max("score"),
+                Measure.max("qty"),
+                Measure.countDistinct("note"),
+                Measure.countDistinct("score"),
+                Measure.countDistinct("price"));
+        List<Trial> trials = new ArrayList<>();
+        KeyShape shape = KeyShape.FEW.get(0);
+        for (List<Measure> all : List.of(removable, Reference.concat(removable, List.of(Measure.last("qty"))))) {
+            Measures measures = new Measures(all.size() + " aggregates", false, all);
+            Stream.of(Feed.small(shape, 4), Feed.small(shape, 9), Feed.small(shape, 2), Feed.dense(shape, all.size()))
+                    .forEach(feed -> trials.add(trial(feed, measures, TTL_NS)));
+        }
+        trials.add(trial(new Feed(shape, 1, 900, 20, true, 1), new Measures("a hot key", false, removable), TTL_NS));
+        return trials;
+    }
 
-@ParameterizedTest
-@MethodSource("many")
-void manyAggregatesMatchTheirReference(Trial trial) throws IOException {
-trial.runOnce();
-trial.checkThatStateIsFreed();
-}
+    @ParameterizedTest
+    @MethodSource("many")
+    void manyAggregatesMatchTheirReference(Trial trial) throws IOException {
+        trial.runOnce();
+        trial.checkThatStateIsFreed();
+    }
 
-static List<Trial> freeing() {
+    static List<Trial> freeing() {
         return Trials.of(KeyShape.FEW, Measures.MERGING, (feed, measures, number) -> trial(feed, measures, TTL_NS));
     }
 

@@ -1,19 +1,13 @@
 package io.millrace.engine.internal.fluent;
-import io.millrace.operators.internal.transform.RulePredicates;
 
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.RowMapper;
-import io.millrace.operators.RowPredicate;
 import io.millrace.operators.Rule;
-import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.spec.RulesSpec;
+import io.millrace.operators.internal.transform.RulePredicates;
 import io.millrace.row.FieldType;
-import io.millrace.row.Row;
-import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
-import io.millrace.row.internal.Column;
-import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;

@@ -2,7 +2,7 @@ package io.millrace.engine.internal.metrics;
 
 import io.millrace.engine.RuleMetrics;
 import io.millrace.engine.internal.graph.Node;
-import io.millrace.engine.internal.graph.PlacedRule;
+import io.millrace.engine.internal.plan.PlacedRule;
 import io.millrace.operators.internal.Counter;
 import io.millrace.operators.internal.transaction.RuleHits;
 import io.millrace.row.internal.FlatRow;

@@ -65,14 +65,14 @@ public interface Accumulator {
     }
 
     /** The rows that a state still holds once one has been removed. */
-interface Rest {
-int size();
+    interface Rest {
+        int size();
 
-/** Valid until the next call. */
-FlatRow row(int index);
-}
+        /** Valid until the next call. */
+        FlatRow row(int index);
+    }
 
-/**
+    /**
      * An accumulator that touches only its own state and holds nothing of one job's, so that generated code can treat
      * it as a constant. It is a record, and its methods get the state as a {@link Memory} pointer.
      */
@@ -85,15 +85,15 @@ FlatRow row(int index);
 
         default void undoAt(FlatRow row, long at) {}
 
-/** Whether it can {@link #removeAt}, and its result is the same in any order of adding. */
-default boolean canRemove() {
-return false;
-}
+        /** Whether it can {@link #removeAt}, and its result is the same in any order of adding. */
+        default boolean canRemove() {
+            return false;
+        }
 
-/** Takes out any row that it holds, which leaves the {@code rest}. It returns false if the result would overflow. */
-default boolean removeAt(FlatRow row, long at, Rest rest) {
-throw new UnsupportedOperationException();
-}
+        /** Takes out any row that it holds, which leaves the {@code rest}. It returns false if the result would overflow. */
+        default boolean removeAt(FlatRow row, long at, Rest rest) {
+            throw new UnsupportedOperationException();
+        }
 
         /** Whether states of different stretches of time give the same bits in any order of merging, and never overflow. */
         default boolean mergesExactly() {

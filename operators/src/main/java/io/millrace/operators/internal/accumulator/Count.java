@@ -29,19 +29,20 @@ public record Count(@Nullable Column column) implements Accumulator.Pure {
     }
 
     @Override
-public boolean canRemove() {
-return true;
-}
+    public boolean canRemove() {
+        return true;
+    }
 
-@Override
-public boolean removeAt(FlatRow row, long at, Rest rest) {
-if (column == null || row.has(column)) {
-Memory.putLong(at, Memory.getLong(at) - 1);
-}
-return true;
-}
+    @Override
+    public boolean removeAt(FlatRow row, long at, Rest rest) {
+        if (column == null || row.has(column)) {
+            Memory.putLong(at, Memory.getLong(at) - 1);
+        }
+        return true;
+    }
 
-@Override public boolean mergeAt(long at, long from) {
+    @Override
+    public boolean mergeAt(long at, long from) {
         Memory.putLong(at, Memory.getLong(at) + Memory.getLong(from));
         return true;
     }

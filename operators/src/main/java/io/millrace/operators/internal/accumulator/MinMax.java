@@ -72,27 +72,27 @@ public record MinMax(
     }
 
     @Override
-public boolean canRemove() {
-return presence.isOwn();
-}
+    public boolean canRemove() {
+        return presence.isOwn();
+    }
 
-@Override
-public boolean removeAt(FlatRow row, long at, Rest rest) {
-if (row.has(column) && compareWithKept(row.highBits(column), row.slot(column), at) == 0) {
-findAgain(row.highBits(column), row.slot(column), at, rest);
-}
-return true;
-}
+    @Override
+    public boolean removeAt(FlatRow row, long at, Rest rest) {
+        if (row.has(column) && compareWithKept(row.highBits(column), row.slot(column), at) == 0) {
+            findAgain(row.highBits(column), row.slot(column), at, rest);
+        }
+        return true;
+    }
 
-/** It stops at another copy of the extreme that has left, so a run of equal values costs little. */
-private void findAgain(long high, long low, long at, Rest rest) {
-Memory.putLong(at, 0);
-for (int i = rest.size() - 1; i >= 0 && !(presence.isSet(at) && compareWithKept(high, low, at) == 0); i--) {
-addAt(rest.row(i), 0, at);
-}
-}
+    /** It stops at another copy of the extreme that has left, so a run of equal values costs little. */
+    private void findAgain(long high, long low, long at, Rest rest) {
+        Memory.putLong(at, 0);
+        for (int i = rest.size() - 1; i >= 0 && !(presence.isSet(at) && compareWithKept(high, low, at) == 0); i--) {
+            addAt(rest.row(i), 0, at);
+        }
+    }
 
-private void offer(long high, long low, long at) {
+    private void offer(long high, long low, long at) {
         if (!isDouble && !column.isWide()) {
             // Branch-free, since whether a value is a new extreme, or the first, is unpredictable.
             long kept = Memory.getLong(at + lowAt);

@@ -84,17 +84,17 @@ public record WideSum(Column column, boolean mean, PresenceFlag presence, int lo
 
     /** Returns false, and changes nothing, if the sum would have more than 38 digits. */
     @Override
-public boolean canRemove() {
-return presence.isOwn();
-}
+    public boolean canRemove() {
+        return presence.isOwn();
+    }
 
-@Override
-public boolean removeAt(FlatRow row, long at, Rest rest) {
-long low = row.slot(column);
-return !row.has(column) || addTo(at, -1, Int128.negatedHigh(row.highBits(column), low), -low);
-}
+    @Override
+    public boolean removeAt(FlatRow row, long at, Rest rest) {
+        long low = row.slot(column);
+        return !row.has(column) || addTo(at, -1, Int128.negatedHigh(row.highBits(column), low), -low);
+    }
 
-private boolean addTo(long at, long count, long high, long low) {
+    private boolean addTo(long at, long count, long high, long low) {
         long sumLow = Memory.getLong(at + lowAt) + low;
         long sumHigh = Memory.getLong(at + highAt) + high + Int128.carry(sumLow, low);
         if (sumHigh != sumLow >> 63 && !Int128.hasAtMostDigits(sumHigh, sumLow, FieldType.MAX_PRECISION)) {

@@ -110,23 +110,32 @@ public record AggregateLayout(
     }
 
     /** The number of aggregates. */
-public int size() {
-return parts.size();
-}
+    public int size() {
+        return parts.size();
+    }
 
-/** Whether all its parts {@linkplain Accumulator.Pure#canRemove can remove a row}. */
-public boolean canRemove() {
-return parts.stream().allMatch(part -> part.pure != null && part.pure.canRemove());
-}
+    /** Whether all its parts {@linkplain Accumulator.Pure#canRemove can remove a row}. */
+    public boolean canRemove() {
+        return parts.stream().allMatch(part -> part.pure != null && part.pure.canRemove());
+    }
 
-/** Implements {@code void method(Aggregator, FlatRow values, long pointer, Accumulator.Rest)}, which does nothing unless it {@link #canRemove}. */
-void implementRemove(Subclass subclass, String method) {
-subclass.implement(method, !canRemove() ? List.<Consumer<MethodCode>>of() : forEachPart((code, index, part) -> code.unless(
-code.call(accumulator(code, index), "removeAt", code.argument(1), code.plus(code.argument(2), part.offset), code.argument(3)),
-() -> code.fail(code.call(code.argument(0), "overflow", code.number(index))))));
-}
+    /** Implements {@code void method(Aggregator, FlatRow values, long pointer, Accumulator.Rest)}, which does nothing unless it {@link #canRemove}. */
+    void implementRemove(Subclass subclass, String method) {
+        subclass.implement(
+                method,
+                !canRemove()
+                        ? List.<Consumer<MethodCode>>of()
+                        : forEachPart((code, index, part) -> code.unless(
+                                code.call(
+                                        accumulator(code, index),
+                                        "removeAt",
+                                        code.argument(1),
+                                        code.plus(code.argument(2), part.offset),
+                                        code.argument(3)),
+                                () -> code.fail(code.call(code.argument(0), "overflow", code.number(index))))));
+    }
 
-private interface Statement {
+    private interface Statement {
         void write(MethodCode code, int index, PartLayout part);
     }
 

@@ -1,6 +1,6 @@
 package io.millrace.operators.internal.aggregate;
-import io.millrace.operators.internal.accumulator.Accumulator;
 
+import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.operators.internal.codegen.Subclass;
 import io.millrace.row.Schema;
@@ -15,7 +15,7 @@ public abstract class CompiledAggregates {
             layout.implementAdd(subclass, "add");
             layout.implementWrite(subclass, "write", output);
             layout.implementMerge(subclass, "merge");
-layout.implementRemove(subclass, "remove");
+            layout.implementRemove(subclass, "remove");
         }
     }
 
@@ -29,5 +29,5 @@ layout.implementRemove(subclass, "remove");
 
     public abstract void remove(Aggregator aggregator, FlatRow values, long pointer, Accumulator.Rest rest);
 
-abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
+    abstract void merge(Aggregator aggregator, long pointer, long target, long sourcePointer, long source);
 }

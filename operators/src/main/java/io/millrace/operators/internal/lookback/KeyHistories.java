@@ -1,6 +1,4 @@
 package io.millrace.operators.internal.lookback;
-import java.util.Optional;
-import java.util.Objects;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.OperatorContext;
@@ -33,6 +31,8 @@ import java.lang.invoke.MethodHandles;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -50,10 +50,10 @@ import org.jspecify.annotations.Nullable;
 abstract class KeyHistories {
     private static final int NO_ROW = -1;
     private static final int IN_LONG_HISTORY = -2;
-private static final int IN_PACKED_HISTORY = -3;
+    private static final int IN_PACKED_HISTORY = -3;
 
-/** A long history that would fit a packed one becomes it after so many rows, which pays for the next one out of order. */
-private static final int ROWS_BEFORE_PACKING = 256;
+    /** A long history that would fit a packed one becomes it after so many rows, which pays for the next one out of order. */
+    private static final int ROWS_BEFORE_PACKING = 256;
 
     private final StateStore store;
     private final KeySelector keying;
@@ -61,7 +61,7 @@ private static final int ROWS_BEFORE_PACKING = 256;
     private final KeyExpiry expiry;
     private final LongHistory outgrown;
     private final @Nullable PackedHistory packed;
-private final FreshTotals totals;
+    private final FreshTotals totals;
     private final FlatRow trimmed;
     private final FlatRow view;
 
@@ -85,7 +85,9 @@ private final FreshTotals totals;
             List<Column> sources,
             Schema kept,
             ShortHistory rows,
-            FreshTotals.Layout totals, boolean isPacked, boolean byTime,
+            FreshTotals.Layout totals,
+            boolean isPacked,
+            boolean byTime,
             long longest,
             int historyBytes,
             long ttlNs)
@@ -110,7 +112,13 @@ private final FreshTotals totals;
         }
     }
 
-    KeyHistories(OperatorContext context, KeySelector keying, Schema stored, LongHistory outgrown, Optional<PackedHistory> packed, FreshTotals totals) {
+    KeyHistories(
+            OperatorContext context,
+            KeySelector keying,
+            Schema stored,
+            LongHistory outgrown,
+            Optional<PackedHistory> packed,
+            FreshTotals totals) {
         this.store = context.store();
         this.keying = keying;
         this.table = shape().keys().newTable(store);
@@ -120,7 +128,7 @@ private final FreshTotals totals;
                 : new ExactExpiry(
                         new StateTtl(context, table, 0, shape().historyBytes(), shape().ttlNs(), this::forget));
         this.outgrown = outgrown;
-this.packed = packed.orElse(null);
+        this.packed = packed.orElse(null);
         this.totals = totals;
         this.trimmed = FlatRow.allocate(shape().kept(), FlatRow.MAX_BYTES);
         this.view = FlatRow.view(stored);
@@ -137,8 +145,9 @@ this.packed = packed.orElse(null);
         long longest = Collections.max(byLength.keySet());
         long ttlNs = byTime ? StateTtl.FOREVER_NS : spec.ttlNs();
         Optional<PackedHistory> packed = Optional.ofNullable(PackedHistory.of(context.store(), stored, byTime, groups));
-ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Long.MAX_VALUE : longest);
-        int historyBytes = Math.max(rows.keyBytes(), ShortHistory.LONG_HISTORY + (packed.isPresent() ? Long.BYTES : outgrown.keyBytes()));
+        ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Long.MAX_VALUE : longest);
+        int historyBytes = Math.max(
+                rows.keyBytes(), ShortHistory.LONG_HISTORY + (packed.isPresent() ? Long.BYTES : outgrown.keyBytes()));
         Shape shape = new Shape(
                 KeyLayout.of(
                         spec.grouping().keyColumns(),
@@ -146,7 +155,9 @@ ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Lo
                 trimmer.sources(),
                 trimmer.schema(),
                 rows,
-                totals.layout(), packed.isPresent(), byTime,
+                totals.layout(),
+                packed.isPresent(),
+                byTime,
                 longest,
                 historyBytes,
                 ttlNs);
@@ -158,7 +169,9 @@ ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Lo
                         context,
                         spec.grouping().keying(),
                         stored,
-                        outgrown, packed, totals);
+                        outgrown,
+                        packed,
+                        totals);
     }
 
     abstract Shape shape();
@@ -190,13 +203,13 @@ ShortHistory rows = ShortHistory.of(stored, packed.isPresent() ? 0 : byTime ? Lo
             expiry.beforeRow(key, address, timeNs);
         }
         if (shape().isPacked()) {
-long block = Memory.getLong(key);
-if (block != ShortHistory.OUTGROWN && packed().answer(block, row, timeNs, out)) {
-index = IN_PACKED_HISTORY;
-return;
-}
-} else if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
-dropped = unneeded(key, closedNs);
+            long block = Memory.getLong(key);
+            if (block != ShortHistory.OUTGROWN && packed().answer(block, row, timeNs, out)) {
+                index = IN_PACKED_HISTORY;
+                return;
+            }
+        } else if (Memory.getLong(key) != ShortHistory.OUTGROWN) {
+            dropped = unneeded(key, closedNs);
             if (shape().rows().fits(key, dropped, row)) {
                 index = addUp(key, address, row, timeNs, out);
                 return;
@@ -210,9 +223,9 @@ dropped = unneeded(key, closedNs);
     void keep(long timeNs, long closedNs) {
         if (index == IN_LONG_HISTORY) {
             keepInLongHistory(closedNs);
-} else if (shape().isPacked()) {
-Memory.putLong(pointer, packed().keep(Memory.getLong(pointer), trimmed, timeNs, closedNs));
-} else {
+        } else if (shape().isPacked()) {
+            Memory.putLong(pointer, packed().keep(Memory.getLong(pointer), trimmed, timeNs, closedNs));
+        } else {
             if (dropped > 0) {
                 shape().rows().dropFirst(pointer, dropped);
             }
@@ -246,10 +259,10 @@ Memory.putLong(pointer, packed().keep(Memory.getLong(pointer), trimmed, timeNs, 
         long key = table.addressAt(found);
         if (isOutgrown(key)) {
             outgrown.writeLatest(longOf(key), out);
-} else if (packed != null) {
-packed.writeLatest(store.getLong(key), out);
-} else {
-long at = pointerTo(key);
+        } else if (packed != null) {
+            packed.writeLatest(store.getLong(key), out);
+        } else {
+            long at = pointerTo(key);
             addUp(at, key, null, shape().rows().timeNs(at, ShortHistory.count(at) - 1), out);
         }
     }
@@ -277,10 +290,12 @@ long at = pointerTo(key);
     final KeyedValues keyedValues() {
         StateStruct history = outgrown.struct();
         StateCodec either = StateCodec.of(
-                key -> isOutgrown(key) ? history.read(longOf(key)) : packed == null ? shortValues(key) : packedValues(key),
+                key -> isOutgrown(key)
+                        ? history.read(longOf(key))
+                        : packed == null ? shortValues(key) : packedValues(key),
                 (values, key, same) -> {
                     beginLong(key);
-history.load(values, longOf(key), key);
+                    history.load(values, longOf(key), key);
                     shorten(key, packed == null ? ShortHistory.MAX_ROWS : packed.maxRows);
                 });
         KeyAccess keys = KeyAccess.of(shape().keys(), table, row -> find(table, row), row -> findOrInsert(table, row));
@@ -354,8 +369,10 @@ history.load(values, longOf(key), key);
     void keepInLongHistory(long closedNs) {
         outgrown.keep(closedNs);
         if (shape().isPacked()) {
-shorten(address, outgrown.log.end() % ROWS_BEFORE_PACKING == 0 ? packed().maxRows / 2 : ShortHistory.MAX_ROWS / 2);
-} else if (outgrown.log.size() <= shape().rows().maxRows() / 2) {
+            shorten(
+                    address,
+                    outgrown.log.end() % ROWS_BEFORE_PACKING == 0 ? packed().maxRows / 2 : ShortHistory.MAX_ROWS / 2);
+        } else if (outgrown.log.size() <= shape().rows().maxRows() / 2) {
             shorten(address, shape().rows().maxRows() / 2);
         }
     }
@@ -364,19 +381,19 @@ shorten(address, outgrown.log.end() % ROWS_BEFORE_PACKING == 0 ? packed().maxRow
         store.copy(key, spare, shape().historyBytes());
         store.zero(key, shape().historyBytes());
         beginLong(key);
-ShortHistory rows = shape().rows();
+        ShortHistory rows = shape().rows();
         RowLog log = outgrown.log;
         log.pointAt(longOf(key));
         if (packed != null) {
-long block = store.getLong(spare);
-packed.rows.pointAt(block, false);
-for (int i = packed.rows.first; i < packed.rows.end; i++) {
-log.insert(log.end(), packed.rows.timeNs(i), packed.rows.row(i, view));
-}
-packed.free(block);
-return;
-}
-long from = pointerTo(spare);
+            long block = store.getLong(spare);
+            packed.rows.pointAt(block, false);
+            for (int i = packed.rows.first; i < packed.rows.end; i++) {
+                log.insert(log.end(), packed.rows.timeNs(i), packed.rows.row(i, view));
+            }
+            packed.free(block);
+            return;
+        }
+        long from = pointerTo(spare);
         for (int i = 0; i < ShortHistory.count(from); i++) {
             log.insert(log.end(), rows.timeNs(from, i), rows.read(store, from, spare, i, rows.offset(from, i), view));
         }
@@ -390,14 +407,14 @@ long from = pointerTo(spare);
             return;
         }
         if (packed != null) {
-long block = packed.pack(log);
-if (block != StateStore.NONE) {
-forget(key);
-store.putLong(key, block);
-}
-return;
-}
-store.zero(spare, shape().historyBytes());
+            long block = packed.pack(log);
+            if (block != StateStore.NONE) {
+                forget(key);
+                store.putLong(key, block);
+            }
+            return;
+        }
+        store.zero(spare, shape().historyBytes());
         long to = pointerTo(spare);
         for (int i = 0; i < log.size(); i++) {
             FlatRow row = log.row(log.first() + i);
@@ -413,33 +430,35 @@ store.zero(spare, shape().historyBytes());
     private boolean forget(long key) {
         if (isOutgrown(key)) {
             outgrown.free(longOf(key));
-if (packed != null) {
-store.free(longOf(key));
-}
-} else if (packed != null) {
-packed.free(store.getLong(key));
-}
-store.zero(key, shape().historyBytes());
+            if (packed != null) {
+                store.free(longOf(key));
+            }
+        } else if (packed != null) {
+            packed.free(store.getLong(key));
+        }
+        store.zero(key, shape().historyBytes());
         return true;
     }
 
     private PackedHistory packed() {
-return Objects.requireNonNull(packed);
-}
+        return Objects.requireNonNull(packed);
+    }
 
-private StateValues packedValues(long key) {
-PackedRows rows = packed().rows;
-rows.pointAt(store.getLong(key), false);
-return valuesOf(IntStream.range(rows.first, rows.end)
-.mapToObj(i -> StateValues.NONE.with(RowLog.TIME, rows.timeNs(i)).with(RowLog.ROW, rows.row(i, FlatRow.view(view.schema()))))
-.toList());
-}
+    private StateValues packedValues(long key) {
+        PackedRows rows = packed().rows;
+        rows.pointAt(store.getLong(key), false);
+        return valuesOf(IntStream.range(rows.first, rows.end)
+                .mapToObj(i -> StateValues.NONE
+                        .with(RowLog.TIME, rows.timeNs(i))
+                        .with(RowLog.ROW, rows.row(i, FlatRow.view(view.schema()))))
+                .toList());
+    }
 
-private static StateValues valuesOf(List<StateValues> rows) {
-return StateValues.NONE.with(RowLog.FIRST_POSITION, 0L).with(RowLog.ROWS, rows);
-}
+    private static StateValues valuesOf(List<StateValues> rows) {
+        return StateValues.NONE.with(RowLog.FIRST_POSITION, 0L).with(RowLog.ROWS, rows);
+    }
 
-private StateValues shortValues(long key) {
+    private StateValues shortValues(long key) {
         ShortHistory rows = shape().rows();
         long at = store.readPointer(key, shape().historyBytes());
         List<StateValues> all = IntStream.range(0, ShortHistory.count(at))
@@ -453,18 +472,18 @@ private StateValues shortValues(long key) {
     }
 
     /** Gives a key's zeroed value an empty long history. Beside a packed one that lies apart, so that the value fits its key's slot. */
-private void beginLong(long key) {
-if (packed != null) {
-store.putLong(key + ShortHistory.LONG_HISTORY, store.allocate(outgrown.keyBytes()));
-}
-store.putLong(key, ShortHistory.OUTGROWN);
-}
+    private void beginLong(long key) {
+        if (packed != null) {
+            store.putLong(key + ShortHistory.LONG_HISTORY, store.allocate(outgrown.keyBytes()));
+        }
+        store.putLong(key, ShortHistory.OUTGROWN);
+    }
 
-private long longOf(long key) {
-return shape().isPacked() ? store.getLong(key + ShortHistory.LONG_HISTORY) : key + ShortHistory.LONG_HISTORY;
-}
+    private long longOf(long key) {
+        return shape().isPacked() ? store.getLong(key + ShortHistory.LONG_HISTORY) : key + ShortHistory.LONG_HISTORY;
+    }
 
-private boolean isOutgrown(long key) {
+    private boolean isOutgrown(long key) {
         return store.getLong(key) == ShortHistory.OUTGROWN;
     }
 

@@ -1,10 +1,11 @@
 package io.millrace.operators.internal.lookback;
-import io.millrace.row.FieldType;
-import org.jspecify.annotations.Nullable;
+
 import io.millrace.operators.internal.key.KeyCodec;
+import io.millrace.row.FieldType;
 import io.millrace.row.internal.Column;
-import io.millrace.state.internal.Memory;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts one column's distinct values in {@link PackedRows}, with no map. Only the last copy of each value has a mark, so a span that ends with the
@@ -42,7 +43,9 @@ final class LastCopies {
         for (int word = (rows.end - 1) & -Long.BYTES; word >= (rows.first & -Long.BYTES); word -= Long.BYTES) {
             long differences = Memory.getLong(marks + word) ^ mark * EACH_BYTE;
             // The top bit of each byte that is zero.
-            for (long same = ~((differences & ~TOP_BITS) + ~TOP_BITS | differences) & TOP_BITS; same != 0; same &= same - 1) {
+            for (long same = ~((differences & ~TOP_BITS) + ~TOP_BITS | differences) & TOP_BITS;
+                    same != 0;
+                    same &= same - 1) {
                 int index = word + Long.numberOfTrailingZeros(same) / Byte.SIZE;
                 if (index >= rows.first && hasValueOf(row, rows.rowPointer(index))) {
                     copy = index;
@@ -97,13 +100,15 @@ final class LastCopies {
         long slot = Memory.getLong(stored + column.offset());
         if (!column.isVariable()) {
             return canonical(slot) == canonical(row.slot(column))
-                    && (!column.isWide() || Memory.getLong(stored + column.offset() + Long.BYTES) == row.highBits(column));
+                    && (!column.isWide()
+                            || Memory.getLong(stored + column.offset() + Long.BYTES) == row.highBits(column));
         }
         int start = row.bytesStart(column.offset());
         int length = row.bytesLength(column.offset());
         boolean isSame = slot >>> Integer.SIZE == length;
         for (int at = 0; isSame && at < length; at += Long.BYTES) {
-            isSame = ((Memory.getLong(stored + (int) slot + at) ^ row.wordAt((long) start + at)) & mask(length - at)) == 0;
+            isSame = ((Memory.getLong(stored + (int) slot + at) ^ row.wordAt((long) start + at)) & mask(length - at))
+                    == 0;
         }
         return isSame;
     }

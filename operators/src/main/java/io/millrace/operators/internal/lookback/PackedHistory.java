@@ -1,20 +1,21 @@
 package io.millrace.operators.internal.lookback;
-import java.util.Optional;
-import io.millrace.row.internal.Column;
+
+import io.millrace.operators.internal.Durations;
+import io.millrace.operators.internal.Operator;
+import io.millrace.operators.internal.accumulator.Accumulator;
+import io.millrace.operators.internal.accumulator.DistinctCount;
+import io.millrace.operators.internal.aggregate.Aggregator;
 import io.millrace.operators.internal.aggregate.Computation;
 import io.millrace.row.BadRowException;
-import io.millrace.operators.internal.accumulator.DistinctCount;
-import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.Memory;
-import io.millrace.operators.internal.accumulator.Accumulator;
-import io.millrace.operators.internal.Durations;
-import io.millrace.operators.internal.aggregate.Aggregator;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
-import io.millrace.operators.internal.Operator;
-import java.util.List;
-import io.millrace.row.internal.FlatRow;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes the place of a {@link ShortHistory} in a step of many aggregates, as rules have. A key's rows lie in one block with a running total for each
@@ -57,18 +58,28 @@ final class PackedHistory implements Accumulator.Rest {
     private record Distinct(int column, Column target) {}
 
     private PackedHistory(StateStore store, Schema stored, boolean byTime, List<SpanGroup> groups) {
-        List<Column> marked = groups.stream().map(PackedHistory::distinctColumnOf).flatMap(Optional::stream).distinct().toList();
+        List<Column> marked = groups.stream()
+                .map(PackedHistory::distinctColumnOf)
+                .flatMap(Optional::stream)
+                .distinct()
+                .toList();
         List<Span> all = new ArrayList<>();
         int offset = 0;
         for (long length : groups.stream().map(SpanGroup::length).distinct().toList()) {
             Aggregator totals = null;
             List<Distinct> counts = new ArrayList<>();
-            for (SpanGroup group : groups.stream().filter(each -> each.length() == length).toList()) {
+            for (SpanGroup group :
+                    groups.stream().filter(each -> each.length() == length).toList()) {
                 Optional<Column> column = distinctColumnOf(group);
                 column.ifPresent(own -> counts.add(new Distinct(marked.indexOf(own), group.firstTarget())));
                 totals = column.isEmpty() ? group.aggregator() : totals;
             }
-            all.add(new Span(length, offset, totals, totals == null || totals.layout().canRemove(), counts.toArray(Distinct[]::new)));
+            all.add(new Span(
+                    length,
+                    offset,
+                    totals,
+                    totals == null || totals.layout().canRemove(),
+                    counts.toArray(Distinct[]::new)));
             offset += TOTALS + (totals == null ? 0 : totals.sizeBytes());
         }
         this.store = store;
@@ -77,7 +88,9 @@ final class PackedHistory implements Accumulator.Rest {
         this.maxRows = all.stream().allMatch(Span::canRemove) ? MAX_ROWS : ShortHistory.MAX_ROWS;
         this.cacheBytes = offset;
         this.rows = new PackedRows(store, cacheBytes, marked.size(), Column.fixedBytes(stored));
-        this.distinct = marked.stream().map(column -> new LastCopies(rows, column, marked.indexOf(column))).toArray(LastCopies[]::new);
+        this.distinct = marked.stream()
+                .map(column -> new LastCopies(rows, column, marked.indexOf(column)))
+                .toArray(LastCopies[]::new);
         this.view = FlatRow.view(stored);
         this.restView = FlatRow.view(stored);
         this.scratch = store.allocate(cacheBytes);
@@ -85,9 +98,16 @@ final class PackedHistory implements Accumulator.Rest {
 
     /** Null for a step that has few aggregates, or one that is neither a distinct count nor a plain total. */
     static @Nullable PackedHistory of(StateStore store, Schema stored, boolean byTime, List<SpanGroup> groups) {
-        boolean suits = groups.stream().allMatch(group -> distinctColumnOf(group).isPresent()
-                || (group.footprint() == Computation.Footprint.BOUNDED && group.aggregator().layout().isPure()));
-        return suits && groups.stream().mapToInt(group -> group.aggregator().layout().size()).sum() >= FEWEST_AGGREGATES
+        boolean suits = groups.stream()
+                .allMatch(group -> distinctColumnOf(group).isPresent()
+                        || (group.footprint() == Computation.Footprint.BOUNDED
+                                && group.aggregator().layout().isPure()));
+        return suits
+                        && groups.stream()
+                                        .mapToInt(group ->
+                                                group.aggregator().layout().size())
+                                        .sum()
+                                >= FEWEST_AGGREGATES
                 ? new PackedHistory(store, stored, byTime, groups)
                 : null;
     }
@@ -95,7 +115,8 @@ final class PackedHistory implements Accumulator.Rest {
     /** Writes a row's results, unless {@code out} is null. It returns false, having done nothing, if the row is out of order or doesn't fit. */
     boolean answer(long block, FlatRow row, long timeNs, @Nullable FlatRow out) {
         rows.prefetch(block);
-rows.pointAt(block, false); int end = rows.end;
+        rows.pointAt(block, false);
+        int end = rows.end;
         if (end - rows.first >= maxRows
                 || rows.usedBytes() + row.length() > MAX_ROW_BYTES
                 || (byTime && end > 0 && timeNs < rows.timeNs(end - 1))) {
@@ -111,7 +132,9 @@ rows.pointAt(block, false); int end = rows.end;
         for (Span span : spans) {
             long state = cache + span.offset;
             int was = end - (int) Memory.getLong(state);
-            int from = byTime ? seek(was, Durations.plus(timeNs, -span.length)) : (int) Math.max(was, end + 1 - span.length);
+            int from = byTime
+                    ? seek(was, Durations.plus(timeNs, -span.length))
+                    : (int) Math.max(was, end + 1 - span.length);
             Memory.putLong(state, end + 1L - from);
             Aggregator totals = span.totals;
             if (totals != null) {
@@ -134,7 +157,9 @@ rows.pointAt(block, false); int end = rows.end;
             column.unmarkCopy();
         }
         long longest = spans[spans.length - 1].length;
-        rows.first = byTime ? seek(rows.first, Durations.plus(closedNs, -longest)) : (int) Math.max(rows.first, rows.end + 1 - longest);
+        rows.first = byTime
+                ? seek(rows.first, Durations.plus(closedNs, -longest))
+                : (int) Math.max(rows.first, rows.end + 1 - longest);
         long own = rows.append(timeNs, row);
         for (LastCopies column : distinct) {
             column.markLast();
@@ -148,9 +173,9 @@ rows.pointAt(block, false); int end = rows.end;
 
     /** Writes the results as of a block's last row. */
     void writeLatest(long block, FlatRow out) {
-if (block == StateStore.NONE) {
-return;
-}
+        if (block == StateStore.NONE) {
+            return;
+        }
         rows.pointAt(block, false);
         for (LastCopies column : distinct) {
             column.find(null);
@@ -236,6 +261,8 @@ return;
     }
 
     private static Optional<Column> distinctColumnOf(SpanGroup group) {
-        return group.aggregator().accumulator(0) instanceof DistinctCount count ? Optional.of(count.column()) : Optional.empty();
+        return group.aggregator().accumulator(0) instanceof DistinctCount count
+                ? Optional.of(count.column())
+                : Optional.empty();
     }
 }

@@ -1,8 +1,9 @@
 package io.millrace.operators.internal.lookback;
+
 import io.millrace.operators.internal.RowCells;
-import io.millrace.state.internal.StateStore;
-import io.millrace.state.internal.Memory;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
+import io.millrace.state.internal.StateStore;
 import org.agrona.BitUtil;
 
 /**
@@ -18,8 +19,8 @@ final class PackedRows {
     private static final int CAPACITY = 8;
     private static final int ROOM = 12;
     private static final int CACHE = 16;
-private static final int LINE_BYTES = 64;
-private static final int SPARE_ROWS = 3;
+    private static final int LINE_BYTES = 64;
+    private static final int SPARE_ROWS = 3;
 
     /** The index of the first row that is kept. */
     int first;
@@ -28,10 +29,10 @@ private static final int SPARE_ROWS = 3;
     int end;
 
     /** Keeps the JIT from dropping a prefetch's reads. */
-long touched;
+    long touched;
 
-private final StateStore store;
-private final int leastBytes;
+    private final StateStore store;
+    private final int leastBytes;
     private final int cacheBytes;
     private final int markedColumns;
     private long block;
@@ -42,25 +43,27 @@ private final int leastBytes;
     private long marks;
     private long data;
 
-    PackedRows(StateStore store, int cacheBytes, int markedColumns, int fixedRowBytes) { this.store = store;
+    PackedRows(StateStore store, int cacheBytes, int markedColumns, int fixedRowBytes) {
+        this.store = store;
         this.cacheBytes = cacheBytes;
         this.markedColumns = markedColumns;
-this.leastBytes = CACHE + cacheBytes + indexBytes(Long.BYTES) + Math.min(SPARE_ROWS * fixedRowBytes, 4 * LINE_BYTES);
+        this.leastBytes =
+                CACHE + cacheBytes + indexBytes(Long.BYTES) + Math.min(SPARE_ROWS * fixedRowBytes, 4 * LINE_BYTES);
     }
 
     /** Reads the lines that every block has, so that their cache misses overlap, and don't each wait for the header. */
-void prefetch(long anyBlock) {
-if (anyBlock != StateStore.NONE) {
-long at = store.readPointer(anyBlock, leastBytes);
-long sum = 0;
-for (int offset = 0; offset < leastBytes; offset += LINE_BYTES) {
-sum += Memory.getLong(at + offset);
-}
-touched = sum;
-}
-}
+    void prefetch(long anyBlock) {
+        if (anyBlock != StateStore.NONE) {
+            long at = store.readPointer(anyBlock, leastBytes);
+            long sum = 0;
+            for (int offset = 0; offset < leastBytes; offset += LINE_BYTES) {
+                sum += Memory.getLong(at + offset);
+            }
+            touched = sum;
+        }
+    }
 
-/** NONE has no rows. */
+    /** NONE has no rows. */
     void pointAt(long newBlock, boolean writes) {
         block = newBlock;
         if (block == StateStore.NONE) {
@@ -125,7 +128,7 @@ touched = sum;
         int usedBytes = usedBytes();
         int newCapacity = BitUtil.align(count + count / 2 + 2, Long.BYTES);
         int roomBytes = BitUtil.align(usedBytes + usedBytes / 2 + SPARE_ROWS * moreBytes, Long.BYTES);
-        
+
         long fresh = store.allocateUnzeroed(CACHE + cacheBytes + indexBytes(newCapacity) + roomBytes + Long.BYTES);
         long oldBlock = block;
         int oldFirst = first;
@@ -147,7 +150,9 @@ touched = sum;
         if (count > 0) {
             int skippedBytes = Memory.getInt(oldStarts + (long) oldFirst * Integer.BYTES);
             for (long i = 1; i <= count; i++) {
-                Memory.putInt(starts + i * Integer.BYTES, Memory.getInt(oldStarts + (oldFirst + i) * Integer.BYTES) - skippedBytes);
+                Memory.putInt(
+                        starts + i * Integer.BYTES,
+                        Memory.getInt(oldStarts + (oldFirst + i) * Integer.BYTES) - skippedBytes);
             }
             Memory.copy(oldTimes + (long) oldFirst * Long.BYTES, times, count * Long.BYTES);
             for (int column = 0; column < markedColumns; column++) {
@@ -161,10 +166,10 @@ touched = sum;
     }
 
     private int indexBytes(int rows) {
-return rows * (Long.BYTES + Integer.BYTES + markedColumns) + Long.BYTES;
-}
+        return rows * (Long.BYTES + Integer.BYTES + markedColumns) + Long.BYTES;
+    }
 
-private int start(int index) {
+    private int start(int index) {
         return Memory.getInt(starts + (long) index * Integer.BYTES);
     }
 }

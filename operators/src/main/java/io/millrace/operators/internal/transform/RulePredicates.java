@@ -1,23 +1,23 @@
 package io.millrace.operators.internal.transform;
-import io.millrace.operators.Rule;
-import io.millrace.row.internal.FlatRow;
-import io.millrace.operators.internal.codegen.StepCompiler;
-import io.millrace.operators.RowPredicate;
-import java.util.List;
-import io.millrace.operators.internal.codegen.MethodCode;
-import io.millrace.operators.internal.codegen.Subclass;
-import io.millrace.row.internal.Column;
-import io.millrace.operators.RowMapper;
-import io.millrace.operators.internal.codegen.PerStep;
-import java.util.function.Consumer;
-import io.millrace.row.Row;
-import io.millrace.operators.internal.spec.RulesSpec;
-import java.util.stream.IntStream;
-import io.millrace.operators.internal.UsersCallback;
-import io.millrace.row.RowWriter;
-import java.util.function.Supplier;
 
+import io.millrace.operators.RowMapper;
+import io.millrace.operators.RowPredicate;
+import io.millrace.operators.Rule;
+import io.millrace.operators.internal.UsersCallback;
+import io.millrace.operators.internal.codegen.MethodCode;
+import io.millrace.operators.internal.codegen.PerStep;
+import io.millrace.operators.internal.codegen.StepCompiler;
+import io.millrace.operators.internal.codegen.Subclass;
+import io.millrace.operators.internal.spec.RulesSpec;
+import io.millrace.row.Row;
+import io.millrace.row.RowWriter;
+import io.millrace.row.internal.Column;
+import io.millrace.row.internal.FlatRow;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** The {@linkplain RulesSpec#tests tests} of rules in Java. Generated code calls each from a place of its own, where the JIT can inline it. */
 public abstract class RulePredicates implements RowMapper, UsersCallback {
@@ -27,11 +27,17 @@ public abstract class RulePredicates implements RowMapper, UsersCallback {
     record Shape(int rules) implements StepCompiler.Shape {
         @Override
         public void writeMethods(Subclass subclass) {
-            subclass.implement("testAll", IntStream.range(0, rules)
-                    .<Consumer<MethodCode>>mapToObj(rule -> code -> code.when(
-                            code.call(code.call(code.argument(0), "condition", code.number(rule)), "test", code.argument(1)),
-                            () -> code.run(code.call(code.argument(0), "hold", code.number(rule), code.argument(2)))))
-                    .toList());
+            subclass.implement(
+                    "testAll",
+                    IntStream.range(0, rules)
+                            .<Consumer<MethodCode>>mapToObj(rule -> code -> code.when(
+                                    code.call(
+                                            code.call(code.argument(0), "condition", code.number(rule)),
+                                            "test",
+                                            code.argument(1)),
+                                    () -> code.run(
+                                            code.call(code.argument(0), "hold", code.number(rule), code.argument(2)))))
+                            .toList());
         }
     }
 

@@ -1,5 +1,7 @@
-package io.millrace.engine.internal.graph;
+package io.millrace.engine.internal.plan;
 
+import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.operators.internal.spec.RulesSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
