@@ -59,7 +59,7 @@ final class LastCopies {
     int countFrom(int from) {
         int count = mark != 0 && copy < from ? 1 : 0;
         long marks = rows.marks(place);
-        long wanted = TOP_BITS << from * Byte.SIZE;
+        long wanted = TOP_BITS << (from * Byte.SIZE);
         for (int word = from & -Long.BYTES; word < rows.end; word += Long.BYTES, wanted = TOP_BITS) {
             count += Long.bitCount(Memory.getLong(marks + word) & wanted);
         }
@@ -80,7 +80,7 @@ final class LastCopies {
 
     private void put(int index, long value) {
         long word = rows.marks(place) + (index & -Long.BYTES);
-        Memory.putLong(word, (Memory.getLong(word) & ~(0xFFL << index * Byte.SIZE)) | value << index * Byte.SIZE);
+        Memory.putLong(word, (Memory.getLong(word) & ~(0xFFL << (index * Byte.SIZE))) | value << (index * Byte.SIZE));
     }
 
     private long hash(FlatRow row) {
@@ -118,6 +118,6 @@ final class LastCopies {
     }
 
     private static long mask(int bytes) {
-        return bytes >= Long.BYTES ? -1 : (1L << bytes * Byte.SIZE) - 1;
+        return bytes >= Long.BYTES ? -1 : (1L << (bytes * Byte.SIZE)) - 1;
     }
 }
