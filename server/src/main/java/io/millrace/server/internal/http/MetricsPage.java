@@ -100,11 +100,6 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         jobs,
                         detail -> Stream.of(point((double) detail.getJob().getBad()))),
                 gauge(
-                        "state_bytes",
-                        "The off-heap memory of its state.",
-                        jobs,
-                        detail -> Stream.of(point((double) detail.getJob().getStateBytes()))),
-                gauge(
                         "lag_seconds",
                         "How far its slowest watermark is behind the clock.",
                         jobs,
@@ -163,6 +158,11 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         "The rows that are on their way out.",
                         jobs,
                         detail -> Stream.of(point((double) detail.getJob().getRowsWaiting()))),
+                gauge(
+                        "state_bytes",
+                        "The off-heap memory of its state.",
+                        jobs,
+                        detail -> Stream.of(point((double) detail.getJob().getStateBytes()))),
                 gauge(
                         "state_promised_bytes",
                         "The state that it can hold whatever the other jobs do.",
