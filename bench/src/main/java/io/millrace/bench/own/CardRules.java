@@ -43,8 +43,8 @@ public final class CardRules {
             count(*) FILTER (WHERE declined) OVER h > 2 AS declines_1h, count(*) FILTER (WHERE declined) OVER d > 8 AS declines_1d,
             count(*) FILTER (WHERE cents < 200) OVER f > 2 AS probes_5m, sum(cents) FILTER (WHERE country <> 'US') OVER d > 100000 AS abroad_1d,
             cents > 49000 AS large, country = 'C7' AS embargo, cents > 30000 AND country <> 'US' AS large_abroad""";
-    private static final String SQL = """
-            SELECT rules(%s) AS reasons FROM payments
+    private static final String REST = """
+            ) AS reasons FROM payments
             WINDOW w AS (PARTITION BY card ORDER BY ts), m AS (w RANGE INTERVAL '1' MINUTE PRECEDING), f AS (w RANGE INTERVAL '5' MINUTE PRECEDING),
               h AS (w RANGE INTERVAL '1' HOUR PRECEDING), d AS (w RANGE INTERVAL '1' DAY PRECEDING)
             WITH (TIMESTAMP = 'ts')""";
@@ -59,7 +59,7 @@ public final class CardRules {
     public static Pipeline pipeline(Language language, boolean hasTwenty) {
         Pipeline pipeline = Pipeline.named(hasTwenty ? "twenty" : "one");
         if (language == Language.SQL) {
-            Query.parse(SQL.formatted(hasTwenty ? ONE + NINETEEN : ONE))
+            Query.parse("SELECT rules(" + ONE + (hasTwenty ? NINETEEN : "") + REST)
                     .addTo(pipeline, PAYMENT)
                     .reply();
             return pipeline;

@@ -65,6 +65,29 @@ class RulesCommandTest {
     }
 
     @Test
+    void aNewBlacklistIsMaskedAsTheRecordedOneWas() throws IOException {
+        record(
+                LISTED,
+                "--table",
+                "b=" + write("old.csv", "card\n007\n"),
+                "--schema",
+                "card STRING MASKED",
+                "--schema",
+                "b=card STRING MASKED");
+        Path cards = write("new.csv", "card\n008\n009\n");
+
+        assertThat(rulesOf(replay(LISTED, "--diff", "--table", "b=" + cards))).startsWith("listed 3 2 2 3");
+        assertThat(rulesOf(replay(
+                        LISTED.replace("JOIN b", "JOIN c AS b"),
+                        "--diff",
+                        "--table",
+                        "c=" + cards,
+                        "--schema",
+                        "c=card STRING MASKED")))
+                .startsWith("listed 3 2 2 3");
+    }
+
+    @Test
     void aTableThatTheJournalNeverHadIsAdded() throws IOException {
         record("SELECT id, rules(amount > 200 AS large, id = 1 AS first) AS why FROM payments");
         String table = "b=" + write("new.csv", "card\n009\n");

@@ -20,6 +20,7 @@ import io.millrace.query.internal.script.FieldsInUse;
 import io.millrace.query.internal.script.InputBinding;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.script.LookupUse;
+import io.millrace.row.Field;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Suggestions;
@@ -64,25 +65,25 @@ final class TableOptions {
         for (InputDeclaration read : query.inputs()) {
             NodeSettings settings = given.get(read.name());
             if (settings != null) {
+                FieldsInUse fields = new FieldDemand(script, FieldsInUse.ALL).of(read);
+                Optional<Schema> earlier = recorded.stream()
+                        .filter(input -> input.name().equalsIgnoreCase(read.name()))
+                        .map(PipelineDescription.Input::schema)
+                        .findFirst();
                 Opening opening = new Opening(
                         read.name(),
                         settings.withAll(
                                 Flow.LOOKED_UP_BY,
                                 LookupUse.AS_STREAM.through(script, read).sortedKeys(true)),
                         List.copyOf(read.paths()),
-                        new FieldDemand(script, FieldsInUse.ALL).of(read),
+                        fields,
                         Optional.empty(),
                         false,
                         read.zone(),
-                        read.columns(),
+                        read.columns().or(() -> earlier.flatMap(schema -> maskedOf(schema, fields))),
                         true,
                         warning -> terminal.warn(warning.summary(CommandWording.INSTANCE)));
-                Source source = open(
-                        opening,
-                        recorded.stream()
-                                .filter(input -> input.name().equalsIgnoreCase(read.name()))
-                                .map(PipelineDescription.Input::schema)
-                                .findFirst());
+                Source source = open(opening, earlier);
                 inputs.put(read, new InputBinding(source.schema(), source, null, true));
             }
         }
@@ -115,6 +116,16 @@ final class TableOptions {
             }
         }
         return sources;
+    }
+
+    /** No file shows that a column is masked, so those that the query reads count as declared. */
+    private static Optional<Schema> maskedOf(Schema recorded, FieldsInUse read) {
+        List<Field> masked = recorded.fields().stream()
+                .filter(field -> field.type().isMasked() && read.contains(field.name()))
+                .toList();
+        Schema.Builder columns = Schema.builder();
+        masked.forEach(field -> columns.field(field.name(), field.type()));
+        return masked.isEmpty() ? Optional.empty() : Optional.of(columns.build());
     }
 
     private static Source open(Opening opening, Optional<Schema> recorded) throws IOException {
