@@ -4,6 +4,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -56,6 +57,18 @@ public interface Destination {
     default Optional<String> findMarked(Set<String> marks) throws IOException {
         return Optional.empty();
     }
+
+    /**
+     * Does what is due though no rows come. It is called before the first {@link #write}, after each batch, and once the time that it gave has passed.
+     *
+     * @return how soon it is to be called again; empty if nothing will be due. That is also how it waits for a server that is unavailable.
+     */
+    default Optional<Duration> upkeep() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Says that all rows are written, as the job closes with no failure. {@link #disconnect} follows. */
+    default void finish() throws IOException {}
 
     /** Lets go of all that {@link #connect} took. It follows each, even one that failed. */
     void disconnect();

@@ -59,6 +59,13 @@ public final class HttpFront implements AutoCloseable {
         return new HttpFront(HttpServer.create(), url);
     }
 
+    /** One that goes on serving while a rule holds a request back. */
+    public static HttpFront parallelBefore(String url) throws IOException {
+        HttpServer server = HttpServer.create();
+        server.setExecutor(exchange -> new Thread(exchange, "front").start());
+        return new HttpFront(server, url);
+    }
+
     /** Over TLS for 127.0.0.1. It leaves its certificate in the folder's {@code ca.pem}, and in {@code keys.p12} the one key that a client may show. */
     public static HttpFront secureBefore(String url, Path folder, boolean wantsCertificate) throws Exception {
         Path file = folder.resolve("keys.p12");

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.connectors.files.FileSources;
 import io.millrace.connectors.files.ReadOptions;
+import io.millrace.engine.Changes;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
 import io.millrace.row.Schema;
 import io.millrace.testservers.HttpFront;
 import io.millrace.testservers.HttpFront.Answer;
@@ -151,6 +153,65 @@ class IndexDeliveryTest extends WithSearchServer {
             write(output().key("k"), PAIR, journaled(), "a", 2);
 
             assertThat(front.pass(held.get()).body()).contains("version_conflict");
+        }
+        assertThat(pairs()).isEqualTo(Map.of("a", 2L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDocumentThatALateRequestBringsBackIsDeletedAgain(boolean merges) throws Exception {
+        call("PUT", "/" + index, "{'settings':{'gc_deletes':'0s'}}");
+        Changes changes = Changes.of(CHANGES).orElseThrow();
+        try (HttpFront front = HttpFront.before(server.url())) {
+            AtomicReference<HttpFront.Call> held = new AtomicReference<>();
+            front.answerBy(call -> call.path().contains("_bulk") && held.compareAndSet(null, call)
+                    ? new Answer(504, "")
+                    : front.pass(call));
+            ElasticsearchOutput keyed =
+                    merges ? through(front).key("k").merge() : through(front).key("k");
+            try (Job job = start(keyed, CHANGES, journaled())) {
+                Publisher publisher = job.publisher("in");
+                changes.insert(
+                        publisher.row().set(CHANGES.stringField("k"), "a").set(CHANGES.longField("v"), 1), "a");
+                publisher.publish();
+                Servers.await("it is stored", () -> !pairs().isEmpty());
+                changes.delete(publisher.row(), "a");
+                publisher.publish();
+                Servers.await("it is deleted", () -> pairs().isEmpty());
+                Servers.await("it is back", () -> front.pass(held.get()).body().contains("201"));
+                Servers.await("it is deleted again", () -> pairs().isEmpty());
+            }
+            assertThat(warnings).anyMatch(warning -> warning.contains("start the job again on its journal"));
+            Servers.await("it is back", () -> front.pass(held.get()).body().contains("201"));
+            write(keyed, CHANGES, journaled());
+            assertThat(pairs()).isEmpty();
+            if (merges) {
+                call("PUT", "/" + index + "/_doc/a", "{'theirs':1}");
+                write(keyed, CHANGES, journaled());
+                assertThat(sources()).containsExactly("{'theirs':1}");
+            }
+        }
+    }
+
+    @Test
+    void aLateRequestFromBeforeTheClockWasSetBackIsWrittenOver() throws Exception {
+        try (HttpFront front = HttpFront.before(server.url())) {
+            AtomicReference<HttpFront.Call> held = new AtomicReference<>();
+            front.answerBy(call -> call.path().contains("_bulk") && held.compareAndSet(null, call)
+                    ? new Answer(504, "")
+                    : front.pass(call));
+            write(through(front).key("k"), PAIR, journaled(), "a", 1);
+            try (Job job = start(output().key("k"), PAIR, journaled())) {
+                publish(job, PAIR, "a", 2);
+                Servers.await("it is stored", () -> pairs().equals(Map.of("a", 2L)));
+                long inAnHourUs = Instant.now().plusSeconds(3600).toEpochMilli() * 1000;
+                assertThat(front.pass(held.get()
+                                        .withBody(held.get()
+                                                .body()
+                                                .replaceFirst("\"version\":\\d+", "\"version\":" + inAnHourUs)))
+                                .body())
+                        .doesNotContain("error");
+            }
         }
         assertThat(pairs()).isEqualTo(Map.of("a", 2L));
     }

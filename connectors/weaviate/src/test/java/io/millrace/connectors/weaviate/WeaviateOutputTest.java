@@ -33,10 +33,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -247,6 +251,65 @@ class WeaviateOutputTest {
         assertThatThrownBy(job::awaitEnd).hasMessageContaining("was deleted, restored or replaced");
         write(output, N, journaled());
         assertThat(values("n")).containsExactly("5");
+    }
+
+    @Test
+    void whatALateRequestUndoesIsWrittenAgainByItsRunOrTheNext() throws Exception {
+        try (HttpFront front = HttpFront.before("http://" + server.server())) {
+            AtomicReference<HttpFront.Call> held = new AtomicReference<>();
+            front.answerBy(call -> call.body().contains("\"k\":\"a\"") && held.compareAndSet(null, call)
+                    ? new HttpFront.Answer(504, "")
+                    : front.pass(call));
+            WeaviateOutput keyed =
+                    WeaviateOutput.of("weaviate://" + front.server() + "/Docs").key("k");
+            try (Job job = start(keyed, PAIR, journaled())) {
+                for (int v = 1; v <= 2; v++) {
+                    publish(job, PAIR, "a", v);
+                    awaitValue(v);
+                }
+                front.pass(held.get());
+                awaitValue(2);
+            }
+            front.pass(held.get());
+            assertThat(values("v")).containsExactly("1");
+            write(keyed, PAIR, journaled());
+            assertThat(values("v")).containsExactly("2");
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void aCloseWaitsForARequestThatTimedOut() throws Exception {
+        try (HttpFront front = HttpFront.parallelBefore("http://" + server.server())) {
+            AtomicBoolean isHeld = new AtomicBoolean();
+            CountDownLatch closes = new CountDownLatch(1);
+            CountDownLatch landed = new CountDownLatch(1);
+            front.answerBy(call -> {
+                if (!call.body().contains("\"k\":\"a\"") || isHeld.getAndSet(true)) {
+                    return front.pass(call);
+                }
+                closes.await();
+                HttpFront.Answer answer = front.pass(call);
+                landed.countDown();
+                return answer;
+            });
+            WeaviateOutput keyed = WeaviateOutput.of("weaviate://" + front.server() + "/Docs")
+                    .key("k")
+                    .settings(ClientSettings.of(Map.of("timeoutSeconds", "3")));
+            try (Job job = start(keyed, PAIR, JobOptions.inline())) {
+                for (int v = 1; v <= 2; v++) {
+                    publish(job, PAIR, "a", v);
+                    awaitValue(v);
+                }
+                closes.countDown();
+            }
+            landed.await();
+            assertThat(values("v")).containsExactly("2");
+        }
+    }
+
+    private void awaitValue(int v) throws Exception {
+        Servers.await("it has " + v, () -> values("v").equals(List.of(String.valueOf(v))));
     }
 
     /** As they do after an entry is skipped that had given rows. */

@@ -117,8 +117,13 @@ final class BatchWriter {
     private void run() {
         JobFailedException cause = null;
         try {
-            for (CommitBatch batch = take(); batch != null; batch = take()) {
-                transactions.write(batch, this::isUnwanted);
+            for (CommitBatch batch = take(0); batch != null; batch = take(transactions.upkeepNs())) {
+                if (batch.size() > 0) {
+                    transactions.write(batch, this::isUnwanted);
+                }
+            }
+            if (!isUnwanted()) {
+                transactions.finish();
             }
         } catch (Throwable e) {
             cause = e instanceof JobFailedException named ? named : JobFailures.of(context.sink(), 0, null, e);
@@ -137,13 +142,18 @@ final class BatchWriter {
         return abandoned || context.hasEnded().getAsBoolean();
     }
 
-    /** Notes the last batch as written, and waits for the next. Null if there will be none. */
-    private synchronized @Nullable CommitBatch take() throws IOException, InterruptedException {
+    /** Notes the last batch as written, and waits for the next. That is empty if no row comes in this time, and null if none ever will. */
+    private synchronized @Nullable CommitBatch take(long patienceNs) throws IOException, InterruptedException {
         written += writing.size();
         writing.clear();
         notifyAll();
+        long sinceNs = System.nanoTime();
         while (!finishing && (filling.size() == 0 || !isDue())) {
-            TimeUnit.NANOSECONDS.timedWait(this, filling.size() == 0 ? Long.MAX_VALUE : dueNs - System.nanoTime());
+            long nowNs = System.nanoTime();
+            if (filling.size() == 0 && nowNs - sinceNs >= patienceNs) {
+                return writing;
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, filling.size() == 0 ? patienceNs - (nowNs - sinceNs) : dueNs - nowNs);
         }
         if (filling.size() == 0) {
             return null;

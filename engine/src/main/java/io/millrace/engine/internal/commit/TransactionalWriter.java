@@ -10,6 +10,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Remedy;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -96,6 +97,15 @@ final class TransactionalWriter {
                 step = (to - from + 1) / 2;
             }
         }
+    }
+
+    /** How soon it is due again; {@link Long#MAX_VALUE} for never. */
+    long upkeepNs() throws IOException {
+        return destination.upkeep().map(Duration::toNanos).orElse(Long.MAX_VALUE);
+    }
+
+    void finish() throws IOException {
+        destination.finish();
     }
 
     /** Any thread may ask. */

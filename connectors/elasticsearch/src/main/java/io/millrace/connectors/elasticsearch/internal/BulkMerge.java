@@ -7,17 +7,21 @@ import io.millrace.connectors.http.internal.Document;
 import io.millrace.connectors.http.internal.JsonClient;
 import io.millrace.engine.UnavailableException;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
- * Makes a bulk request that sets rows' fields in their documents and keeps the others. Each item holds only if its document is still as it was read, so
- * neither a late request nor another writer's field is a danger. The server's own partial update has no such check with an upsert, and rounds decimals.
+ * A bulk request that sets rows' fields in their documents and keeps the others. Each item holds only if its document is still as it was read, so
+ * another writer's field is safe. The server's own partial update has no such check with an upsert, and rounds decimals.
+ *
+ * @param documents those that have an item
  */
-final class BulkMerge {
-    private BulkMerge() {}
-
-    static byte[] bodyOf(List<Document> documents, JsonClient client, String path, String target) throws IOException {
+record BulkMerge(List<Document> documents, String body) {
+    /** @param mayDelete by a document's source. A delete that is repeated must spare what another writer has stored since. */
+    static BulkMerge of(
+            List<Document> documents, JsonClient client, String path, String target, Predicate<JsonNode> mayDelete)
+            throws IOException {
         ObjectNode request = JsonClient.object();
         ArrayNode ids = request.putArray("ids");
         documents.forEach(document -> ids.add(document.id()));
@@ -28,6 +32,7 @@ final class BulkMerge {
             throw client.unexpected(action);
         }
         StringBuilder body = new StringBuilder();
+        List<Document> items = new ArrayList<>();
         for (int i = 0; i < documents.size(); i++) {
             JsonNode stored = found.path(i);
             if (stored.has("error")) {
@@ -36,9 +41,13 @@ final class BulkMerge {
             if (stored.path("found").asBoolean() && !stored.has("_source")) {
                 throw new IOException("can't " + action + ", since it keeps no _source: write to an index that does");
             }
-            append(documents.get(i), stored, body);
+            // The delete of a missing document could have no condition, and if it came late would remove a later one.
+            if (documents.get(i).json() != null || (stored.has("_source") && mayDelete.test(stored.path("_source")))) {
+                append(documents.get(i), stored, body);
+                items.add(documents.get(i));
+            }
         }
-        return body.toString().getBytes(StandardCharsets.UTF_8);
+        return new BulkMerge(items, body.toString());
     }
 
     private static void append(Document document, JsonNode stored, StringBuilder body) throws IOException {

@@ -40,11 +40,9 @@ final class BulkWriter {
     private final JsonClient client;
     private final String path;
     private final String target;
-    private final boolean merges;
     private long version;
 
-    BulkWriter(JsonClient client, String path, String target, boolean merges) {
-        this.merges = merges;
+    BulkWriter(JsonClient client, String path, String target) {
         this.client = client;
         this.path = path;
         this.target = target;
@@ -52,8 +50,38 @@ final class BulkWriter {
 
     /** A data stream only takes new documents, with no version. */
     List<Rejection> send(List<Document> documents, boolean isDataStream) throws IOException {
+        List<Document> conflicts = new ArrayList<>();
+        List<Rejection> rejections = post(documents, bodyOf(documents, isDataStream), conflicts);
+        // In a data stream a conflict is a repeat, since no other run has these ids.
+        if (!isDataStream && !conflicts.isEmpty()) {
+            rejections.addAll(overtake(conflicts));
+        }
+        return rejections;
+    }
+
+    /** Sets the fields of these names in the rows' documents. */
+    List<Rejection> merge(List<Document> documents, boolean isRepeat, Set<String> names) throws IOException {
+        BulkMerge merge = BulkMerge.of(
+                documents,
+                client,
+                path,
+                target,
+                source -> !isRepeat || source.properties().stream().allMatch(field -> names.contains(field.getKey())));
+        if (merge.documents().isEmpty()) {
+            return List.of();
+        }
+        List<Document> conflicts = new ArrayList<>();
+        List<Rejection> rejections = post(merge.documents(), merge.body().getBytes(StandardCharsets.UTF_8), conflicts);
+        conflicts.forEach(document -> rejections.add(new Rejection(
+                document,
+                true,
+                "the document " + DocumentValues.shown(document.id()) + " was changed as the row was merged into it")));
+        return rejections;
+    }
+
+    /** Gives the items' errors, but for their conflicts, which it adds to that list. */
+    private List<Rejection> post(List<Document> documents, byte[] body, List<Document> conflicts) throws IOException {
         String action = "write to " + target;
-        byte[] body = merges ? BulkMerge.bodyOf(documents, client, path, target) : bodyOf(documents, isDataStream);
         JsonReply reply = client.send("POST", path + QUERY, "application/x-ndjson", body);
         if (reply.status() == JsonReply.TOO_LARGE) {
             throw new DocumentStore.TooLargeException(reply);
@@ -66,7 +94,7 @@ final class BulkWriter {
             throw client.unexpected(action);
         }
         List<Rejection> rejections = new ArrayList<>();
-        List<Document> outdated = new ArrayList<>();
+
         for (int i = 0; i < documents.size(); i++) {
             JsonNode item = items.path(i).iterator().next();
             if (!item.has("error")) {
@@ -74,19 +102,9 @@ final class BulkWriter {
             }
             if (item.path("status").asInt() != JsonReply.CONFLICT) {
                 rejections.add(rejectionOf(documents.get(i), item));
-            } else if (merges) {
-                rejections.add(new Rejection(
-                        documents.get(i),
-                        true,
-                        "the document " + DocumentValues.shown(documents.get(i).id())
-                                + " was changed as the row was merged into it"));
-            } else if (!isDataStream) {
-                // In a data stream it is a repeat, since no other run has these ids.
-                outdated.add(documents.get(i));
+            } else {
+                conflicts.add(documents.get(i));
             }
-        }
-        if (!outdated.isEmpty()) {
-            rejections.addAll(overtake(outdated));
         }
         return rejections;
     }

@@ -1,49 +1,26 @@
 package io.millrace.connectors.elasticsearch.internal;
 
 import io.millrace.connectors.api.ConnectionType;
-import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.api.Endpoint;
+import io.millrace.connectors.http.internal.DocumentConnector;
 import io.millrace.connectors.http.internal.ServerKind;
 import io.millrace.engine.Sink;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Indexes, at an address or under a named connection. */
-public class ElasticsearchConnector implements ConnectorFactory {
+public class ElasticsearchConnector extends DocumentConnector {
     private static final int ORDER = 10;
     private static final ConnectorOption<Boolean> MERGE = ConnectorOption.bool(
             "merge", "An index's document keeps the fields that its row lacks. Default: the row replaces it.");
-
-    private final ServerKind kind;
 
     public ElasticsearchConnector() {
         this(IndexAddresses.ELASTICSEARCH);
     }
 
     ElasticsearchConnector(ServerKind kind) {
-        this.kind = kind;
-    }
-
-    @Override
-    public String scheme() {
-        return kind.scheme();
-    }
-
-    @Override
-    public String noun() {
-        return kind.item();
-    }
-
-    @Override
-    public String addressForm() {
-        return kind.addressForm();
-    }
-
-    @Override
-    public Set<Ability> abilities() {
-        return Set.of(Ability.SINK);
+        super(kind);
     }
 
     @Override

@@ -22,7 +22,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An index, an alias or a data stream. */
@@ -38,6 +40,7 @@ public final class IndexStore implements DocumentStore {
 
     private final HttpAddress address;
     private final List<String> key;
+    private final boolean merges;
     private final JsonClient client;
     private final String path;
     private final BulkWriter bulk;
@@ -51,6 +54,7 @@ public final class IndexStore implements DocumentStore {
     private String prepared = "";
 
     private List<MappedField> fields = List.of();
+    private Set<String> ownNames = Set.of();
 
     private IndexStore(HttpAddress address, List<String> key, boolean merges) {
         if (merges && key.isEmpty()) {
@@ -59,9 +63,10 @@ public final class IndexStore implements DocumentStore {
         }
         this.address = address;
         this.key = key;
+        this.merges = merges;
         this.client = new JsonClient(address);
         this.path = "/" + JsonClient.segment(address.item());
-        this.bulk = new BulkWriter(client, path, "the index " + address.item(), merges);
+        this.bulk = new BulkWriter(client, path, "the index " + address.item());
         this.positions = new PositionIndex(client, address.settings());
         if (positions.name().equals(address.item())) {
             throw new IllegalArgumentException(
@@ -142,7 +147,9 @@ public final class IndexStore implements DocumentStore {
             throw new UnavailableException("the index " + index + " " + block.get(), null);
         }
         if (!now.instanceOf(index).equals(prepared)) {
-            fields = map(IndexMapping.storedFields(schema, key, toString()), index, now.mappingOf(index));
+            List<Field> stored = IndexMapping.storedFields(schema, key, toString());
+            fields = map(stored, index, now.mappingOf(index));
+            ownNames = stored.stream().map(Field::name).collect(Collectors.toSet());
             prepared = now.instanceOf(index);
         }
     }
@@ -191,8 +198,18 @@ public final class IndexStore implements DocumentStore {
     }
 
     @Override
-    public List<Rejection> send(List<Document> documents) throws IOException {
-        return bulk.send(documents, state().isDataStream());
+    public JsonClient client() {
+        return client;
+    }
+
+    @Override
+    public boolean hasVersions() {
+        return true;
+    }
+
+    @Override
+    public List<Rejection> send(List<Document> documents, boolean isRepeat) throws IOException {
+        return merges ? bulk.merge(documents, isRepeat, ownNames) : bulk.send(documents, state().isDataStream());
     }
 
     @Override

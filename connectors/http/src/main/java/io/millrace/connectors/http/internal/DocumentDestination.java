@@ -4,11 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.engine.Destination;
 import io.millrace.engine.OutputRow;
+import io.millrace.engine.UnavailableException;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * So what a crash leaves of a batch is written over in the same order, and ends as if it had been written once.
  */
 public final class DocumentDestination implements Destination {
+    private static final System.Logger LOG = System.getLogger("io.millrace.engine");
     private static final int RUN_CHARS = 16;
 
     // The members of a note.
@@ -30,14 +35,17 @@ public final class DocumentDestination implements Destination {
     private static final String POSITION = "position";
     private static final String LAST_NUMBER = "lastNumber";
     private static final String SHIFT = "shift";
+    private static final String CLOSED = "closed";
 
     private final DocumentStore store;
     private final List<String> key;
+    private final LateRequests late;
     private final DocumentSender sender;
 
     private @Nullable Schema schema;
     private @Nullable DocumentKey documentKey;
     private @Nullable String writer;
+    private @Nullable String reached;
 
     /** Of the store that has this start's rows. */
     private @Nullable String instance;
@@ -52,9 +60,14 @@ public final class DocumentDestination implements Destination {
     private long shift;
 
     public DocumentDestination(DocumentStore store, List<String> key) {
+        this(store, key, InstantSource.system());
+    }
+
+    DocumentDestination(DocumentStore store, List<String> key, InstantSource clock) {
         this.store = store;
         this.key = List.copyOf(key);
-        this.sender = new DocumentSender(store);
+        this.late = new LateRequests(clock, store.hasVersions(), !key.isEmpty());
+        this.sender = new DocumentSender(store, late, false);
     }
 
     @Override
@@ -69,6 +82,7 @@ public final class DocumentDestination implements Destination {
         } catch (IllegalArgumentException e) {
             throw new IOException("can't key " + store + ": " + e.getMessage(), e);
         }
+        boolean isFirst = schema == null;
         schema = rows;
         writer = name;
         if (instance == null && !store.look()) {
@@ -87,6 +101,9 @@ public final class DocumentDestination implements Destination {
             lastNumber = note.path(LAST_NUMBER).asLong();
             shift = note.path(SHIFT).asLong();
         }
+        if (isFirst && isOfThisStore(note)) {
+            late.resume(note.path(CLOSED));
+        }
         // Written again, so that a position which is still on its way is refused.
         writePosition(name, position, lastNumber, shift);
         return position;
@@ -103,9 +120,13 @@ public final class DocumentDestination implements Destination {
                 newShift = Math.max(newShift, number + 1 - output.id());
                 number = output.id() + newShift;
                 String id = store.idOf(documentKey == null ? run + "-" + number : documentKey.of(output.row()));
-                latest.put(id, new Document(id, output.id(), output.isDelete() ? null : store.jsonOf(output.row())));
+                Document document =
+                        new Document(id, output.id(), output.isDelete() ? null : store.jsonOf(output.row()));
+                late.onRow(document);
+                latest.put(id, document);
             }
             sender.send(latest.values());
+            late.onStored(latest.values());
         } catch (BadRowException refused) {
             throw new BadRowException(store + " won't take the row: " + refused.getMessage());
         }
@@ -114,6 +135,30 @@ public final class DocumentDestination implements Destination {
         }
         lastNumber = number;
         shift = newShift;
+    }
+
+    @Override
+    public Optional<Duration> upkeep() throws IOException {
+        return late.repeatIfDue(this::repeat);
+    }
+
+    @Override
+    public void finish() throws IOException {
+        Collection<Document> atRisk = late.finish(this::repeat);
+        boolean isHandedOn = writer != null && !key.isEmpty() && noteClose(writer);
+        if (!atRisk.isEmpty()) {
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    store + " never answered a request, and would undo the later changes of " + atRisk.size()
+                            + " ids, such as "
+                            + DocumentValues.shown(atRisk.iterator().next().id())
+                            + ", if it carried that out after all: to be sure of them, "
+                            + (isHandedOn
+                                    ? "start the job again on its journal, now or later"
+                                    : "run the job again in "
+                                            + Duration.ofMillis(LateRequests.WATCH_MS)
+                                                    .toMinutes() + " minutes, into an empty one"));
+        }
     }
 
     /** With a key, a row that comes again only takes its own place. */
@@ -153,17 +198,46 @@ public final class DocumentDestination implements Destination {
         instance = store.instance();
     }
 
+    private void repeat(Collection<Document> documents) throws IOException {
+        prepare(Objects.requireNonNull(schema));
+        DocumentSender repeats = new DocumentSender(store, late, true);
+        try {
+            try {
+                repeats.send(documents);
+            } catch (UnavailableException e) {
+                // An attempt that meets a later version only learns how to go above it.
+                repeats.send(documents);
+            }
+        } catch (BadRowException refused) {
+            throw new IOException(store + " won't take a row again that it had taken: " + refused.getMessage());
+        }
+    }
+
+    /** All rows are stored, so a failure here fails nothing. The next run then takes this one to have crashed. */
+    private boolean noteClose(String name) {
+        try {
+            store.writeNote(
+                    noteOf(name), positionNote(name, reached, lastNumber, shift).set(CLOSED, late.saved()));
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     private boolean isOfThisStore(JsonNode note) {
         return note.has(INSTANCE) && store.continues(note.path(INSTANCE).asText());
     }
 
     private void writePosition(String name, @Nullable String position, long number, long usedShift) throws IOException {
-        store.writeNote(
-                noteOf(name),
-                newNote(name)
-                        .put(POSITION, position)
-                        .put(LAST_NUMBER, Long.toString(number))
-                        .put(SHIFT, Long.toString(usedShift)));
+        store.writeNote(noteOf(name), positionNote(name, position, number, usedShift));
+        reached = position;
+    }
+
+    private ObjectNode positionNote(String name, @Nullable String position, long number, long usedShift) {
+        return newNote(name)
+                .put(POSITION, position)
+                .put(LAST_NUMBER, Long.toString(number))
+                .put(SHIFT, Long.toString(usedShift));
     }
 
     private ObjectNode newNote(String owner) {

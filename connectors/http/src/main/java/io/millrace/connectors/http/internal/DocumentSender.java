@@ -14,6 +14,8 @@ final class DocumentSender {
     private static final int LEAST_BUSY_CHARS = 8 << 10;
 
     private final DocumentStore store;
+    private final LateRequests late;
+    private final boolean repeats;
 
     /** The outputs that the failed attempts of this write have stored. Without them, a server that always sheds some would never get all. */
     private final Set<Long> stored = new HashSet<>();
@@ -24,8 +26,10 @@ final class DocumentSender {
     /** It falls while the server is busy, which may be for the request's size alone. */
     private int busyChars = MAX_REQUEST_CHARS;
 
-    DocumentSender(DocumentStore store) {
+    DocumentSender(DocumentStore store, LateRequests late, boolean repeats) {
         this.store = store;
+        this.late = late;
+        this.repeats = repeats;
     }
 
     /** After an {@link UnavailableException}, the next call must have the same documents. */
@@ -75,7 +79,13 @@ final class DocumentSender {
     }
 
     private void sendAll(List<Document> documents) throws IOException {
-        List<DocumentStore.Rejection> rejections = store.send(documents);
+        List<DocumentStore.Rejection> rejections;
+        store.client().handOpenRequestsTo(request -> late.watch(request, documents));
+        try {
+            rejections = store.send(documents, repeats);
+        } finally {
+            store.client().handOpenRequestsTo(null);
+        }
         if (rejections.isEmpty()) {
             return;
         }

@@ -56,8 +56,18 @@ public interface DocumentStore {
     /** The most that {@link #send} takes. */
     int maxDocuments();
 
-    /** Sends documents of distinct ids, and gives those that were not stored. */
-    List<Rejection> send(List<Document> documents) throws IOException;
+    /** The client by which it sends. */
+    JsonClient client();
+
+    /**
+     * Sends documents of distinct ids, and gives those that were not stored.
+     *
+     * @param isRepeat whether they were stored before, and come again in case a late request has undone that
+     */
+    List<Rejection> send(List<Document> documents, boolean isRepeat) throws IOException;
+
+    /** Whether the server refuses an earlier request of this run for a document that it has. None does so for one that is long deleted. */
+    boolean hasVersions();
 
     /** Makes the place of the notes, if there is none. */
     void prepareNotes() throws IOException;
@@ -65,6 +75,6 @@ public interface DocumentStore {
     /** A missing node if there is none. */
     JsonNode readNote(UUID id) throws IOException;
 
-    /** A note is an object of texts. Where the server can, it refuses as unavailable to replace one that has changed since it was read. */
+    /** A note is an object with no numbers. Where the server can, it refuses as unavailable to replace one that has changed since it was read. */
     void writeNote(UUID id, JsonNode note) throws IOException;
 }

@@ -16,6 +16,7 @@ import java.net.ConnectException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -29,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Requests to one server. What may pass is an {@link UnavailableException}, and no failure holds a secret. One thread at a time owns it. */
@@ -50,6 +52,9 @@ public final class JsonClient {
     private final Duration timeout;
     private @Nullable HttpClient http;
     private boolean hasAnswered;
+
+    /** Hears of each request that fails with an unknown outcome. */
+    private Consumer<OpenRequest> onOpen = OpenRequest::abandon;
 
     /** It checks the settings, and connects only for a request. */
     public JsonClient(HttpAddress server) {
@@ -95,6 +100,9 @@ public final class JsonClient {
         headers.forEach(request::header);
         JsonReply reply = replyOf(exchange(request.build()));
         hasAnswered = true;
+        if (JsonReply.leavesOpen(reply.status())) {
+            onOpen.accept(OpenRequest.LOST);
+        }
         if (JsonReply.mayPass(reply.status())) {
             throw new UnavailableException(server + " answered with " + reply.reason(), null);
         }
@@ -142,6 +150,11 @@ public final class JsonClient {
         return shown(parts.isEmpty() ? error.asText("") : String.join(": ", parts));
     }
 
+    /** Null to abandon such requests again. */
+    void handOpenRequestsTo(@Nullable Consumer<OpenRequest> keeper) {
+        onOpen = keeper == null ? OpenRequest::abandon : keeper;
+    }
+
     private JsonReply replyOf(HttpResponse<byte[]> response) {
         JsonNode body;
         try {
@@ -167,14 +180,18 @@ public final class JsonClient {
         try {
             return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
+            response.cancel(true);
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the wait for " + server + " was interrupted");
         } catch (TimeoutException e) {
+            onOpen.accept(new OpenRequest(response, timeout));
             throw new UnavailableException(server + " gave no answer in " + timeout.toSeconds() + " s", null);
         } catch (ExecutionException e) {
-            throw failureOf(Objects.requireNonNullElse(e.getCause(), e));
-        } finally {
-            response.cancel(true);
+            Throwable failure = Objects.requireNonNullElse(e.getCause(), e);
+            if (!(failure instanceof ConnectException || failure instanceof HttpConnectTimeoutException)) {
+                onOpen.accept(OpenRequest.LOST);
+            }
+            throw failureOf(failure);
         }
     }
 

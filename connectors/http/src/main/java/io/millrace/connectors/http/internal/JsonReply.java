@@ -24,6 +24,11 @@ public record JsonReply(int status, JsonNode body, String reason) {
         return status >= SERVER_ERROR || status == TIMED_OUT || status == TOO_MANY_REQUESTS;
     }
 
+    /** Whether it may be a proxy's answer, which says nothing of what the server does with the request. */
+    static boolean leavesOpen(int status) {
+        return status >= SERVER_ERROR || status == TIMED_OUT;
+    }
+
     public boolean isOk() {
         return status / 100 == 2;
     }

@@ -143,7 +143,17 @@ public final class CollectionStore implements DocumentStore {
     }
 
     @Override
-    public List<Rejection> send(List<Document> documents) throws IOException {
+    public JsonClient client() {
+        return client;
+    }
+
+    @Override
+    public boolean hasVersions() {
+        return false;
+    }
+
+    @Override
+    public List<Rejection> send(List<Document> documents, boolean isRepeat) throws IOException {
         return objects.send(documents);
     }
 

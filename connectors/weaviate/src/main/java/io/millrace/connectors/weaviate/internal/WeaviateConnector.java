@@ -1,16 +1,15 @@
 package io.millrace.connectors.weaviate.internal;
 
 import io.millrace.connectors.api.ConnectionType;
-import io.millrace.connectors.api.ConnectorFactory;
 import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.api.Endpoint;
+import io.millrace.connectors.http.internal.DocumentConnector;
 import io.millrace.engine.Sink;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Collections, at an address or under a named connection. */
-public final class WeaviateConnector implements ConnectorFactory {
+public final class WeaviateConnector extends DocumentConnector {
     private static final int ORDER = 11;
 
     private static final ConnectorOption<String> VECTOR = ConnectorOption.text(
@@ -21,24 +20,8 @@ public final class WeaviateConnector implements ConnectorFactory {
                     "FIELD",
                     "The results' field that is the vector, for an --output of weaviate://...");
 
-    @Override
-    public String scheme() {
-        return CollectionAddresses.WEAVIATE.scheme();
-    }
-
-    @Override
-    public String noun() {
-        return CollectionAddresses.WEAVIATE.item();
-    }
-
-    @Override
-    public String addressForm() {
-        return CollectionAddresses.WEAVIATE.addressForm();
-    }
-
-    @Override
-    public Set<Ability> abilities() {
-        return Set.of(Ability.SINK);
+    public WeaviateConnector() {
+        super(CollectionAddresses.WEAVIATE);
     }
 
     @Override
