@@ -206,6 +206,9 @@ class CaptureRecoveryTest extends WithCapturedTable {
         String fix = "DROP PUBLICATION "
                 + database.lines("SELECT pubname FROM pg_publication").get(0);
         assertThatThrownBy(table("t")::open).hasMessageContaining("no key").hasMessageEndingWith(fix);
+        assertThatThrownBy(() -> database.execute("UPDATE t SET v = v")).hasMessageContaining("replica identity");
+        database.execute(
+                "ALTER TABLE t REPLICA IDENTITY FULL; UPDATE t SET v = v; ALTER TABLE t REPLICA IDENTITY DEFAULT");
         database.execute(fix + "; UPDATE t SET v = 'x' WHERE id = 1; ALTER TABLE t ADD PRIMARY KEY (id)");
         start(table("t"), journaled());
         assertThat(take(1)).containsExactly("1|x|update");
