@@ -6,10 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.JobOptions;
-import io.millrace.testservers.Broker;
-import io.millrace.testservers.RegistryStandIn;
 import io.millrace.testservers.Servers;
-import io.millrace.testservers.Topics;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,15 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** The messages are written by Avro's own writer, from its JSON encoding. */
-@ExtendWith(SharedBroker.class)
-class AvroTest {
+class AvroTest extends WithAvroTopic {
     private static final String EVERY_TYPE = record(
             "{'name':'ok','type':'boolean'}",
             "{'name':'small','type':'int'}",
@@ -46,25 +38,6 @@ class AvroTest {
                     + "'nest':[{'a':{'double':1e21}},{},{'b':null}]}";
 
     private static final String ONLY_ID = record("{'name':'id','type':'long'}");
-
-    private RegistryStandIn registry;
-    private Topics topics;
-    private String topic;
-    private KafkaInput input;
-
-    @BeforeEach
-    void createTopic(Broker broker, Topics itsTopics, TestInfo test) throws Exception {
-        registry = RegistryStandIn.start();
-        topics = itsTopics;
-        topic = test.getTestMethod().orElseThrow().getName();
-        topics.create(topic, 1);
-        input = KafkaInput.of(broker.address(), topic).schemaRegistry(registry.url());
-    }
-
-    @AfterEach
-    void stopRegistry() {
-        registry.close();
-    }
 
     @Test
     void everyTypeHasItsField() throws Exception {
@@ -260,15 +233,5 @@ class AvroTest {
             assertThat(reader.rows).containsExactly("1");
             assertThat(reader.bad).isEmpty();
         }
-    }
-
-    private int register(String schema) {
-        return registry.register(topic + "-value", schema);
-    }
-
-    private void send(byte[]... values) throws Exception {
-        topics.send(Arrays.stream(values)
-                .map(value -> new ProducerRecord<byte[], byte[]>(topic, value))
-                .toList());
     }
 }

@@ -15,24 +15,16 @@ import io.millrace.engine.ClientSettings;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
-import io.millrace.testservers.RegistryStandIn;
 import io.millrace.testservers.Topics;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Values at the edges of what a row's types hold, and Avro's promotions. */
-@ExtendWith(SharedBroker.class)
-class AvroTypesTest {
+class AvroTypesTest extends WithAvroTopic {
     private static final String CONNECT = "'connect.name':'org.apache.kafka.connect.data.Decimal'";
     private static final String DATED = record(
             "{'name':'id','type':'long'}",
@@ -42,25 +34,6 @@ class AvroTypesTest {
 
     /** 9999-12-31, its last millisecond, and the start of the year 1. */
     private static final String FAR = "{'id':1,'until':{'int':2932896},'at':253402300799999,'wall':-62135596800000000}";
-
-    private RegistryStandIn registry;
-    private Topics topics;
-    private String topic;
-    private KafkaInput input;
-
-    @BeforeEach
-    void createTopic(Broker broker, Topics itsTopics, TestInfo test) throws Exception {
-        registry = RegistryStandIn.start();
-        topics = itsTopics;
-        topic = test.getTestMethod().orElseThrow().getName();
-        topics.create(topic, 1);
-        input = KafkaInput.of(broker.address(), topic).schemaRegistry(registry.url());
-    }
-
-    @AfterEach
-    void stopRegistry() {
-        registry.close();
-    }
 
     @Test
     void connectsDecimalsAreExact() throws Exception {
@@ -215,15 +188,5 @@ class AvroTypesTest {
 
     private static String bytes(BigInteger unscaled) {
         return "'" + HexFormat.of().withPrefix("\\u00").formatHex(unscaled.toByteArray()) + "'";
-    }
-
-    private int register(String schema) {
-        return registry.register(topic + "-value", schema);
-    }
-
-    private void send(byte[]... values) throws Exception {
-        topics.send(Arrays.stream(values)
-                .map(value -> new ProducerRecord<byte[], byte[]>(topic, value))
-                .toList());
     }
 }

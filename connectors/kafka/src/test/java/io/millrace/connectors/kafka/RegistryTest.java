@@ -11,51 +11,25 @@ import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.UnavailableException;
-import io.millrace.testservers.Broker;
 import io.millrace.testservers.RegistryStandIn;
 import io.millrace.testservers.Topics;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInfo;
-import org.junit.jupiter.api.extension.ExtendWith;
 
-@ExtendWith(SharedBroker.class)
-class RegistryTest {
+class RegistryTest extends WithAvroTopic {
     private static final String ONLY_ID = record("{'name':'id','type':'long'}");
     private static final String MONEY =
             "{'type':'record','name':'Money','fields':[{'name':'%s','type':'long'}]}".replace('\'', '"');
     private static final Map<String, String> OF_A_CLOUD =
             Map.of("target-sr-cluster", "lsrc-1", "Confluent-Identity-Pool-Id", "pool-1");
-
-    private RegistryStandIn registry;
-    private Topics topics;
-    private String topic;
-    private KafkaInput input;
-
-    @BeforeEach
-    void createTopic(Broker broker, Topics itsTopics, TestInfo test) throws Exception {
-        registry = RegistryStandIn.start();
-        topics = itsTopics;
-        topic = test.getTestMethod().orElseThrow().getName();
-        topics.create(topic, 1);
-        input = KafkaInput.of(broker.address(), topic).schemaRegistry(registry.url());
-    }
-
-    @AfterEach
-    void stopRegistry() {
-        registry.close();
-    }
 
     @Test
     void anIdAndItsReferencesAreThoseOfTheSubjectsContext() throws Exception {
@@ -205,15 +179,5 @@ class RegistryTest {
                 .putLong(guid.getMostSignificantBits())
                 .putLong(guid.getLeastSignificantBits())
                 .array();
-    }
-
-    private int register(String schema) {
-        return registry.register(topic + "-value", schema);
-    }
-
-    private void send(byte[]... values) throws Exception {
-        topics.send(Arrays.stream(values)
-                .map(value -> new ProducerRecord<byte[], byte[]>(topic, value))
-                .toList());
     }
 }
