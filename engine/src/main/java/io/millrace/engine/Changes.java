@@ -35,6 +35,17 @@ public final class Changes {
         return schemaOf(table, ChangeFields.Form.MESSAGES);
     }
 
+    /**
+     * The same where messages may share a key. Each is a row of its key's group, and a {@link #delete} of that key removes them all.
+     *
+     * @param distinction what tells a group's rows apart. The schema keeps these words, so that a later start can see whether its own are the same.
+     */
+    public static Schema groupsOf(Schema table, String distinction) {
+        Schema.Builder schema = Schema.builder();
+        messagesOf(table).fields().forEach(field -> schema.field(field.name(), field.type()));
+        return schema.string(ChangeFields.GROUP + distinction).build();
+    }
+
     /** The schema of changes that are read as events. Each gives a whole row and its {@link #KIND}, a delete too, and none takes another back. */
     public static Schema logOf(Schema table) {
         return schemaOf(table, ChangeFields.Form.LOG);
@@ -48,6 +59,19 @@ public final class Changes {
     /** The table's own fields. */
     public Schema table() {
         return fields.table();
+    }
+
+    /** As it was given to {@link #groupsOf}; empty for any other schema. */
+    public Optional<String> distinction() {
+        return Optional.ofNullable(fields.group()).map(field -> field.name().substring(ChangeFields.GROUP.length()));
+    }
+
+    /** Makes a row an insert into a group. Its key is that of no group, and of no row in another. */
+    public RowWriter insert(RowWriter row, CharSequence group, CharSequence key) {
+        if (fields.group() == null) {
+            throw new IllegalStateException("the schema has no groups: make it with Changes.groupsOf");
+        }
+        return insert(row, key).set(fields.group(), group);
     }
 
     /** Makes a row an insert, or a row of a snapshot. It replaces any row of its key, and does nothing if it equals that. */
@@ -67,8 +91,18 @@ public final class Changes {
 
     /** Says that an update lacks this field's value, which stays as it was. It allocates. */
     public RowWriter unchanged(RowWriter row, Field field) {
-        StringField names = require(fields.unchanged(), ChangeFields.UNCHANGED);
-        return row.set(names, (row.isNull(names) ? "" : row.get(names)) + field.name() + ChangeFields.NAME_END);
+        return listUnchanged(row, field.name());
+    }
+
+    /**
+     * Says that a change's NULL in this array or record may stand for a large value that it left as it was. The change is a bad row where that can't be ruled out. It allocates.
+     *
+     * @param smallBytes up to this size in its database, a value is always sent
+     * @param needsEarlierRow whether it is a bad row too if the key's earlier row is not known
+     */
+    public RowWriter doubtfulNull(RowWriter row, Field field, int smallBytes, boolean needsEarlierRow) {
+        char mark = needsEarlierRow ? ChangeFields.DOUBT : ChangeFields.DOUBT_IF_KNOWN;
+        return listUnchanged(row, mark + field.name() + mark + Math.max(0, smallBytes));
     }
 
     /** Makes a row a delete. It needs no other field, and no time. */
@@ -89,6 +123,11 @@ public final class Changes {
     /** Makes a row delete all that has not come since the last {@link #startSnapshot}. */
     public RowWriter endSnapshot(RowWriter row) {
         return mark(row, ChangeFields.Kind.SNAPSHOT_END);
+    }
+
+    private RowWriter listUnchanged(RowWriter row, String entry) {
+        StringField names = require(fields.unchanged(), ChangeFields.UNCHANGED);
+        return row.set(names, (row.isNull(names) ? "" : row.get(names)) + entry + ChangeFields.NAME_END);
     }
 
     private RowWriter mark(RowWriter row, ChangeFields.Kind kind) {

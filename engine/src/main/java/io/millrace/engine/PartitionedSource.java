@@ -2,6 +2,7 @@ package io.millrace.engine;
 
 import io.millrace.engine.internal.entry.PartitionPositions;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -98,6 +99,12 @@ public interface PartitionedSource extends Source {
     default boolean keepsTableCurrent() {
         return false;
     }
+
+    /**
+     * Says, before {@link #begin}, that of its {@link Changes} only the last row for each value of these fields can count. A source of
+     * {@linkplain Changes#groupsOf groups} then need not have the job keep any other.
+     */
+    default void onlyLastCountsBy(List<String> fields) {}
 
     /** The source that {@link Pipeline#table} reads in this one's place, before it is opened. It may give changes, where a stream gives plain rows. */
     default PartitionedSource asTable() throws IOException {

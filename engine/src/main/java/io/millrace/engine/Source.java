@@ -71,4 +71,12 @@ public interface Source extends Closeable {
     default boolean mayRepeatRecords() {
         return false;
     }
+
+    /**
+     * Whether it gives all its records anew, from the first, after an {@link UnavailableException} and at a restart before its end. The lookups in
+     * such a table forget its earlier rows. Where any other step has had those, the job fails, and a restart takes consent. Any thread may call it.
+     */
+    default boolean startsOver() {
+        return false;
+    }
 }

@@ -147,6 +147,7 @@ class JdbcLookupTest extends WithDatabase {
     @Test
     void aLoadThatIsCutOffStartsAgain() throws Exception {
         try (Source source = lookup("SELECT * FROM generate_series(1, 25000)").open()) {
+            assertThat(source.startsOver()).isTrue();
             source.next(source.schema().newRow());
             database.restart();
             assertThatThrownBy(() -> read(source)).isInstanceOf(UnavailableException.class);

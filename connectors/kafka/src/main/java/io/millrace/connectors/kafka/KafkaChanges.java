@@ -7,6 +7,9 @@ public enum KafkaChanges {
     /** A message replaces the row of its key, and a tombstone deletes it. */
     UPSERT,
 
+    /** Rows may share a key. A message replaces only a row with its key and the values that it is looked up by, and a tombstone deletes all of its key. */
+    SHARED,
+
     /** Each change is an event with the field {@link Changes#KIND}, a delete too, and none takes another back. */
     LOG,
 

@@ -58,7 +58,12 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withDebezium(), columns);
     }
 
-    /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so are messages with keys where the topic is a {@linkplain Pipeline#table table} with no end. */
+    /** Takes each NULL in Debezium's events as one. By default an update is a bad row where its NULL may stand for a large array or record that is unchanged. */
+    public KafkaInput trustNulls() {
+        return new KafkaInput(topic, reading.withTrustedNulls(), columns);
+    }
+
+    /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so is a compacted topic that is a {@linkplain Pipeline#table table} with no end. */
     public KafkaInput changes(KafkaChanges changes) {
         return new KafkaInput(topic, reading.withChanges(Objects.requireNonNull(changes, "changes")), columns);
     }

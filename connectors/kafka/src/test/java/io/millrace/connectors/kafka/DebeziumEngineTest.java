@@ -19,11 +19,13 @@ import io.millrace.testservers.Topics;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -46,6 +48,17 @@ class DebeziumEngineTest {
     /** Too large for a row's page, and so left out of updates that don't change it. */
     private static final String LARGE = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 100) n)";
 
+    /** By its type, a value that PostgreSQL keeps apart from its row. */
+    private static final Map<String, String> LARGE_VALUES = Map.of(
+            "numeric(5,1)[]",
+            "array_fill(1.5, '{900}')",
+            "timestamptz[]",
+            "array_fill(now(), '{900}')",
+            "date[]",
+            "array_fill(current_date, '{900}')",
+            "varbit",
+            "repeat('10', 12000)::varbit");
+
     private static Broker broker;
     private static Database database;
     private static RegistryStandIn registry;
@@ -67,7 +80,16 @@ class DebeziumEngineTest {
         for (String column : List.of("body", "raw", "doc", "words", "numbers", "refs")) {
             database.execute("ALTER TABLE notes ALTER " + column + " SET STORAGE EXTERNAL");
         }
+
+        for (String type : LARGE_VALUES.keySet()) {
+            database.execute(
+                    "CREATE TABLE %1$s (id int PRIMARY KEY, n int, v %2$s); ALTER TABLE %1$s ALTER v SET STORAGE EXTERNAL"
+                            .formatted(tableOf(type), type));
+        }
         for (Format format : Format.values()) {
+            for (String type : LARGE_VALUES.keySet()) {
+                topics.create(format.topicOf(tableOf(type)), 1);
+            }
             topics.create(format.topicOf("cards"), 3);
             topics.create(format.topicOf("kinds"), 1);
             topics.create(format.topicOf("notes"), 1);
@@ -194,6 +216,44 @@ class DebeziumEngineTest {
                     .as("the updates left values out")
                     .hasSize(2);
         }
+    }
+
+    @Test
+    void aLargeValueOfAnyTypeIsKeptOrItsUpdateRefused() throws Exception {
+        for (String type : LARGE_VALUES.keySet()) {
+            for (String statement : List.of(
+                    "INSERT INTO %s VALUES (1, 0, " + LARGE_VALUES.get(type) + ")",
+                    "UPDATE %s SET n = 1",
+                    "ALTER TABLE %s REPLICA IDENTITY FULL",
+                    "UPDATE %s SET n = 2",
+                    "UPDATE %s SET n = 3, v = NULL")) {
+                database.execute(statement.formatted(tableOf(type)));
+            }
+        }
+        feed.catchUp();
+        SoftAssertions each = new SoftAssertions();
+        for (String type : LARGE_VALUES.keySet()) {
+            for (Format format : Format.values()) {
+                Reader reader = Reader.toEnd(input(format, tableOf(type)));
+                String large =
+                        reader.rows.isEmpty() ? "none" : reader.rows.get(0).split("\\|")[2];
+                List<String> expected = new ArrayList<>(
+                        List.of("1|0|large|insert", "1|1|large|update", "1|2|large|update", "1|3|null|update"));
+                if (reader.bad.size() == 1 && reader.bad.get(0).contains("NULL for 'v'")) {
+                    expected.remove(1);
+                }
+                each.assertThat(reader.rows.stream()
+                                .map(row -> row.replace(large, "large").replace(".0|", "|"))
+                                .map(row -> row.substring(0, Math.min(60, row.length()))))
+                        .as(type + " as " + format)
+                        .containsExactlyElementsOf(expected);
+            }
+        }
+        each.assertAll();
+    }
+
+    private static String tableOf(String type) {
+        return "large_" + type.replaceAll("\\W", "_");
     }
 
     private static void assertFollow(Followers followers) throws Exception {

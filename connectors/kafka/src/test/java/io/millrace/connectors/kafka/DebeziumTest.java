@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
@@ -8,11 +9,15 @@ import io.millrace.connectors.kafka.internal.TopicUse;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
 import io.millrace.engine.ClientSettings;
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Topics;
 import java.math.BigInteger;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -23,6 +28,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Events that are written by hand, for what Debezium's own engine can't be made to give. */
 @ExtendWith(SharedBroker.class)
@@ -204,7 +210,7 @@ class DebeziumTest {
     }
 
     @Test
-    void aJournalOfPlainRowsGoesOnAsItWas() throws Exception {
+    void aJournalOfPlainRowsStopsAtADeleteUnlessItIsToGoOn() throws Exception {
         add("1", wrapped("{'id':1,'price':'J40=','at':1500}", ID, price(5, 2), MICROS));
         add("1", event("d", "null"));
         send(1);
@@ -214,8 +220,99 @@ class DebeziumTest {
                 .float64("at")
                 .build();
 
-        assertThat(read(recorded, name -> true).rows).containsExactly("1.0|J40=|1500.0", "null|null|null");
-        assertThat(warnings).singleElement().asString().contains("a delete removes none", "new journal");
+        assertThatThrownBy(() -> read(recorded, name -> true))
+                .hasMessageContainingAll("the next event deletes a row", "new journal", "changes=log");
+        assertThat(Reader.toItsEnd(source(
+                                ReadPlan.DEFAULTS.withChanges(KafkaChanges.LOG).withEnd(),
+                                new TopicUse(false, List.of(), recorded)))
+                        .rows)
+                .containsExactly("1.0|J40=|1500.0", "null|null|null");
+        TopicUse table = new TopicUse(true, List.of("id"), recorded);
+        assertThatThrownBy(() -> source(ReadPlan.DEFAULTS, table))
+                .hasMessageContainingAll("can't follow its updates and deletes", "stop=end");
+        assertThat(source(ReadPlan.DEFAULTS.withEnd(), table).schema()).isEqualTo(recorded);
+    }
+
+    @Test
+    void aJournalOfPlainRowsTakesAnUpdateOnlyWhereItReplacesItsRow() throws Exception {
+        add("{'id':1}", event("c", "{'id':1,'card':'a'}"));
+        add("{'id':1}", event("u", "{'id':1,'card':'b'}"));
+        send(1);
+        Schema recorded = Schema.builder().int64("id").string("card").build();
+        ReadPlan toEnd = ReadPlan.DEFAULTS.withEnd();
+        assertThat(Reader.toItsEnd(source(toEnd, new TopicUse(false, List.of("id"), recorded))).rows)
+                .containsExactly("1|a", "1|b");
+        assertThatThrownBy(() -> Reader.toItsEnd(source(toEnd, new TopicUse(false, List.of("card"), recorded))))
+                .hasMessageContaining("updates a row");
+    }
+
+    @Test
+    void aJavaJobDoesNotFollowChangesOnAJournalOfPlainRows(@TempDir Path journal) throws Exception {
+        add("{'id':1}", event("c", "{'card':'a'}"));
+        send(1);
+        assertThat(lookUpCard(input.changes(KafkaChanges.NONE), journal)).containsExactly("a");
+        messages.clear();
+        add("{'id':1}", event("d", "null"));
+        topics.send(messages);
+        assertThatThrownBy(() -> lookUpCard(input, journal)).hasMessageContainingAll("plain rows", "new journal");
+    }
+
+    private static List<String> lookUpCard(KafkaInput table, Path journal) throws Exception {
+        Pipeline pipeline = Pipeline.named("blacklist");
+        Prober prober = new Prober(pipeline, "payments", pipeline.table("cards", table.open()), "card");
+        try (Job job = pipeline.start(JobOptions.inline().journal(journal))) {
+            return prober.find(job, List.of("a"));
+        }
+    }
+
+    @Test
+    void aNullThatMayBeALargeValueIsRefused() throws Exception {
+        String large = "[" + "1.5,".repeat(400) + "1.5]";
+        String update = "{'before':%s,'after':{'v':null},'source':{'connector':'%s'},'op':'u'}";
+        add("1", event("c", "{'v':[1.5]}"));
+        add("1", update.formatted("null", "postgresql"));
+        for (String key : List.of("2", "3", "4")) {
+            add(key, event("c", "{'v':" + large + "}"));
+        }
+        add("2", update.formatted("null", "postgresql"));
+        add("3", update.formatted("null", "mysql"));
+        add("5", update.formatted("null", "postgresql"));
+        add("4", update.formatted("{'v':" + large + "}", "postgresql"));
+        add("6", update.formatted("{'v':null}", "postgresql"));
+        send(1);
+        Reader reader = Reader.toEnd(input);
+        assertThat(reader.rows)
+                .filteredOn(row -> row.startsWith("null"))
+                .containsExactly("null|update", "null|update", "null|update", "null|insert");
+        assertThat(reader.bad)
+                .satisfiesExactly(
+                        reason ->
+                                assertThat(reason).contains("NULL for 'v'", "may be so large", "REPLICA IDENTITY FULL"),
+                        reason -> assertThat(reason).contains("no earlier row", "nulls=trust"));
+        assertThat(Reader.toEnd(input.changes(KafkaChanges.NONE)).bad).hasSize(3);
+        assertThat(Reader.toEnd(input.trustNulls()).bad).isEmpty();
+        assertThat(read(null, name -> false).bad).isEmpty();
+    }
+
+    @Test
+    void aLongTextMayBecomeNull() throws Exception {
+        add("1", event("c", "{'v':'" + "a word ".repeat(400) + "'}"));
+        add("1", "{'before':null,'after':{'v':null},'source':{'connector':'postgresql'},'op':'u'}");
+        add("2", "{'before':null,'after':{'v':null},'source':{'connector':'postgresql'},'op':'u'}");
+        send(1);
+        assertThat(Reader.toEnd(input).rows).endsWith("null|update", "null|insert");
+    }
+
+    private TopicSource source(ReadPlan reading, TopicUse use) throws Exception {
+        return TopicSource.of(
+                address,
+                reading.withDebezium(),
+                new DeclaredColumns(
+                        use.recorded(),
+                        DeclaredColumns.inferred(address, List.of()).read(),
+                        name -> true,
+                        ""),
+                use);
     }
 
     @Test

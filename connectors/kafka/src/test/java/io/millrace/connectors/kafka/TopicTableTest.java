@@ -2,6 +2,7 @@ package io.millrace.connectors.kafka;
 
 import static io.millrace.testservers.Topics.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.connectors.kafka.internal.DeclaredColumns;
 import io.millrace.connectors.kafka.internal.TopicSource;
@@ -13,7 +14,11 @@ import io.millrace.engine.ClientSettings;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
+import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
+import io.millrace.engine.Source;
+import io.millrace.row.LongField;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Servers;
@@ -24,12 +29,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(SharedBroker.class)
 class TopicTableTest {
@@ -98,7 +106,7 @@ class TopicTableTest {
 
     @Test
     void itStaysCurrentThroughRestartsWhateverFieldItIsLookedUpBy(@TempDir Path journal) throws Exception {
-        topics.create(topic, 2);
+        topics.create(topic, 2, Map.of("cleanup.policy", "compact"));
         topics.send(List.of(message(0, 1, "1", json("a", 1)), message(1, 2, "2", json("b", 2))));
         List<String> ids = List.of("a", "b", "c", "d");
         KafkaInput endless = KafkaInput.of(broker.address(), topic).schema(ROW);
@@ -185,23 +193,143 @@ class TopicTableTest {
         assertThat(hasChanges(topic + "ById", "id")).isTrue();
     }
 
-    @Test
-    void rowsThatShareAKeyAllStayUnlessTheTopicIsCompacted() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rowsThatShareAKeyStayUntilItsTombstoneWhateverTheFirstStartSaw(boolean knowsLookups, @TempDir Path journal)
+            throws Exception {
+        topic += knowsLookups;
         topics.create(topic, 1);
-        topics.send(List.of(message(0, 1, "a", json("a", 1))));
-        assertThat(Changes.of(sourceOf(topic, true, "id", "n").schema())).isEmpty();
-        assertThat(Changes.of(sourceOf(topic, true, "n").schema())).isPresent();
-
-        topics.send(List.of(message(0, 2, "a", json("a", 2))));
-        assertThat(Changes.of(sourceOf(topic, true, "n").schema())).isEmpty();
-        assertThat(Changes.of(sourceOf(topic, true, "id").schema())).isPresent();
-
-        topics.send(List.of(message(0, 3, "b", json("b", 3)), message(0, 4, "b", null)));
-        try (Reader live = new Reader(sourceOf(topic, true, "n"), JobOptions.inline(), true)) {
-            assertThat(live.rows).containsExactly("a|1", "a|2", "b|3");
-            assertThat(live.bad).singleElement().asString().contains("offset 3", "changes=upsert");
+        Random random = new Random(3);
+        List<String> ids = IntStream.range(0, 12).mapToObj(n -> "s" + n).toList();
+        List<List<String>> kept = new ArrayList<>();
+        for (int start = 0, n = 0; start < 3; start++) {
+            Pipeline pipeline = Pipeline.named("limits");
+            Source source = sourceOf(
+                    topic, true, recordedIn(start, knowsLookups), knowsLookups ? new String[] {"id"} : new String[0]);
+            Prober prober = new Prober(pipeline, "probes", pipeline.table("table", source), "id");
+            try (Job job = pipeline.start(JobOptions.inline().journal(journal))) {
+                List<ProducerRecord<byte[], byte[]>> messages = new ArrayList<>();
+                for (int i = 0; i < 60; i++) {
+                    String key = "account" + random.nextInt(5);
+                    String id = ids.get(random.nextInt(ids.size()));
+                    boolean deletes = i < 59 && random.nextInt(5) == 0;
+                    messages.add(message(0, ++n, key, deletes ? null : json(id, n)));
+                    if (deletes) {
+                        kept.removeIf(row -> row.get(0).equals(key));
+                    } else {
+                        kept.add(List.of(key, id, id + "|" + n));
+                    }
+                }
+                topics.send(messages);
+                Map<String, String> last = new HashMap<>();
+                kept.forEach(row -> last.put(row.get(1), row.get(2)));
+                Servers.await(
+                        "the lookups have each id's last row",
+                        () -> prober.find(job, ids)
+                                .equals(last.values().stream().sorted().toList()));
+            }
         }
-        assertThat(Reader.ofTable(input.open(), JobOptions.staged()).rows).containsExactly("a|1", "a|2");
+    }
+
+    @Test
+    void aJournalThatCantGiveTheRowsIsRefused() throws Exception {
+        topics.create(topic, 1);
+        topics.send(List.of(message(0, 1, "a", json("a", 1)), message(0, 2, "a", json("a", 2))));
+        Schema byId = sourceOf(topic, true, null, "id").schema();
+        assertThat(sourceOf(topic, true, byId, "ID", "of_the_stream").schema()).isEqualTo(byId);
+        assertThatThrownBy(() -> sourceOf(topic, true, byId, "id", "n"))
+                .hasMessageContainingAll("for each key and id", "new journal");
+
+        Source plain = sourceOf(topic, true, ROW, "id");
+        topics.send(List.of(message(0, 3, "a", null)));
+        try (Reader live = new Reader(plain, JobOptions.inline(), true)) {
+            assertThat(live.rows).containsExactly("a|1", "a|2");
+            assertThat(live.bad).singleElement().asString().contains("offset 2", "changes=upsert");
+        }
+        assertThatThrownBy(() -> sourceOf(topic, true, ROW, "id"))
+                .hasMessageContainingAll("can't follow its tombstones", "stop=end");
+    }
+
+    @Test
+    void aJavaTableKeepsRowsThatShareAKeyUnlessTheTopicIsCompacted() throws Exception {
+        for (String policy : List.of("delete", "compact")) {
+            topic += policy;
+            topics.create(topic, 1, Map.of("cleanup.policy", policy));
+            topics.send(List.of(message(0, 1, "1", json("a", 1)), message(0, 2, "1", json("b", 2))));
+            Pipeline pipeline = Pipeline.named("java");
+            Prober prober = new Prober(
+                    pipeline,
+                    "probes",
+                    pipeline.table(
+                            "table",
+                            KafkaInput.of(broker.address(), topic).schema(ROW).open()),
+                    "id");
+            try (Job job = pipeline.start(JobOptions.inline())) {
+                assertThat(prober.find(job, List.of("a", "b")))
+                        .isEqualTo(policy.equals("delete") ? List.of("a|1", "b|2") : List.of("b|2"));
+            }
+        }
+    }
+
+    @Test
+    void aJavaTableGoesOnInTheFormThatItsJournalHas(@TempDir Path journal) throws Exception {
+        topics.create(topic, 1);
+        for (int n = 1; n <= 3; n++) {
+            topics.send(List.of(message(0, n, "1", json("a", n))));
+            Pipeline pipeline = Pipeline.named("java");
+            Prober prober = new Prober(
+                    pipeline,
+                    "probes",
+                    pipeline.table(
+                            "table",
+                            KafkaInput.of(broker.address(), topic).schema(ROW).open()),
+                    "id");
+            try (Job job = pipeline.start(JobOptions.inline().journal(journal))) {
+                assertThat(prober.find(job, List.of("a"))).containsExactly("a|" + n);
+            }
+        }
+    }
+
+    @Test
+    void aJavaTableKeepsOneRowForEachKeyAndValueAndTakesItsDeletes() throws Exception {
+        topics.create(topic, 1);
+        topics.send(IntStream.rangeClosed(-1, 200)
+                .mapToObj(n -> n < 1 ? message(0, 1, "2", json("b", -n)) : message(0, n, "1", json("a", n)))
+                .toList());
+        for (boolean isMapped : List.of(false, true)) {
+            Pipeline pipeline = Pipeline.named("java");
+            List<String> found = new ArrayList<>();
+            LongField n = ROW.longField("n");
+            RowStream table = pipeline.table(
+                    "table", KafkaInput.of(broker.address(), topic).schema(ROW).open());
+            pipeline.input("probes", ROW)
+                    .keyBy("id")
+                    .lookupJoin((isMapped
+                                    ? table.map(
+                                            ROW,
+                                            (row, out) -> out.set(ROW.stringField("id"), row.get(ROW.stringField("id")))
+                                                    .set(n, row.get(n)))
+                                    : table)
+                            .keyBy("id"))
+                    .deleteWhen(row -> row.get(n) == 0)
+                    .combine(ROW, (left, right, out) -> out.set(n, right.get(n)))
+                    .to(row -> found.add(Reader.line(row)));
+            try (Job job = pipeline.start(JobOptions.inline())) {
+                Publisher probes = job.publisher("probes");
+                for (String id : List.of("a", "b")) {
+                    probes.row().set(ROW.stringField("id"), id);
+                    probes.publish();
+                }
+                assertThat(found).containsExactly("null|200");
+                assertThat(job.metrics().step("table/rows").stateBytes() > 10_000)
+                        .as("it keeps every message")
+                        .isEqualTo(isMapped);
+            }
+        }
+    }
+
+    private static Schema recordedIn(int start, boolean knowsLookups) {
+        return start == 0 ? null : Changes.groupsOf(ROW, knowsLookups ? "id" : "");
     }
 
     @Test
@@ -218,12 +346,12 @@ class TopicTableTest {
     }
 
     private boolean hasChanges(String name, String lookedUpBy) throws Exception {
-        return Changes.of(sourceOf(name, false, lookedUpBy).schema()).isPresent();
+        return Changes.of(sourceOf(name, false, null, lookedUpBy).schema()).isPresent();
     }
 
-    private TopicSource sourceOf(String name, boolean isTable, String... lookedUpBy) throws Exception {
+    private TopicSource sourceOf(String name, boolean isTable, Schema recorded, String... lookedUpBy) throws Exception {
         TopicAddress address = new TopicAddress(broker.address(), name, ClientSettings.none());
-        TopicUse use = new TopicUse(isTable, List.of(lookedUpBy), null);
+        TopicUse use = new TopicUse(isTable, List.of(lookedUpBy), recorded);
         return TopicSource.of(address, ReadPlan.DEFAULTS, DeclaredColumns.exact(address, ROW), use);
     }
 

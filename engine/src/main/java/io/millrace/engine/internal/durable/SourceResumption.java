@@ -88,6 +88,13 @@ final class SourceResumption {
         }
         if (feed.mark.ended) {
             warnOfEnd(feed, "nothing more is read from it");
+        } else if (source.startsOver()) {
+            TableSteps.againstStartingOver(plan, feed.input)
+                    .ifPresent(reason -> losses.add(
+                            Diagnostic.of(Diagnostic.Code.JOURNAL_MISMATCH, reason, JobRemedies.START_OVER)));
+            if (feed.input.loadsFirst()) {
+                reloaded.add(feeds.indexOf(feed));
+            }
         }
         return Found.SAME;
     }

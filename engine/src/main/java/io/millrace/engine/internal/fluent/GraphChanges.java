@@ -13,7 +13,7 @@ import io.millrace.operators.internal.UsersCallback;
 import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.descriptor.ResultOrigin;
 import io.millrace.operators.internal.spec.ChangeTableSpec;
-import io.millrace.operators.internal.spec.ReplacingSpec;
+import io.millrace.row.LongField;
 import io.millrace.row.Row;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -79,26 +79,29 @@ public final class GraphChanges {
         return stream.keyBy(fields).changes(name + "/changes", lineage);
     }
 
-    /** Whether a step is one that a sink has before it, whose rows say what they change. */
-    public static boolean saysChanges(Node node) {
-        return node instanceof OperatorNode step
-                && step.work() instanceof StepWork.Keyed keyed
-                && keyed.spec() instanceof ReplacingSpec spec
-                && spec.front() == ReplacingSpec.Front.CHANGE;
-    }
-
     /** A lookup in each key's last current row, so that a row which is deleted, or gets another key, no longer matches. */
     static GraphStream lookUp(GraphJoins.Lookup lookup, Schema output, RowCombiner combiner) {
         GraphKeyedStream table = lookup.settings().right();
         String[] key = table.keys().toArray(String[]::new);
         RowPredicate deletes = lookup.updates().deletes();
-        GraphStream kept = table.stream()
-                .filter("kept", "rows that stay", () -> (RowPredicate & UsersCallback) row -> !deletes.test(row));
+        // Where a key's messages all stay, one that asks for a delete has to hide those before it.
+        boolean keepsAll = table.stream().node().roots().stream()
+                .anyMatch(input ->
+                        ChangeFields.of(input.schema()).map(ChangeFields::group).isPresent());
+        GraphStream kept = keepsAll
+                ? table.stream()
+                : table.stream().filter("kept", "rows that stay", () ->
+                        (RowPredicate & UsersCallback) row -> !deletes.test(row));
         GraphStream changes = kept.keyBy(key).currentResults(CURRENT_ROWS);
-        return new GraphJoins.Lookup(
-                        lookup.settings().withRight(changes.keyBy(key).partitions(table.partitions())),
-                        lookup.updates())
-                .deleteAtZero(changes.schema().longField(CURRENT_ROWS))
+        LongField count = changes.schema().longField(CURRENT_ROWS);
+        ThreadLocal<RowWidener> narrowers =
+                ThreadLocal.withInitial(() -> new RowWidener(changes.schema(), table.schema()));
+        GraphJoins.Lookup current = new GraphJoins.Lookup(
+                lookup.settings().withRight(changes.keyBy(key).partitions(table.partitions())), lookup.updates());
+        return (keepsAll
+                        ? current.deleteWhen((RowPredicate & UsersCallback) row -> row.get(count) == 0
+                                || deletes.test(narrowers.get().widen(FlatRow.of(row))))
+                        : current.deleteAtZero(count))
                 .compile(output, () -> new OfOwnFields(new RowWidener(changes.schema(), table.schema()), combiner));
     }
 

@@ -7,6 +7,7 @@ import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,12 +41,17 @@ public final class SinkNode extends Node {
 
     /** The fields by which its rows are upserts and deletes; none unless they come of a table's changes. */
     public List<String> changeKey() {
-        return upstream().get(0) instanceof OperatorNode step
+        return changeKeyOf(upstream().get(0)).orElse(List.of());
+    }
+
+    /** The key of a step that a sink has before it, whose rows say what they change; empty for any other node. */
+    public static Optional<List<String>> changeKeyOf(Node node) {
+        return node instanceof OperatorNode step
                         && step.work() instanceof StepWork.Keyed keyed
                         && keyed.spec() instanceof ReplacingSpec spec
                         && spec.front() == ReplacingSpec.Front.CHANGE
-                ? spec.grouping().keys()
-                : List.of();
+                ? Optional.of(spec.grouping().keys())
+                : Optional.empty();
     }
 
     /** Whether the sink has a {@link Sink#flush} of its own. */

@@ -11,6 +11,8 @@ import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.RetryBackoff;
 import io.millrace.engine.internal.mask.SourceRows;
 import io.millrace.engine.internal.metrics.LatencySampler;
+import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.plan.TableSteps;
 import io.millrace.engine.internal.publish.InputChannel;
 import io.millrace.engine.internal.time.RateLimiter;
 import io.millrace.engine.internal.time.RowTime;
@@ -23,6 +25,7 @@ import io.millrace.row.diagnostic.Wording;
 import io.millrace.row.internal.FlatRow;
 import java.io.IOException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +53,11 @@ final class SourceReader {
     /** The rows of all feeds that have yet to be offered, in order. Null where a row could be left waiting in it. */
     private final @Nullable EntryBatch batch;
 
+    private final Plan plan;
     private boolean begun;
+
+    /** Whether the source has given a record since it last began from its first. */
+    private boolean hasGiven;
 
     /** Null but while its records are given out. */
     private @Nullable DisorderSample readAhead;
@@ -65,6 +72,7 @@ final class SourceReader {
             Runnable onLoaded) {
         TimeSpec spec = input.node().time();
         this.input = input;
+        this.plan = jobContext.plan();
         this.wording = jobContext.plan().settings().wording();
         this.channel = channel;
         this.port = port;
@@ -73,6 +81,9 @@ final class SourceReader {
         this.rows = new SourceRows(input.node(), jobContext.plan().settings().maxRowBytes());
         this.time = merged && spec != null ? RowTime.of(input.node().schema(), spec) : null;
         this.backoff = jobContext.newBackoff(input.node());
+        if (source instanceof PartitionedSource partitioned) {
+            TableSteps.lastRowFields(plan, input.node()).ifPresent(partitioned::onlyLastCountsBy);
+        }
         this.stopped = () -> !jobContext.lifecycle().isRunning();
         this.partitions = source instanceof PartitionedSource partitioned
                 ? new PartitionTracker(
@@ -145,9 +156,24 @@ final class SourceReader {
                 if (partitions != null) {
                     partitions.onOutage();
                 }
+                if (hasGiven && source.startsOver()) {
+                    startOver(unavailable);
+                }
                 backoff.backOff(unavailable, backoff.nowNs(), stopped);
             }
         }
+    }
+
+    private void startOver(UnavailableException outage) throws IOException {
+        Optional<String> obstacle = TableSteps.againstStartingOver(plan, input.node());
+        if (obstacle.isPresent()) {
+            throw new IOException(
+                    outage.getMessage() + "; " + obstacle.get()
+                            + ": run the job anew, with new outputs and any journal in a new folder",
+                    outage.getCause());
+        }
+        offer(EntryKind.TABLE_RELOAD, 0, null);
+        hasGiven = false;
     }
 
     /** The input is silent only while its source has nothing to give. At other times a row waits here, or may. Partitions report their own silence. */
@@ -190,6 +216,7 @@ final class SourceReader {
     }
 
     private long position() {
+        hasGiven = true;
         long position = readAhead == null ? source.position() : readAhead.position();
         if (partitions != null) {
             partitions.onRecord(position);

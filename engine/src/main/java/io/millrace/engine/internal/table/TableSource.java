@@ -72,6 +72,11 @@ public final class TableSource implements StoredSource {
     }
 
     @Override
+    public boolean startsOver() {
+        return source.startsOver();
+    }
+
+    @Override
     public Schema schema() {
         return source.schema();
     }

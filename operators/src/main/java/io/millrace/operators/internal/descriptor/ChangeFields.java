@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the table's own fields
  * @param previousKey null if no change can give a row another key
  * @param unchanged null if every change has the whole row
+ * @param group null unless each row is one of a group, all of which a delete of the group's key removes
  */
 public record ChangeFields(
         Schema table,
@@ -24,11 +25,23 @@ public record ChangeFields(
         StringField kind,
         StringField key,
         @Nullable StringField previousKey,
-        @Nullable StringField unchanged) {
+        @Nullable StringField unchanged,
+        @Nullable StringField group) {
     /** The field in which results say what they change. */
     public static final String RESULT_KIND = "change_kind";
     /** Follows each name among the unchanged fields. No database allows it in a name. */
     public static final char NAME_END = 0;
+
+    /**
+     * Among the unchanged fields, an entry of one of these marks, a name, the mark again and a number says that the field's NULL may stand for an
+     * unchanged value, if that takes more than so many bytes in its database. After the first mark, it is a true NULL where no earlier row is known.
+     */
+    public static final char DOUBT_IF_KNOWN = 1;
+
+    public static final char DOUBT = 2;
+
+    /** Starts the name of a group's field. The rest is what tells a group's rows apart, in its source's words. */
+    public static final String GROUP = "$group:";
 
     public static final String KEY = "$key";
     public static final String PREVIOUS_KEY = "$previous_key";
@@ -72,12 +85,17 @@ public record ChangeFields(
             if (kind != null && key != null) {
                 StringField previousKey = textNamed(schema, PREVIOUS_KEY);
                 StringField unchanged = textNamed(schema, UNCHANGED);
-                List<@Nullable Field> own = Arrays.asList(kind, key, previousKey, unchanged);
+                StringField group = schema.fields().stream()
+                        .filter(field -> field.name().startsWith(GROUP))
+                        .findFirst()
+                        .map(field -> textNamed(schema, field.name()))
+                        .orElse(null);
+                List<@Nullable Field> own = Arrays.asList(kind, key, previousKey, unchanged, group);
                 Schema.Builder table = Schema.builder();
                 schema.fields().stream()
                         .filter(field -> !own.contains(field))
                         .forEach(field -> table.field(field.name(), field.type()));
-                return Optional.of(new ChangeFields(table.build(), form, kind, key, previousKey, unchanged));
+                return Optional.of(new ChangeFields(table.build(), form, kind, key, previousKey, unchanged, group));
             }
         }
         return Optional.empty();

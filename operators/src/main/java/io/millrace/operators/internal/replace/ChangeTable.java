@@ -56,7 +56,7 @@ public final class ChangeTable implements Operator, SingleKeyMap {
         this.limits = context.changeLimits();
         StringField previousKey = fields.previousKey();
         this.previousKeys = previousKey == null ? null : KeyCodec.of(List.of(Column.of(previousKey)));
-        this.rows = new TableRows(context, spec.keyings().get(0), fields.table());
+        this.rows = new TableRows(context, spec.keyings().get(0), fields);
         this.changed = new ChangedRow(context, spec);
         this.logged =
                 fields.form() == ChangeFields.Form.LOG ? FlatRow.allocate(fields.output(), FlatRow.MAX_BYTES) : null;
@@ -77,15 +77,14 @@ public final class ChangeTable implements Operator, SingleKeyMap {
         } else if (kind == ChangeFields.Kind.SNAPSHOT_START) {
             rows.beginSnapshot();
         } else if (kind == ChangeFields.Kind.SNAPSHOT_END || kind == ChangeFields.Kind.TRUNCATE) {
-            deleteAll(change, kind == ChangeFields.Kind.SNAPSHOT_END, atNs);
+            deleteAll(change, rows.first(), NONE, kind == ChangeFields.Kind.SNAPSHOT_END, atNs);
         } else if (change.isNull(fields.key())) {
             reject(change, "the change has no key to find its row by: give the table a primary key");
         } else if (kind == ChangeFields.Kind.DELETE) {
             long entry = rows.find(change);
-            if (entry != NONE && mayDelete(change)) {
-                delete(entry, atNs);
-                endChange(atNs);
-            } else if (entry == NONE && logged != null && changed.hasValues(change)) {
+            if (entry != NONE) {
+                deleteAll(change, entry, rows.after(entry), false, atNs);
+            } else if (logged != null && changed.hasValues(change)) {
                 // A log that starts late still shows the delete, with what that says of its row.
                 next.onRow(log(logged, changed.of(change, null), kind), atNs);
             }
@@ -141,8 +140,10 @@ public final class ChangeTable implements Operator, SingleKeyMap {
                 rows.confirm(entry);
                 return;
             }
-            requireTaken(before == NONE ? null : limits.againstUpdates(), "updates a row");
-            requireTaken(moved == NONE ? null : limits.againstDeletes(), "gives a row another key");
+            if ((before != NONE && !isTaken(change, limits.againstUpdates(), "updates a row"))
+                    || (moved != NONE && !isTaken(change, limits.againstDeletes(), "gives a row another key"))) {
+                return;
+            }
             rows.put(entry, change, row);
         } catch (BadRowException | StateLimitException refused) {
             context.reject(change, refused);
@@ -171,12 +172,13 @@ public final class ChangeTable implements Operator, SingleKeyMap {
         return previous == entry ? NONE : previous;
     }
 
-    private void deleteAll(FlatRow change, boolean onlyStale, long timeNs) {
+    /** Deletes the entries from the first up to the other. */
+    private void deleteAll(FlatRow change, long from, long to, boolean onlyStale, long timeNs) {
         long deletes = 0;
-        for (long entry = rows.first(); entry != NONE; ) {
+        for (long entry = from; entry != to; ) {
             long following = rows.next(entry);
             if (!onlyStale || rows.isStale(entry)) {
-                if (deletes == 0 && !mayDelete(change)) {
+                if (deletes == 0 && !isTaken(change, limits.againstDeletes(), "deletes a row")) {
                     return;
                 }
                 delete(entry, timeNs);
@@ -190,6 +192,10 @@ public final class ChangeTable implements Operator, SingleKeyMap {
     }
 
     private void delete(long entry, long timeNs) {
+        if (rows.isHeading(entry)) {
+            rows.remove(entry);
+            return;
+        }
         if (logged != null) {
             log(logged, rows.row(entry), ChangeFields.Kind.DELETE);
             rows.remove(entry);
@@ -204,10 +210,14 @@ public final class ChangeTable implements Operator, SingleKeyMap {
         }
     }
 
-    private boolean mayDelete(FlatRow change) {
-        String step = limits.againstDeletes();
+    /** Rejects the change if there is a step that can't follow it. */
+    private boolean isTaken(FlatRow change, @Nullable String step, String deed) {
         if (step != null) {
-            context.reject(change, refusal(step, "deletes a row"));
+            reject(
+                    change,
+                    "the change " + deed + ", and " + step + " can't take back what it made of that row:"
+                            + " read the changes as events, with changes=log in the address (Changes.logOf), and choose those that count by "
+                            + ChangeFields.RESULT_KIND);
         }
         return step == null;
     }
@@ -232,17 +242,5 @@ public final class ChangeTable implements Operator, SingleKeyMap {
         List<Field> all = out.schema().fields();
         out.loadFirstFields(row);
         return out.set((StringField) all.get(all.size() - 1), kind.word);
-    }
-
-    private static void requireTaken(@Nullable String step, String deed) {
-        if (step != null) {
-            throw refusal(step, deed);
-        }
-    }
-
-    private static BadRowException refusal(String step, String deed) {
-        return new BadRowException("the change " + deed + ", and " + step + " can't take back what it made of that row:"
-                + " read the changes as events, with changes=log in the address (Changes.logOf), and choose those that count by "
-                + ChangeFields.RESULT_KIND);
     }
 }

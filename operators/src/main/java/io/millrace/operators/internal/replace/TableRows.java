@@ -4,6 +4,7 @@ import static io.millrace.state.internal.StateStore.NONE;
 
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.RowCells;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.key.KeyCodec;
 import io.millrace.operators.internal.key.KeySelector;
 import io.millrace.operators.internal.logical.KeyAccess;
@@ -12,6 +13,7 @@ import io.millrace.operators.internal.logical.StateCodecs;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.Schema;
+import io.millrace.row.StringField;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Persistent;
@@ -21,10 +23,12 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.map.OffHeapMap;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The current rows of a {@link ChangeTable}. They are listed in the order of their insertion, so that a truncation gives the same
- * deletes however the state was restored. The store's thread owns it.
+ * deletes however the state was restored. Where rows come in groups, each group's follow a heading, which is an entry with the group's key and an empty row.
+ * The store's thread owns it.
  *
  * <pre>
  * entry   | previous | next | the last snapshot that had it | row |
@@ -36,18 +40,26 @@ final class TableRows implements Persistent {
     private static final int SNAPSHOT = 16;
     private static final int ROW = 24;
 
+    /** In the place of a snapshot's number. */
+    private static final long HEADING = -1;
+
     private final StateStore store;
     private final KeySelector keying;
     private final KeyCodec keys;
     private final OffHeapMap map;
     private final RowCells cells;
     private final FlatRow view;
+    private final @Nullable KeyCodec groups;
+    private final FlatRow noRow;
     private long first;
     private long last;
     private long snapshots;
 
-    TableRows(OperatorContext context, KeySelector keying, Schema table) {
-        Schema stored = context.stored(table);
+    TableRows(OperatorContext context, KeySelector keying, ChangeFields fields) {
+        Schema stored = context.stored(fields.table());
+        StringField group = fields.group();
+        this.groups = group == null ? null : KeyCodec.of(List.of(Column.of(group)));
+        this.noRow = context.newRow(fields.table());
         this.store = context.store();
         this.keying = keying;
         this.keys = KeyCodec.of(keying.columns());
@@ -73,19 +85,26 @@ final class TableRows implements Persistent {
 
     /** Stores a row under a change's key, or throws and leaves the table as it was. */
     void put(long entry, FlatRow change, FlatRow row) {
-        long own = entry == NONE ? keys.findOrInsert(map, change) : entry;
-        try {
-            cells.put(own + ROW, row);
-        } catch (StateLimitException full) {
-            if (entry == NONE) {
-                map.removeAt(own);
-            }
-            throw full;
+        if (entry != NONE) {
+            cells.put(entry + ROW, row);
+            confirm(entry);
+            return;
         }
-        if (entry == NONE) {
-            append(own);
+        long before = groups == null ? last : headingOf(groups, change);
+        confirm(insert(keys, change, row, before));
+    }
+
+    boolean isHeading(long entry) {
+        return store.getLong(entry + SNAPSHOT) == HEADING;
+    }
+
+    /** The entry that follows this row, or all the rows under this heading. */
+    long after(long entry) {
+        long following = next(entry);
+        while (isHeading(entry) && following != NONE && !isHeading(following)) {
+            following = next(following);
         }
-        confirm(own);
+        return following;
     }
 
     void remove(long entry) {
@@ -123,7 +142,7 @@ final class TableRows implements Persistent {
     }
 
     boolean isStale(long entry) {
-        return store.getLong(entry + SNAPSHOT) != snapshots;
+        return !isHeading(entry) && store.getLong(entry + SNAPSHOT) != snapshots;
     }
 
     /** Writes an entry's key to the first of these columns. */
@@ -157,7 +176,7 @@ final class TableRows implements Persistent {
             @Override
             public long findOrInsert(FlatRow row) {
                 long entry = keys.findOrInsert(map, row);
-                append(entry);
+                link(entry, last);
                 return entry;
             }
 
@@ -178,16 +197,47 @@ final class TableRows implements Persistent {
                         .word("snapshot", SNAPSHOT)
                         .field("row", ROW, StateCodecs.row(cells, view.schema()))
                         .derived(
-                                StateValues.RESULTS, entry -> List.of(row(entry).copy())));
+                                StateValues.RESULTS,
+                                entry -> isHeading(entry)
+                                        ? List.of()
+                                        : List.of(row(entry).copy())));
     }
 
-    private void append(long entry) {
-        store.putLong(entry + PREVIOUS, last);
-        if (last == NONE) {
+    private long headingOf(KeyCodec group, FlatRow change) {
+        long heading = group.find(map, change);
+        if (heading == NONE) {
+            heading = insert(group, change, noRow, last);
+            store.putLong(heading + SNAPSHOT, HEADING);
+        }
+        return heading;
+    }
+
+    private long insert(KeyCodec key, FlatRow change, FlatRow row, long before) {
+        long entry = key.findOrInsert(map, change);
+        try {
+            cells.put(entry + ROW, row);
+        } catch (StateLimitException full) {
+            map.removeAt(entry);
+            throw full;
+        }
+        link(entry, before);
+        return entry;
+    }
+
+    /** Only in an empty list is there none before it. */
+    private void link(long entry, long before) {
+        long after = before == NONE ? NONE : next(before);
+        store.putLong(entry + PREVIOUS, before);
+        store.putLong(entry + NEXT, after);
+        if (before == NONE) {
             first = entry;
         } else {
-            store.putLong(last + NEXT, entry);
+            store.putLong(before + NEXT, entry);
         }
-        last = entry;
+        if (after == NONE) {
+            last = entry;
+        } else {
+            store.putLong(after + PREVIOUS, entry);
+        }
     }
 }

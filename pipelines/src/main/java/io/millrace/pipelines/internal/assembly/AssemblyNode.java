@@ -1,4 +1,5 @@
 package io.millrace.pipelines.internal.assembly;
+import io.millrace.engine.internal.graph.SinkNode;
 
 import io.millrace.engine.internal.fluent.GraphChanges;
 import io.millrace.engine.internal.graph.Node;
@@ -25,7 +26,7 @@ public final class AssemblyNode {
 
     /** Whether these are the inserts, updates and deletes that a sink gets of a table's changes. */
     public boolean saysChanges() {
-        return GraphChanges.saysChanges(step());
+        return SinkNode.changeKeyOf(step()).isPresent();
     }
 
     /** The step that gives them. */

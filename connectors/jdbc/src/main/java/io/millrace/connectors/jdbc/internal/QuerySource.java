@@ -87,6 +87,11 @@ public final class QuerySource implements Source {
     }
 
     @Override
+    public boolean startsOver() {
+        return true;
+    }
+
+    @Override
     public void checkStandIn(Source running) throws IOException {
         if (running instanceof QuerySource loaded) {
             unread.resumeAfter(loaded.position());

@@ -5,6 +5,7 @@ import io.millrace.connectors.files.internal.json.JsonMessages;
 import io.millrace.connectors.files.internal.json.NestedMasks;
 import io.millrace.connectors.files.internal.text.FileMessages;
 import io.millrace.connectors.files.internal.text.Quoting;
+import io.millrace.connectors.files.internal.text.ValueText;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.internal.avro.AvroFields;
@@ -42,12 +43,15 @@ final class MessageReader {
     private final @Nullable AvroMessages avro;
     private final @Nullable EventReader events;
     private final NestedMasks nested;
+
     private final boolean refusesTombstone;
     private boolean looksForEvent;
+    private @Nullable List<Field> distinctBy;
 
     private record Part(Envelope envelope, Field field) {}
 
-    MessageReader(MessageLayout layout, TopicUse.Form form, Supplier<String> place) {
+    MessageReader(MessageLayout layout, TopicUse.Form form, boolean trustsNulls, Supplier<String> place) {
+        List<String> distinct = form.distinctBy();
         DeclaredColumns columns = layout.columns();
         ReadSettings read = columns.isExact() ? columns.read().withoutWarnings() : columns.read();
         AvroFields avroFields = layout.avro();
@@ -56,12 +60,16 @@ final class MessageReader {
         this.schema = switch (form.changes()) {
             case NONE -> layout.schema();
             case LOG -> Changes.logOf(layout.schema());
+            case SHARED -> Changes.groupsOf(layout.schema(), String.join(TopicUse.BETWEEN_NAMES, distinct));
             case UPSERT -> debezium == null ? Changes.messagesOf(layout.schema()) : Changes.tableOf(layout.schema());
         };
         this.changes =
                 form.changes() == KafkaChanges.NONE ? null : Changes.of(schema).orElseThrow();
         this.place = place;
         this.nested = new NestedMasks(schema);
+        this.distinctBy = form.changes() != KafkaChanges.SHARED
+                ? null
+                : distinct.stream().map(schema::field).toList();
         this.refusesTombstone = form.deletes() == TopicUse.Deletes.REFUSED;
         this.looksForEvent = columns.known() != null && debezium == null && layout.format() == KafkaFormat.JSON;
         for (Field own : layout.schema().fields()) {
@@ -94,7 +102,13 @@ final class MessageReader {
             this.events = new EventReader(
                     debezium,
                     new EventReader.Target(
-                            json, valueFields, changes, form.changes() == KafkaChanges.LOG, !form.isAsRecorded()),
+                            json,
+                            valueFields,
+                            changes,
+                            form.changes() == KafkaChanges.LOG,
+                            !form.isAsRecorded(),
+                            trustsNulls,
+                            form.journal()),
                     columns.read(),
                     columns.isRead());
         }
@@ -116,6 +130,9 @@ final class MessageReader {
             }
             readParts(message, row);
             nested.lift(row);
+            if (events == null && changes != null) {
+                markChange(message, changes, row);
+            }
         } catch (BadRowException unreadable) {
             Quoting quoting = layout.columns().read().quoting();
             if (quoting == Quoting.HIDDEN && !unreadable.plainCause().isEmpty()) {
@@ -132,6 +149,12 @@ final class MessageReader {
     void readAlone(ConsumerRecord<byte[], byte[]> message, RowWriter row) throws IOException {
         readPlain(message, layout.avro() == null ? message.value() : SchemaId.framedValue(message), row);
         readParts(message, row);
+    }
+
+    void onlyLastCountsBy(List<String> fields) {
+        if (distinctBy != null && distinctBy.isEmpty()) {
+            distinctBy = fields.stream().map(schema::field).toList();
+        }
     }
 
     void reportSkipped() {
@@ -164,10 +187,22 @@ final class MessageReader {
                             Remedy.of("put changes=none there, if tombstones are to delete nothing")),
                     "");
         }
-        if (changes != null && value == null) {
-            changes.delete(row, keyOf(message));
-        } else if (changes != null) {
-            changes.insert(row, keyOf(message));
+    }
+
+    private void markChange(ConsumerRecord<byte[], byte[]> message, Changes marks, RowWriter row) {
+        String key = keyOf(message);
+        if (message.value() == null) {
+            marks.delete(row, key);
+        } else if (distinctBy == null) {
+            marks.insert(row, key);
+        } else {
+            // No message's key has this character. A length before each value keeps them apart.
+            StringBuilder own = new StringBuilder(key).append('\u2208');
+            for (Field field : distinctBy) {
+                String value = ValueText.of(row, field);
+                own.append(value == null ? "-" : value.length() + ":" + value);
+            }
+            marks.insert(row, key, distinctBy.isEmpty() ? own + (message.partition() + "/" + message.offset()) : own);
         }
     }
 

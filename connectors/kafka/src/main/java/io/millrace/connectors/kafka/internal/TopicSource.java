@@ -14,6 +14,7 @@ import io.millrace.row.BadRowException;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -62,7 +63,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         this.layout = layout;
         this.use = use;
         this.form = form;
-        this.reader = new MessageReader(layout, form, () -> describe(position));
+        this.reader = new MessageReader(layout, form, reading.trustsNulls(), () -> describe(position));
     }
 
     /** Settles the schema and where to start, and keeps no connection. */
@@ -94,6 +95,11 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
             TopicUse table = use.asTable();
             return new TopicSource(topic, reading, firstStarts, layout, table, table.formOf(reading, layout, sample));
         }
+    }
+
+    @Override
+    public void onlyLastCountsBy(List<String> fields) {
+        reader.onlyLastCountsBy(fields);
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.operators.internal.RowWidener;
+import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.spec.ReplacingSpec;
 import io.millrace.row.Schema;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -55,6 +56,22 @@ public final class StateCompatibility {
 
     /** Why journaled rows can't be read under another schema. */
     public static Optional<Diagnostic> clashOf(String what, Schema recorded, Schema now) {
+        Optional<ChangeFields> then = ChangeFields.of(recorded);
+        Optional<ChangeFields> own = ChangeFields.of(now);
+        boolean hadGroups = then.map(ChangeFields::group).isPresent();
+        if ((then.isEmpty() && own.isPresent())
+                || hadGroups != own.map(ChangeFields::group).isPresent()) {
+            return Optional.of(Diagnostic.of(
+                    Diagnostic.Code.JOURNAL_MISMATCH,
+                    "the journal has " + what
+                            + (then.isEmpty()
+                                    ? " as plain rows, without the keys that changes need"
+                                    : " as changes, by other keys than it has now"),
+                    JobRemedies.START_OVER,
+                    Remedy.of("to go on as before, read it so: a topic with changes="
+                            + (then.isEmpty() ? "none" : hadGroups ? "shared" : "upsert")
+                            + " in its address (KafkaInput.changes)")));
+        }
         return RowWidener.clash(recorded, now, false)
                 .map(clash -> Diagnostic.of(
                         Diagnostic.Code.JOURNAL_MISMATCH,

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param format null where the registry tells
  * @param isDebezium whether each message is one of its change events
  * @param changes null where the topic and its use tell
+ * @param trustsNulls whether a NULL in an event is never an unchanged value that Debezium could not mark
  */
 public record ReadPlan(
         @Nullable KafkaFormat format,
@@ -18,32 +19,37 @@ public record ReadPlan(
         boolean stopsAtEnd,
         boolean skipsDeleted,
         boolean isDebezium,
-        @Nullable KafkaChanges changes) {
+        @Nullable KafkaChanges changes,
+        boolean trustsNulls) {
     public static final Instant EARLIEST = Instant.MIN;
     public static final Instant LATEST = Instant.MAX;
-    public static final ReadPlan DEFAULTS = new ReadPlan(null, EARLIEST, false, false, false, null);
+    public static final ReadPlan DEFAULTS = new ReadPlan(null, EARLIEST, false, false, false, null, false);
 
     public ReadPlan withFormat(KafkaFormat value) {
-        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, isDebezium, changes);
+        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls);
     }
 
     public ReadPlan withStart(Instant value) {
-        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, isDebezium, changes);
+        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls);
     }
 
     public ReadPlan withEnd() {
-        return new ReadPlan(format, start, true, skipsDeleted, isDebezium, changes);
+        return new ReadPlan(format, start, true, skipsDeleted, isDebezium, changes, trustsNulls);
     }
 
     public ReadPlan withSkips() {
-        return new ReadPlan(format, start, stopsAtEnd, true, isDebezium, changes);
+        return new ReadPlan(format, start, stopsAtEnd, true, isDebezium, changes, trustsNulls);
     }
 
     public ReadPlan withDebezium() {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true, changes);
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true, changes, trustsNulls);
     }
 
     public ReadPlan withChanges(KafkaChanges value) {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, value);
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, value, trustsNulls);
+    }
+
+    public ReadPlan withTrustedNulls() {
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, changes, true);
     }
 }

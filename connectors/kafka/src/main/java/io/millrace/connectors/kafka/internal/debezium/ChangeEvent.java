@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
  * @param after an object, where the event has a row
  * @param row the type of both
  */
-record ChangeEvent(Op op, JsonNode before, JsonNode after, ConnectType row) {
+record ChangeEvent(Op op, JsonNode before, JsonNode after, ConnectType row, boolean isOfPostgres) {
     enum Op {
         /** A row of a snapshot. */
         READ,

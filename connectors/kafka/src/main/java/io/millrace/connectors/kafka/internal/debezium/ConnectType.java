@@ -51,6 +51,7 @@ record ConnectType(
         INSTANT_TEXT,
         TIME_OF_DAY,
         JSON_TEXT,
+        BITS,
         NESTED
     }
 
@@ -138,6 +139,7 @@ record ConnectType(
         return Optional.ofNullable(
                 switch (name) {
                     case "io.debezium.data.VariableScaleDecimal" -> of(Meaning.VARIABLE_DECIMAL, ANY_DECIMAL);
+                    case "io.debezium.data.Bits" -> of(Meaning.BITS, FieldType.BYTES);
                     case "io.debezium.data.Json" -> of(Meaning.JSON_TEXT, FieldType.JSON);
                     case CONNECT + "Date", DEBEZIUM_TIME + "Date" -> instant(ChronoUnit.DAYS);
                     case CONNECT + "Timestamp", DEBEZIUM_TIME + "Timestamp" -> instant(ChronoUnit.MILLIS);

@@ -30,6 +30,8 @@ public final class EventReader {
     private final @Nullable Changes changes;
     private final Predicate<String> isRead;
     private final boolean isLog;
+    private final @Nullable DoubtfulNulls doubts;
+    private final @Nullable PlainJournal journal;
 
     /** The key that a row has left, while the create that gives it another is at hand. */
     private @Nullable String leftKey;
@@ -48,9 +50,16 @@ public final class EventReader {
      * @param json fills the fields that come from a message's value
      * @param changes null for plain rows
      * @param decodes false if values are to stay as Debezium encodes them
+     * @param journal null unless the rows are plain only because a journal has them so
      */
     public record Target(
-            JsonMessages json, List<Field> fields, @Nullable Changes changes, boolean isLog, boolean decodes) {}
+            JsonMessages json,
+            List<Field> fields,
+            @Nullable Changes changes,
+            boolean isLog,
+            boolean decodes,
+            boolean trustsNulls,
+            @Nullable PlainJournal journal) {}
 
     public EventReader(DebeziumTopic topic, Target target, ReadSettings read, Predicate<String> isRead) {
         this.format = topic.format;
@@ -58,7 +67,12 @@ public final class EventReader {
         this.changes = target.changes;
         this.isLog = target.isLog;
         this.isRead = isRead;
+        this.journal = target.journal;
+        this.doubts = target.trustsNulls || !target.decodes ? null : new DoubtfulNulls();
         topic.recent.forEach(rows::observe);
+        if (doubts != null) {
+            topic.recent.forEach(doubts::observe);
+        }
     }
 
     /** Says whether the row is to have the message's own fields too, such as its offset. */
@@ -67,17 +81,32 @@ public final class EventReader {
         EventKey key;
         try {
             event = format.eventOf(message);
-            key = changes == null ? null : EventKey.of(format.keyOf(message));
+            key = changes == null && journal == null ? null : EventKey.of(format.keyOf(message));
         } catch (BadRowException unreadable) {
             leftKey = null;
             throw unreadable;
         }
-        if (changes == null) {
-            if (event.op().hasRow()) {
-                rows.fill(event.after(), event.row(), row, this::refuseUnavailable);
-            }
-            return true;
+        if (journal != null) {
+            journal.require(event, key);
         }
+        if (changes != null) {
+            return readChange(message, event, key, changes, around, row);
+        }
+        if (event.op().hasRow()) {
+            rows.fill(event.after(), event.row(), row, this::refuseUnavailable);
+            findDoubts(message, event, EventReader::refuseDoubt);
+        }
+        return true;
+    }
+
+    private boolean readChange(
+            ConsumerRecord<byte[], byte[]> message,
+            ChangeEvent event,
+            @Nullable EventKey key,
+            Changes changes,
+            Surroundings around,
+            RowWriter row)
+            throws IOException {
         String left = leftKey;
         leftKey = event.op() == ChangeEvent.Op.TOMBSTONE ? left : null;
         switch (event.op()) {
@@ -85,6 +114,11 @@ public final class EventReader {
                 String own =
                         event.op() == ChangeEvent.Op.UPDATE ? keyToFind(key, message, "updates") : keyOf(key, message);
                 rows.fill(event.after(), event.row(), row, field -> changes.unchanged(row, field));
+                findDoubts(
+                        message,
+                        event,
+                        (field, smallBytes, needsEarlierRow) ->
+                                changes.doubtfulNull(row, field, smallBytes, needsEarlierRow));
                 if (left != null) {
                     changes.update(row, left, own);
                 } else if (event.op() == ChangeEvent.Op.UPDATE) {
@@ -161,6 +195,25 @@ public final class EventReader {
             throw new BadRowException("the event leaves out " + FileMessages.quote(field.name())
                     + " as unchanged, and plain rows have no earlier one to take it from: have the database send whole rows (REPLICA IDENTITY FULL),"
                     + " or read the topic with changes=log");
+        }
+    }
+
+    private void findDoubts(
+            ConsumerRecord<byte[], byte[]> message, ChangeEvent event, DoubtfulNulls.Listener listener) {
+        if (doubts != null) {
+            doubts.observe(event);
+            if (event.op() == ChangeEvent.Op.UPDATE || message.headers().lastHeader(OLD_KEY) != null) {
+                doubts.find(event, column -> rows.readFieldOf(column, event.after()), listener);
+            }
+        }
+    }
+
+    private static void refuseDoubt(Field field, int smallBytes, boolean needsEarlierRow) {
+        if (needsEarlierRow) {
+            throw new BadRowException(
+                    "the event has NULL for " + FileMessages.quote(field.name())
+                            + ", which is also how Debezium sends a large value of this type that is unchanged: have the database send whole rows (REPLICA IDENTITY FULL);"
+                            + " or, if the column's values are all small, put nulls=trust in the address (KafkaInput.trustNulls)");
         }
     }
 }

@@ -97,6 +97,13 @@ final class EventRows {
         json.read(JsonEvents.TREES.writeValueAsBytes(plain), row);
     }
 
+    /** Null unless the pipeline may read that column of the record. */
+    @Nullable
+    Field readFieldOf(String column, JsonNode record) {
+        Target target = targetOf(column, record);
+        return target != null && target.isRead ? target.field : null;
+    }
+
     /** A journal that has such a field was not given the encoded values. */
     private static boolean needsDecoding(FieldType type) {
         return type.equals(FieldType.TIMESTAMP) || (type.kind() == FieldType.Kind.DECIMAL && !type.isElastic());

@@ -30,7 +30,7 @@ final class JsonEvents implements EventFormat {
             .build();
 
     static final ChangeEvent TOMBSTONE = new ChangeEvent(
-            ChangeEvent.Op.TOMBSTONE, MissingNode.getInstance(), MissingNode.getInstance(), ConnectType.UNKNOWN);
+            ChangeEvent.Op.TOMBSTONE, MissingNode.getInstance(), MissingNode.getInstance(), ConnectType.UNKNOWN, false);
 
     private static final int MAX_KEPT_SCHEMAS = 32;
 
@@ -45,6 +45,7 @@ final class JsonEvents implements EventFormat {
         JsonNode before = MissingNode.getInstance();
         JsonNode after = MissingNode.getInstance();
         boolean hasSource;
+        boolean isOfPostgres;
         boolean hasNullPayload;
 
         @Nullable
@@ -110,7 +111,12 @@ final class JsonEvents implements EventFormat {
                     op.hasRow() ? "it has no 'after' record beside an 'op'" : "it has neither 'before' nor 'source'");
         }
         // A document has no schema, and nothing in it is Connect's.
-        return new ChangeEvent(op, recordOf(event.before), after, event.after.isTextual() ? ConnectType.UNKNOWN : row);
+        return new ChangeEvent(
+                op,
+                recordOf(event.before),
+                after,
+                event.after.isTextual() ? ConnectType.UNKNOWN : row,
+                event.isOfPostgres);
     }
 
     /** The parser stands at the start of an object. */
@@ -126,15 +132,33 @@ final class JsonEvents implements EventFormat {
                 found.after = TREES.readTree(parser);
             } else if (key.equals("payload") && mayWrap && token == JsonToken.START_OBJECT) {
                 found.payload = read(parser, json, false);
+            } else if (key.equals("source")) {
+                found.hasSource = true;
+                found.isOfPostgres = namesPostgres(parser);
             } else if (key.equals("schema")) {
                 found.schema = textAt(parser, json);
             } else {
                 found.hasNullPayload |= key.equals("payload") && token == JsonToken.VALUE_NULL;
-                found.hasSource |= key.equals("source");
+
                 parser.skipChildren();
             }
         }
         return found;
+    }
+
+    /** Reads past an event's source. */
+    private static boolean namesPostgres(JsonParser parser) throws IOException {
+        boolean isSo = false;
+        if (parser.currentToken() != JsonToken.START_OBJECT) {
+            parser.skipChildren();
+            return false;
+        }
+        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+            parser.nextToken();
+            isSo |= key.equals("connector") && parser.getText().equals("postgresql");
+            parser.skipChildren();
+        }
+        return isSo;
     }
 
     /** Empty for what is no object. */

@@ -27,7 +27,7 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
     private static final Pattern FORM =
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final List<String> OF_INPUTS =
-            List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes");
+            List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes", "nulls");
     private static final List<String> OF_OUTPUTS = List.of("format", "timestamp");
 
     static KafkaAddress ofInput(String text) {
@@ -64,10 +64,14 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
                                 Map.of(
                                         "upsert",
                                         KafkaChanges.UPSERT,
+                                        "shared",
+                                        KafkaChanges.SHARED,
                                         "log",
                                         KafkaChanges.LOG,
                                         "none",
-                                        KafkaChanges.NONE)));
+                                        KafkaChanges.NONE)),
+                ConnectorOption.oneOf(
+                        "nulls", parameters.getOrDefault("nulls", "check"), Map.of("trust", true, "check", false)));
     }
 
     /** Hosts with commas between, each with Kafka's usual port if it names none. */
