@@ -18,7 +18,9 @@ import io.millrace.engine.Publisher;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
 import io.millrace.engine.Source;
+import io.millrace.row.FieldType;
 import io.millrace.row.LongField;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import io.millrace.testservers.Broker;
 import io.millrace.testservers.Servers;
@@ -326,6 +328,26 @@ class TopicTableTest {
                         .isEqualTo(isMapped);
             }
         }
+    }
+
+    @Test
+    void aTombstoneFindsItsRowsWhereKeysAreMasked() throws Exception {
+        topics.create(topic, 1);
+        topics.send(List.of(
+                message(0, 1, "1", json("a", 1)),
+                message(0, 2, "2", json("b", 2)),
+                message(0, 3, "1", json("c", 3)),
+                message(0, 4, "1", null)));
+        Schema masked =
+                Schema.builder().field("id", FieldType.MASKED_STRING).int64("n").build();
+        Pipeline pipeline = Pipeline.named("masked").maskKey(MaskKey.of("k".repeat(32)));
+        Mirror mirror = new Mirror("n");
+        pipeline.table(
+                        "table",
+                        input.schema(masked).changes(KafkaChanges.SHARED).open())
+                .to(Sink.committingTo(mirror));
+        pipeline.start(JobOptions.staged()).awaitEnd();
+        assertThat(mirror.lines()).singleElement().asString().startsWith("m#").endsWith("|2");
     }
 
     private static Schema recordedIn(int start, boolean knowsLookups) {

@@ -28,7 +28,7 @@ public final class InputMask {
     private InputMask(InputNode input, int maxRowBytes) {
         Optional<ChangeFields> changes = ChangeFields.of(input.schema());
         // A change's key is any text, and often that of the masked column.
-        Set<String> keys = changes.isEmpty() ? Set.of() : Set.of(ChangeFields.KEY, ChangeFields.PREVIOUS_KEY);
+        Set<String> keys = changes.map(ChangeFields::keyNames).orElse(Set.of());
         this.masker = new RowMasker(keyOf(input), input.declared(), input.schema(), keys, maxRowBytes);
         this.keeping = input.schema().fields().stream()
                 .filter(field -> !field.type().keptDigits().isEmpty())

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -106,6 +107,11 @@ public record ChangeFields(
         Schema.Builder output = Schema.builder();
         rows.fields().forEach(field -> output.field(field.name(), field.type()));
         return output.string(RESULT_KIND).build();
+    }
+
+    /** The names of the fields that hold keys. */
+    public Set<String> keyNames() {
+        return group == null ? Set.of(KEY, PREVIOUS_KEY) : Set.of(KEY, PREVIOUS_KEY, group.name());
     }
 
     /** The rows that later steps get. */

@@ -107,7 +107,10 @@ final class ChangedRow {
         for (; at < end && change.buffer().getByte(at) != ChangeFields.NAME_END; at++) {
             smallBytes = 10 * smallBytes + change.buffer().getByte(at) - '0';
         }
+        // A token says nothing of its value's size.
+        boolean isHidden = doubt >= 0 && table.get(field).type().isMasked();
         if (before == null
+                || (isHidden && before.has(ofTable[field]))
                 || mostBytesOf(before, ofTable[field], table.get(field) instanceof StringField) > smallBytes) {
             throw new BadRowException(
                     "the change has NULL for '" + ofTable[field].name()

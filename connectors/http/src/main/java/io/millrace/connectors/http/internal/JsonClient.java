@@ -184,7 +184,8 @@ public final class JsonClient {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the wait for " + server + " was interrupted");
         } catch (TimeoutException e) {
-            onOpen.accept(new OpenRequest(response, timeout));
+            // The client ends an exchange when a future that depends on it is cancelled.
+            onOpen.accept(new OpenRequest(response.thenApply(HttpResponse::statusCode), timeout));
             throw new UnavailableException(server + " gave no answer in " + timeout.toSeconds() + " s", null);
         } catch (ExecutionException e) {
             Throwable failure = Objects.requireNonNullElse(e.getCause(), e);

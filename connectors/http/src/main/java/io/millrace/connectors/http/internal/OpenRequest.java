@@ -1,7 +1,6 @@
 package io.millrace.connectors.http.internal;
 
 import java.io.InterruptedIOException;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -12,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request that failed, and that the server may carry out all the same, now or later.
  *
- * @param answer what its connection will give, if that is still open
+ * @param answer the status that its connection will give, if that is still open
  */
-record OpenRequest(@Nullable CompletableFuture<? extends HttpResponse<?>> answer, Duration timeout) {
+record OpenRequest(@Nullable CompletableFuture<Integer> answer, Duration timeout) {
     /** One that can't be asked about any more. */
     static final OpenRequest LOST = new OpenRequest(null, Duration.ZERO);
 
@@ -23,7 +22,7 @@ record OpenRequest(@Nullable CompletableFuture<? extends HttpResponse<?>> answer
         return answer != null
                 && answer.isDone()
                 && !answer.isCompletedExceptionally()
-                && !JsonReply.leavesOpen(answer.join().statusCode());
+                && !JsonReply.leavesOpen(answer.join());
     }
 
     /** Waits for that, until the timeout has passed once more since this time. */
