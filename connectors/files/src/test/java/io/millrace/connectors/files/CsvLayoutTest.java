@@ -107,6 +107,12 @@ class CsvLayoutTest {
     }
 
     @Test
+    void aTitleAboveOneColumnIsNamed() {
+        assertThatThrownBy(() -> read("Report\nprice\n1\n2\n"))
+                .hasMessageContainingAll("line 2", "second row of the header");
+    }
+
+    @Test
     void aSparseHeaderIsNotATitle() throws IOException {
         assertThat(read(",city\nAda,Paris\nBo,Rome\n").rows()).containsExactly("Ada|Paris", "Bo|Rome");
         assertThat(read("#,name\n1,Ada\n").schema()).isEqualTo("# NUMBER, name STRING");

@@ -23,7 +23,7 @@ final class ColumnWords {
             method mic model month msg name nation note number owner pair path payee payer person phone player portfolio price product px qty
             quantity rating reason region role rule salary score sector security sedol segment sender service side size sku source species
             state status store strategy surname sym symbol tag team text ticker tier time timestamp title town trader ts type unit url user
-            userid username value vendor venue volume word year zip
+            animal child dst holder pan parent question risk sensor src student userid username value vendor venue volume word year zip
             datum konto kunde nachname ort stadt vorname waehrung währung nom pays prénom ville compte devise nombre ciudad país pais cliente
             cuenta moneda nome città cidade naam plaats stad namn navn nimi imię nazwa nazwisko miasto kraj waluta jméno název město
             имя название город страна клиент дата 名前 氏名 日付 都市 姓名 名称 城市 日期 이름 날짜""");
@@ -31,7 +31,7 @@ final class ColumnWords {
     /** These may be values among text, but not among numbers or times. */
     private static final Set<String> MEASURES = words("""
             amt area ask avg balance bid cap change close cost credit debit depth discount distance duration fee freq fx goal gpa grade height
-            high hour income index last lat latency length limit lon low margin max mean mid min mpg net notional num open pct percent pnl
+            high hour income index last lat latency length lon low margin max mean mid min mpg net notional num pct percent pnl
             point pop population position profit rank rate ratio return revenue sal sale seq share speed spread stock sum tax temp
             temperature total val vol weight width win yield
             anzahl betrag kurs menge preis umsatz wert montant prix quantité valeur cantidad importe precio valor importo prezzo preço bedrag

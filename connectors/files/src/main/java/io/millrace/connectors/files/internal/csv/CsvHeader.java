@@ -135,7 +135,7 @@ record CsvHeader(List<String> names, String text, int namedWidth, int titleLines
         TextInput.Mark start = input.mark();
         CsvRecords records = new CsvRecords(input, delimiter, settings.maxRowBytes());
         records.readBelow(this);
-        if (names.size() > 1 && records.next() && records.problem() == null && !isRepeatedBy(input)) {
+        if (records.next() && records.problem() == null && !isRepeatedBy(input)) {
             String line = settings.where(input.line()) + ", " + settings.quote(input.text());
             List<String> written = written(records.cells());
             HeaderEvidence second = new HeaderEvidence(records.cells(), written, written, settings, parsers);

@@ -123,7 +123,7 @@ final class HeaderEvidence {
                 && count(column -> column.headsValues() && !column.standsOut()) == 0
                 && (distinct(Candidate::namesValues) > 1
                         || count(Candidate::isUsualAboveValues) > 0
-                        || isLetters()
+                        || (isLetters() && columns.size() > 1)
                         || readsAsNames()
                         || (fillsGap && isProvedByFile()));
     }
@@ -143,8 +143,10 @@ final class HeaderEvidence {
         int words = count(Candidate::isWord);
         int usualNames = count(Candidate::isNamedAsUsual);
         int contrasts = distinct(Candidate::namesValues);
-        if (count(column -> column.isUsualAboveValues() && (column.isUsualName || !hasCellOfRow())) > 0
-                && count(Candidate::standsOut) > 2 * values) {
+        boolean hasCellOfRow = hasCellOfRow();
+        boolean hasUsualName = hasNamedKey()
+                || count(column -> column.isUsualAboveValues() && (column.isUsualName || !hasCellOfRow)) > 0;
+        if (hasUsualName && count(Candidate::standsOut) > 2 * values) {
             return true;
         }
         int recurrences = count(column -> column.recurs && column.isWord() && !column.isUsualName);
@@ -152,8 +154,7 @@ final class HeaderEvidence {
             // One word among numbers may be an odd value, as in ACME,AUCTION,B.
             return contrasts > 1
                     || isLetters()
-                    || (hasNamedKey() && isInOneCase())
-                    || (!hasCellOfRow() && (isInOneCase() || areMostNames()));
+                    || (!hasCellOfRow && (lead() > 0 || (isInOneCase() && (lead() == 0 || usualNames > 0))));
         }
         if (recurrences > 0) {
             return false;
@@ -169,9 +170,10 @@ final class HeaderEvidence {
             return words > 1 && count(column -> column.look == Look.LOWER_CASE && column.isWrittenApart()) == words;
         }
 
-        return areMostNames()
-                || (isInOneCase()
-                        && (!hasRows || ((hasNamedKey() || columns.get(0).isLetter()) && 2 * usualNames >= words)));
+        Candidate key = columns.get(0);
+        boolean isKeyAName =
+                hasNamedKey() || (key.isLetter() && (!key.hasLetters || count(Candidate::isWrittenApart) > 0));
+        return lead() > 0 || (isInOneCase() && (!hasRows || (isKeyAName && 2 * usualNames >= words)));
     }
 
     /** A table's first column is its key, and a row's key is no word that names columns. */
@@ -179,14 +181,19 @@ final class HeaderEvidence {
         return columns.get(0).isNamedAsUsual();
     }
 
-    private boolean areMostNames() {
+    /** How many more of its words are usual names or unlike their columns than are neither. */
+    private int lead() {
         return 2 * count(column -> column.namesValues() || column.isNamedAsUsual() || column.isWrittenApart())
-                > count(Candidate::isWord);
+                - count(Candidate::isWord);
     }
 
-    /** As {@code k,v} is. */
+    /** As {@code k,v} is. Capitals are common in rows, so they count only above columns that have none. */
     private boolean isLetters() {
-        return count(column -> column.look == Look.LOWER_CASE && column.isLetter()) == columns.size();
+        return Stream.of(Look.LOWER_CASE, Look.UPPER_CASE)
+                .anyMatch(look -> columns.stream()
+                        .allMatch(column -> column.look == look
+                                && column.isLetter()
+                                && (look == Look.LOWER_CASE || !column.hasLetters)));
     }
 
     /** Whether it has a mark for no value or, past the first column, a letter above letters. */
