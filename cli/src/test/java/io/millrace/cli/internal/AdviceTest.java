@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -75,8 +76,9 @@ class AdviceTest {
         }
 
         assertThat(settings).hasSizeGreaterThan(15).allSatisfy(setting -> {
-            assertThat(help)
-                    .containsPattern(CommandWording.INSTANCE.spell(setting, "").orElseThrow() + "[= \\[]");
+            Optional<String> flag = CommandWording.INSTANCE.spell(setting, "");
+            assertThat(flag.isEmpty()).as(setting.name()).isEqualTo(setting.scope() == Setting.Scope.CODE);
+            flag.ifPresent(spelt -> assertThat(help).containsPattern(spelt + "[= \\[]"));
             String[] member = setting.method().split("\\.", -1);
             Class<?> owner = classes.stream()
                     .filter(type -> type.getSimpleName().equals(member[0]))

@@ -42,7 +42,7 @@ final class StateCommand implements Callable<Integer> {
             .build();
 
     private final Terminal terminal;
-    private final MaskedKey masked = new MaskedKey();
+    private @Nullable MaskedKey masked;
 
     @Parameters(paramLabel = "DIR", description = "The journal's folder.")
     private Path path = Path.of("");
@@ -75,6 +75,7 @@ final class StateCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         JournalReader journal = JournalReader.of(path);
+        masked = journal.maskKeyCheck().map(MaskedKey::new).orElse(null);
         Pipeline[] recorded = pipelines.recorded(journal);
         Replay replay = RangeOptions.narrow(Replay.of(path), Bound.NONE, RangeOptions.bound("--at", at), byEventTime);
         long end = journal.summary().lastSequence();
@@ -117,7 +118,7 @@ final class StateCommand implements Callable<Integer> {
     }
 
     private boolean matches(String text, @Nullable Object value) {
-        if (value instanceof String token && MaskKey.isToken(token)) {
+        if (masked != null && value instanceof String token && MaskKey.isToken(token)) {
             return masked.matches(text, token);
         }
         if (value instanceof Number number) {

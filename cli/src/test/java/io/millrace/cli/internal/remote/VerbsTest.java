@@ -221,7 +221,7 @@ class VerbsTest {
                   "edges": [{"from": "in", "to": "bySymbol"}]}}"""));
         assertThat(text("tail", "counts", "--limit", 3)).hasLineCount(3);
         assertThat(text("get", "bySymbol", "A")).isEqualTo("{\"symbol\":\"A\",\"count\":2}\n");
-        assertThat(call("get", "bySymbol", "Z")).matches(ends(1, "'Z'"));
+        assertThat(call("get", "bySymbol", "Z")).matches(ends(1, "has no such key"));
         assertThat(call("get", "bySymbol", "--limit", 1)).matches(ends(0, "raise --limit"));
         assertThat(text("stop", "counts")).isEqualTo("counts: stopped\n");
         assertThat(json("start", "counts").at("/jobs/0/state").asText()).isEqualTo("RUNNING");

@@ -82,7 +82,7 @@ final class MaskedKeys {
                             FileRemedies.declaring("mask it too, with", other, FieldType.MASKED_STRING));
                 }
             }
-            if (unseen.contains(name) && !wasMasked(name)) {
+            if (unseen.contains(name)) {
                 checkUnseen(name, undeclared, keys);
             }
             if (keys.stream().noneMatch(name::equalsIgnoreCase)) {
@@ -96,11 +96,11 @@ final class MaskedKeys {
         List<String> others = Stream.concat(undeclared.stream(), paths.stream()).toList();
         // In a file with no row, only a query's names can be the real one.
         boolean mayBeAny = !keys.isEmpty() && !undeclared.isEmpty();
-        if (mayBeAny
-                || Suggestions.closest(
-                                lastKeyOf(name),
-                                others.stream().map(MaskedKeys::lastKeyOf).toList())
-                        .isPresent()) {
+        boolean hasLikeness = Suggestions.closest(
+                        lastKeyOf(name),
+                        others.stream().map(MaskedKeys::lastKeyOf).toList())
+                .isPresent();
+        if (mayBeAny || (hasLikeness && !wasMasked(name))) {
             throw new DiagnosedIOException(
                     settings.name() + ": the first " + (settings.live() ? "row has" : "rows have") + " no key "
                             + FileMessages.quote(name) + ", which is to be masked. "
