@@ -165,6 +165,20 @@ class WatchingTest extends ServerTest {
                 .startsWith("dropping bad rows");
     }
 
+    @Test
+    void aPatternsTapShowsTheTimeoutOfASilentFeed() throws Exception {
+        served.apply(chain(
+                "p",
+                "in 'source':{'path':'payments.csv','follow':true,'time':'ts','idleTimeout':'50ms','maxOutOfOrderness':'0s'}",
+                "alone 'match':{'by':'card','pattern':'large next','define':'large AS amount >= 100','within':'50ms','timeouts':true,'measures':'amount AS amount, timed_out() AS over'}",
+                "cut 'project':{'fields':['amount']}"));
+        awaitRowsOut("p", 1);
+        TapResponse opened = tap("alone", "");
+        served.write("payments.csv", "2025-01-01T00:02:00Z,c,500\n");
+        awaitRowsOut("p", 2);
+        assertThat(spell(tap("alone", opened.getCursor()))).isEqualTo("[c,500,true]");
+    }
+
     private TapResponse tap(String node, String cursor) {
         return served.api.tap(TapRequest.newBuilder()
                 .setName("p")

@@ -8,7 +8,8 @@ import java.util.Set;
 /** Reads the entries of a list in which people also put commas, between two entries on a line or after one. */
 final class CommaLists {
     /** The settings that list fields or expressions. */
-    private static final Set<String> SETTINGS = Set.of("fields", "aggregates", "by", "on", "rightOn", "key");
+    private static final Set<String> SETTINGS =
+            Set.of("fields", "aggregates", "by", "on", "rightOn", "key", "define", "measures", "subsets");
 
     private CommaLists() {}
 

@@ -6,6 +6,7 @@ import io.millrace.pipelines.internal.document.SourcedText;
 import io.millrace.pipelines.internal.flow.FieldNames;
 import io.millrace.pipelines.internal.flow.FlowNode;
 import io.millrace.pipelines.internal.flow.FlowNode.Kind;
+import io.millrace.pipelines.internal.flow.MatchSql;
 import io.millrace.pipelines.internal.flow.NodeSettings;
 import io.millrace.pipelines.internal.flow.ProblemCollector;
 import io.millrace.pipelines.internal.pipe.PredicateParser;
@@ -107,6 +108,7 @@ final class NodeReader {
                         each(each(given, "by", FieldNames::expression), "aggregates", FieldNames::entry),
                         "having",
                         NodeReader::condition);
+            case "match" -> match(given);
             case "sql" ->
                 given.with(
                         "query",
@@ -156,6 +158,14 @@ final class NodeReader {
             return given.with("text", given.list("expression")).with("expression", List.of());
         }
         return each(given, "expression", NodeReader::condition);
+    }
+
+    private NodeSettings match(NodeSettings given) {
+        NodeSettings settings = each(given, "by", FieldNames::expression);
+        settings = each(settings, "pattern", MatchSql::pattern);
+        settings = each(settings, "define", written -> MatchSql.definition(written, NodeReader::condition));
+        settings = each(settings, "measures", MatchSql::measure);
+        return each(settings, "subsets", MatchSql::subset);
     }
 
     private static SourcedText condition(SourcedText written) {

@@ -86,7 +86,7 @@ final class UnwrappedSources {
 
     private static boolean takesEvents(FlowNode node) {
         return switch (node.kind()) {
-            case WINDOW, SQL -> true;
+            case WINDOW, MATCH, SQL -> true;
             case JOIN -> !looksUp(node);
             case VIEW -> node.settings().flag("enableWindowing");
             case SINK -> !followsDeletes(node.settings());

@@ -90,7 +90,7 @@ public final class FieldNames {
     }
 
     /** The line break ends a comment. */
-    private static SourcedText whole(SourcedText written, Consumer<String> check) {
+    static SourcedText whole(SourcedText written, Consumer<String> check) {
         return written.asSql(sql -> {
             check.accept(sql);
             return sql.contains("--") ? written.compose(written, "\n") : written;

@@ -129,6 +129,9 @@ public final class FlowCompiler {
     /** The node without the entry of a list that is wrong, so that the others can be checked. Its names stay, since they may use those. */
     private static Optional<FlowNode> withoutEntryAt(FlowNode node, int offset) {
         String setting = node.settings().nameAt(offset);
+        if (node.kind() == FlowNode.Kind.MATCH) {
+            return MatchSql.withoutEntryAt(node, offset);
+        }
         if (!Set.of("fields", "aggregates", "by").contains(setting)) {
             return Optional.empty();
         }
@@ -197,6 +200,7 @@ public final class FlowCompiler {
             case FILTER -> then(node, node.settings().has("text") ? NodeSql.search(node, input) : node.sql(), input);
             case PROJECT -> project(node, input);
             case WINDOW, AGGREGATE -> new NodeOutput(part(node, node.sql(), List.of(input)), Set.of(), List.of());
+            case MATCH -> match(node, input);
             case GEOIP -> extend(node, input, List.of(NodeSql.geoIpField(node)), List.of(NodeSql.geoIp(node)));
             case VIEW -> view(node, input);
             case SINK -> sink(node.id(), node.settings(), withEpochMs(node, withoutTombstones(node, input)));
@@ -254,6 +258,16 @@ public final class FlowCompiler {
         }
         return new NodeOutput(
                 part(node, sql, List.of(input)), kept.hidden(), named.contains("*") ? input.nests() : List.of());
+    }
+
+    private NodeOutput match(FlowNode node, NodeOutput input) {
+        AssemblyNode part = part(node, node.sql(), List.of(input));
+        List<String> named = node.sql().script().reads().get(0).paths().stream()
+                .map(path -> path.get(0))
+                .toList();
+        return MatchSql.givesAllRows(node)
+                ? input.showing(named).then(part)
+                : new NodeOutput(part, Set.of(), List.of());
     }
 
     private NodeOutput query(FlowNode node, List<NodeOutput> inputs) {

@@ -30,6 +30,7 @@ public final class FlowNode {
         WINDOW("window"),
         AGGREGATE("aggregate"),
         JOIN("join"),
+        MATCH("match"),
         SQL("sql"),
         GEOIP("geoIp"),
         VIEW("materializedView"),

@@ -34,6 +34,7 @@ final class NodeSql {
             case JOIN -> new JoinSql(node).mentions();
             case WINDOW -> grouped(node, window(node));
             case AGGREGATE -> grouped(node, null);
+            case MATCH -> MatchSql.of(node);
             case HEAD -> id.compose(all(id, List.of()), " LIMIT ", node.required("rows"));
             case SQL -> node.required("query");
             case VIEW -> all(id, List.of(FieldNames.sql(node.required("groupByField"))));

@@ -136,17 +136,19 @@ final class SourceRequirements {
                 || (node.kind() == FlowNode.Kind.VIEW && !counts)
                 || (node.kind() == FlowNode.Kind.FILTER && settings.has("text"));
         FieldsInUse fields = usesWholeRows ? FieldsInUse.ALL : readBy(node, 0, counts ? FieldsInUse.NONE : this.read);
+        boolean matches = node.kind() == FlowNode.Kind.MATCH;
         boolean countsInWindow = counts && settings.flag("enableWindowing");
         for (SourceRequirements input : inputs) {
             input.paths.addAll(read.paths());
             input.read = input.read.and(fields);
-            input.take(this, !groups);
+            input.take(this, !groups && (!matches || MatchSql.givesAllRows(node)));
             boolean passesRows = node.kind() == FlowNode.Kind.FILTER || node.kind() == FlowNode.Kind.PROJECT;
             input.lookups = input.lookups.and(passesRows ? lookups : LookupUse.AS_STREAM);
             input.timedBy = node.kind() == FlowNode.Kind.FILTER ? input.timedBy.or(() -> timedBy) : input.timedBy;
-            input.isStream |= isStream || groups || node.kind() == FlowNode.Kind.VIEW;
+            input.isStream |= isStream || groups || matches || node.kind() == FlowNode.Kind.VIEW;
             input.carriesKey |= node.kind() == FlowNode.Kind.SINK && settings.hasMessages() && !settings.has("key");
             input.usesTime |= countsInWindow || (node.kind() == FlowNode.Kind.WINDOW && !settings.is("type", "count"));
+            input.usesTime |= matches && settings.has("within");
             input.usesMessageTime |= countsInWindow;
         }
     }

@@ -37,6 +37,9 @@ class SourceRequirementsTest {
                 "\"aggregate\": {\"by\": [\"b\"], \"aggregates\": [\"count(*)\"]}; a b",
                 "\"sql\": {\"query\": \"SELECT b FROM j\"}; a b",
                 "\"filter\": {\"expression\": \"b > 1\"}; a b c",
+                "\"match\": {\"pattern\": \"x y\", \"define\": \"y AS b > x.b\", \"measures\": \"count(*) AS n\"}; a b",
+                "\"match\": {\"pattern\": \"x\", \"measures\": \"x.c AS n\"}; a c",
+                "\"match\": {\"pattern\": \"x\", \"rows\": \"all\"}; a b c",
                 "\"inspector\": {}; a b c"
             })
     void aFileReadsWhatItNamesOrPassesOn(String last, String expected) {

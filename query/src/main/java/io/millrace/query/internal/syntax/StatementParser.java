@@ -1,5 +1,6 @@
 package io.millrace.query.internal.syntax;
 
+import io.millrace.operators.internal.automaton.Automaton;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
@@ -50,6 +51,27 @@ public final class StatementParser extends SqlParser {
     /** Like {@link #checkExpression}, for one entry of a select list. */
     public static void checkItem(String sql) {
         parse(sql, parser -> parser.ending(parser.selectItem(), "an expression, and AS with its name"));
+    }
+
+    /** Like {@link #checkExpression}, for one entry of MEASURES. */
+    public static void checkMeasure(String sql) {
+        parse(sql, parser -> {
+            parser.expression();
+            Token next = parser.getCurrentToken();
+            if (next.getType() != AS) {
+                throw new ValidationException(
+                        Span.of(parser.source, next, next),
+                        "a measure is an expression, and AS with its name: write it like LAST(A.price) AS price");
+            }
+            parser.getTokenStream().consume();
+            return parser.ending(parser.label(), "one measure");
+        });
+    }
+
+    /** Like {@link #checkExpression}, for what stands in PATTERN's parentheses. */
+    public static void checkPattern(String sql) {
+        SourceText source = checkedText(sql);
+        ValidationException.at(new Span(source, 0, source.length()), () -> Automaton.of(sql));
     }
 
     private <T> T ending(T parsed, String wanted) {

@@ -149,6 +149,11 @@ final class JobDiagram {
             case GEOIP ->
                 settings.value("value").orElse(RecordPaths.DEFAULT) + " of "
                         + settings.value("ipField").orElse("");
+            case MATCH ->
+                settings.value("pattern").orElse("")
+                        + settings.value("within")
+                                .map(time -> " within " + time)
+                                .orElse("");
             case SQL -> settings.value("query").orElse("");
             default -> lastDetail(steps);
         };
