@@ -15,6 +15,11 @@ class KeyedExamplesTest {
     }
 
     @Test
+    void onlyTheLargePaymentAfterSmallOnesIsDeclined() {
+        assertThat(Printed.by(CardTesting::main)).containsExactly("card A at 110 s: declined after 4 small payments");
+    }
+
+    @Test
     void oneSpikeMovesTheMeanAndNotThePercentile() {
         assertThat(Printed.by(MetricSummaries::main))
                 .containsExactly(

@@ -29,8 +29,10 @@ class SqlDocsTest {
     @Test
     void everyExampleGivesWhatThePageShows() throws IOException {
         Map<String, List<String>> flags = new HashMap<>();
-        for (MatchResult file :
-                FILE.matcher(Files.readString(DOCS.resolve("sql.md"))).results().toList()) {
+        for (MatchResult file : FILE.matcher(
+                        Files.readString(DOCS.resolve("sql.md")) + Files.readString(DOCS.resolve("patterns.md")))
+                .results()
+                .toList()) {
             Path path = Files.writeString(folder.resolve(file.group(1)), file.group(4));
             flags.put(
                     file.group(2), List.of(file.group(3) == null ? "--input" : "--table", file.group(2) + "=" + path));
@@ -82,6 +84,22 @@ class SqlDocsTest {
                 .endsWith(
                         "ACME,2025-03-03T14:31:00Z,2025-03-03T14:32:00Z,102,101.5,1000",
                         "BOLT,2025-03-03T14:31:00Z,2025-03-03T14:32:00Z,48.25,47.75,1000");
+    }
+
+    @Test
+    void theExamplesOfPatternsGiveOneAlertEach() throws IOException {
+        assertThat(Ran.command("run", "-f", "../examples/card-testing.sql", "../examples/payments.csv")
+                        .out())
+                .isEqualTo(
+                        "{\"card\":\"c-202\",\"tries\":4,\"merchant\":\"electronics\",\"amount\":1249,\"at\":\"2025-03-03T09:03:00Z\"}\n");
+        Path file = Files.writeString(
+                folder.resolve("s.millrace.json"),
+                Files.readString(Path.of("../examples/spoofing.millrace.json")).replace("examples/", "../examples/"));
+        assertThat(Ran.command("run", "-f", "../examples/spoofing.sql", "../examples/orders.csv")
+                        .out())
+                .isEqualTo(Ran.command("run", file).out())
+                .isEqualTo(
+                        "{\"trader\":\"t-7\",\"symbol\":\"ACME\",\"began\":\"2025-03-03T14:30:00.100Z\",\"shown\":17000,\"traded\":200,\"pulled\":17000}\n");
     }
 
     @Test
