@@ -85,21 +85,25 @@ abstract class EditedQueries {
         try (Job job = pipeline(sql, results)
                 .start(JobOptions.inline()
                         .journal(fix.apply(JournalOptions.in(journal()).keepCheckpoints(50))))) {
-            Publisher publisher = job.publisher("t");
-            for (String payment : payments.isEmpty() ? new String[0] : payments.split(", ")) {
-                String[] parts = payment.split(" ", -1);
-                publisher
-                        .row()
-                        .set(PAYMENT.stringField("card"), parts[0])
-                        .set(PAYMENT.stringField("status"), parts[1])
-                        .set(
-                                PAYMENT.timestampField("ts"),
-                                Instant.parse("2025-03-03T14:00:00Z").plusSeconds(60 * Long.parseLong(parts[2])))
-                        .setValue(PAYMENT.field("amount"), parts[3].equals("-") ? null : Long.valueOf(parts[3]));
-                publisher.publish();
-            }
+            publish(job, payments);
         }
         return results;
+    }
+
+    static void publish(Job job, String payments) {
+        Publisher publisher = job.publisher("t");
+        for (String payment : payments.isEmpty() ? new String[0] : payments.split(", ")) {
+            String[] parts = payment.split(" ", -1);
+            publisher
+                    .row()
+                    .set(PAYMENT.stringField("card"), parts[0])
+                    .set(PAYMENT.stringField("status"), parts[1])
+                    .set(
+                            PAYMENT.timestampField("ts"),
+                            Instant.parse("2025-03-03T14:00:00Z").plusSeconds(60 * Long.parseLong(parts[2])))
+                    .setValue(PAYMENT.field("amount"), parts[3].equals("-") ? null : Long.valueOf(parts[3]));
+            publisher.publish();
+        }
     }
 
     UpgradePlan.Decision plan(String sql) {

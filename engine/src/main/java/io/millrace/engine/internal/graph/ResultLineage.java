@@ -93,7 +93,10 @@ public final class ResultLineage {
                 continue;
             }
             reached.add(node);
-            boolean counts = spec instanceof GroupingSpec || spec instanceof IntervalJoinSpec || assignsWindows(node);
+            boolean counts = spec instanceof GroupingSpec
+                    || spec instanceof IntervalJoinSpec
+                    || spec instanceof PatternSpec
+                    || assignsWindows(node);
             if (counts && againstUpdates == null) {
                 againstUpdates = "'" + node.name() + "'";
             }

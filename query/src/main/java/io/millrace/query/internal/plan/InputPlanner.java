@@ -90,7 +90,9 @@ public final class InputPlanner {
         Optional<ComputedTime> computed = isTable ? Optional.empty() : ComputedTime.of(script, read, whole);
         EventTime time = computed.isPresent()
                 ? TimePlanner.eventTime(computed.get(), read, whole)
-                : isTable ? null : read.options().eventTime(name, feed.schema());
+                : isTable || script.impliedTimes().isPlainOrder(read, feed.schema())
+                        ? null
+                        : read.options().eventTime(name, feed.schema());
         Source source = feed.source();
         try {
             if (source == null) {

@@ -1,14 +1,20 @@
 package io.millrace.query.internal.script;
 
+import io.millrace.operators.internal.automaton.MatchRules;
 import io.millrace.query.internal.syntax.Expr;
 import io.millrace.query.internal.syntax.Identifier;
 import io.millrace.query.internal.syntax.Script;
 import io.millrace.query.internal.syntax.Select;
 import io.millrace.query.internal.syntax.Span;
+import io.millrace.row.DecimalField;
+import io.millrace.row.DoubleField;
+import io.millrace.row.LongField;
+import io.millrace.row.Schema;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -26,6 +32,8 @@ public final class ImpliedTimes {
     /** Whether nothing but one window can depend on the first input's time. */
     private boolean hasOneUse;
 
+    private boolean onlyOrders;
+
     ImpliedTimes(CheckedScript script) {
         this.script = script;
     }
@@ -35,12 +43,27 @@ public final class ImpliedTimes {
         return onProcessingTime.contains(time);
     }
 
+    /** Whether an input's time is a number with no unit that only orders a pattern's rows. It is then no time, and that order is checked. */
+    public boolean isPlainOrder(InputDeclaration input, Schema schema) {
+        return onlyOrders
+                && input.hasImpliedTime()
+                && input.options().firstOfEventTime(QueryOptions.Key.TIMESTAMP).isEmpty()
+                && input.options().positive(QueryOptions.Key.STATETTL).isEmpty()
+                && Optional.ofNullable(input.options().timeField())
+                        .flatMap(name -> schema.find(name.text()))
+                        .filter(field -> field instanceof LongField
+                                || field instanceof DoubleField
+                                || field instanceof DecimalField)
+                        .isPresent();
+    }
+
     /** Takes all the SELECTs that the results need, in the order in which they are written. */
     void settle(List<Select> selects) {
         List<Select> windows = selects.stream()
                 .filter(select ->
                         select.grouping().hasWindow() || select.source().windowing() != null)
                 .toList();
+        onlyOrders = windows.isEmpty() && selects.stream().noneMatch(this::mayMeasureTime);
         hasOneUse = windows.size() == 1
                 && script.outputs().size() == 1
                 && script.outputs().get(0).inserts().size() == 1
@@ -72,6 +95,14 @@ public final class ImpliedTimes {
                         WindowClause.of(select.grouping().window(), options).time());
             }
         }
+    }
+
+    private boolean mayMeasureTime(Select select) {
+        return script.optionsOf(select).positive(QueryOptions.Key.STATETTL).isPresent()
+                || select.matching()
+                        .map(matching -> matching.rules().withinNs() != MatchRules.NO_BOUND)
+                        .orElse(!select.additions().isEmpty()
+                                || script.mentionsOf(select).hasAnalytics());
     }
 
     private void follow(Select.Source source, @Nullable Expr time) {

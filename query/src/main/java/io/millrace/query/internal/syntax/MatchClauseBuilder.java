@@ -35,15 +35,18 @@ final class MatchClauseBuilder {
 
     Select selectFrom(Select.Source input) {
         PatternVariables variables = variables();
+        List<Expr> keys = clause(SqlParser.PARTITION).stream()
+                .flatMap(clause -> clause.expression().stream())
+                .map(expressions::expression)
+                .toList();
         Matching matching = new Matching(
-                clause(SqlParser.PARTITION).stream()
-                        .flatMap(clause -> clause.expression().stream())
-                        .map(expressions::expression)
-                        .toList(),
+                keys,
                 expressions.order(clause(SqlParser.ORDER)
                         .map(SqlParser.MatchClauseContext::orderBy)
                         .orElse(null)),
-                named(SqlParser.MEASURES),
+                named(SqlParser.MEASURES).stream()
+                        .filter(measure -> !repeatsKey(measure, keys, variables))
+                        .toList(),
                 variables,
                 rules(variables),
                 named(SqlParser.DEFINE),
@@ -63,6 +66,20 @@ final class MatchClauseBuilder {
         }
         Select.Tail none = new Select.Tail(null, null, List.of(), null, null, List.of(), List.of());
         return new Select(null, List.copyOf(items), input, List.of(matching), null, Select.Grouping.NONE, none, span);
+    }
+
+    /** StreamSQL's results lack the keys, so its queries ask for one with {@code A.card AS card}. Here it is a column already. */
+    private static boolean repeatsKey(Matching.Named measure, List<Expr> keys, PatternVariables variables) {
+        String name = measure.name().text();
+        return measure.expression() instanceof Expr.Name value
+                && value.parts().get(value.parts().size() - 1).text().equals(name)
+                && (value.parts().size() == 1
+                        || (value.parts().size() == 2
+                                && variables.has(value.parts().get(0).text())))
+                && keys.stream()
+                        .anyMatch(key -> key instanceof Expr.Name column
+                                && column.parts().size() == 1
+                                && column.parts().get(0).text().equals(name));
     }
 
     private Optional<SqlParser.MatchClauseContext> clause(int word) {
