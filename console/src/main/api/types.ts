@@ -21,6 +21,8 @@ export interface Column {
 
 export interface Row {
   cells: { text?: string }[];
+  json: string;
+  sequence?: string;
 }
 
 export interface NodeRows {
@@ -146,6 +148,52 @@ export interface Tapped {
   closed: boolean;
 }
 
+export interface RowSet {
+  origin: string;
+  columns: Column[];
+  rows: Row[];
+}
+
+export interface Evidence {
+  kind: "LOOK_BACK" | "LAG" | "TABLE" | "AS_OF";
+  names: string[];
+  count: string;
+  rows: RowSet[];
+  unlisted: string;
+  missing: string;
+}
+
+export interface ExplainedStep {
+  name: string;
+  detail: string;
+  fate: string;
+  reason: string;
+  values?: RowSet;
+  rules: { name: string; condition: string; holds?: boolean; error: string }[];
+  evidence: Evidence[];
+}
+
+export interface Explanation {
+  sequence: string;
+  journaledMs: string;
+  version: number;
+  row: RowSet;
+  fate: string;
+  summary: string;
+  steps: ExplainedStep[];
+  released: string[];
+  notes: string[];
+}
+
+/** An input's row by its sequence or, with a node, the one behind a row of that node's tap. */
+export interface Question {
+  sequence: string;
+  node?: string;
+  json?: string;
+  repeat?: number;
+  limit?: number;
+}
+
 export interface Connection {
   name: string;
   kind?: string;
@@ -180,6 +228,7 @@ export interface Methods {
   DeleteJob: [Named, Job & { leftBehind: string }];
   Tap: [{ name: string; node: string; cursor: string; limit: number }, Tapped];
   GetView: [{ view: string; key?: string }, { columns: Column[]; rows: Row[]; more: boolean }];
+  Why: [Named & Question, Explanation];
   ListConnections: [Nothing, { connections: Connection[] }];
   SaveConnection: [Connection, Connection];
   DeleteConnection: [Named, Connection];

@@ -1,5 +1,6 @@
 import { useMemo, useRef, useState } from "react";
 import { usePolled } from "../api/hooks";
+import type { Question } from "../api/types";
 import { go } from "../app/route";
 import { fileName, parseFile } from "../pipeline/file";
 import { useOpener } from "../pipeline/useOpener";
@@ -14,11 +15,13 @@ import { JobGraph } from "./JobGraph";
 import { RulesPane } from "./RulesPane";
 import { TapPane } from "./TapPane";
 import { ViewsPane } from "./ViewsPane";
+import { WhyPane } from "./WhyPane";
 
 export function JobPage({ name }: { name: string }) {
   const { data, answeredMs, error, refresh } = usePolled("GetJob", { name });
   const [tab, setTab] = useState("Live rows");
   const [picked, setPicked] = useState<string>();
+  const [question, setQuestion] = useState<Question>();
   const details = useRef<HTMLDivElement>(null);
   const opener = useOpener();
   const hasGraph = useMemo(() => data?.text && "graph" in parseFile(data.text), [data?.text]);
@@ -38,6 +41,12 @@ export function JobPage({ name }: { name: string }) {
     setTab("Live rows");
     details.current?.scrollIntoView({ block: "nearest" });
   }
+  function ask(next: Question) {
+    setQuestion(next);
+    setTab("Why");
+    // Once the tab has its height.
+    requestAnimationFrame(() => details.current?.scrollIntoView({ block: "nearest" }));
+  }
   const tabs = [
     {
       name: "Live rows",
@@ -45,10 +54,11 @@ export function JobPage({ name }: { name: string }) {
         tapped === undefined ? (
           <p className="placeholder">The job has not started yet.</p>
         ) : (
-          <TapPane job={name} nodes={nodes} node={tapped} onPick={tap} />
+          <TapPane job={name} nodes={nodes} node={tapped} onPick={tap} onAsk={ask} />
         ),
     },
     ...(rules.length > 0 ? [{ name: "Rules", count: rules.length, content: <RulesPane rules={rules} /> }] : []),
+    { name: "Why", content: <WhyPane job={name} question={question} onAsk={ask} /> },
     ...(job.views.length > 0 ? [{ name: "Views", count: job.views.length, content: <ViewsPane job={job} /> }] : []),
     {
       name: "Warnings",
@@ -99,7 +109,7 @@ export function JobPage({ name }: { name: string }) {
       <div className={error ? "stack outdated" : "stack"}>
         <JobCharts job={job} known={!error} />
         {nodes.length > 0 && <JobGraph detail={data} tapped={tapped} onTap={tap} />}
-        <div ref={details} className="card job-tabs">
+        <div ref={details} className={tab === "Why" && question ? "card job-tabs tall" : "card job-tabs"}>
           <Tabs label="Details" tabs={tabs} active={tab} onPick={setTab} />
         </div>
       </div>

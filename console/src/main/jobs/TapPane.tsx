@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from "react";
 import { call, messageOf } from "../api/client";
-import type { JobNode } from "../api/types";
+import type { JobNode, Question } from "../api/types";
 import { rows } from "../ui/format";
 import { Notice } from "../ui/Notice";
 import { RowTable } from "../ui/RowTable";
-import { describe, extend, KEPT_ROWS, NO_TAIL } from "./tail";
+import { describe, extend, KEPT_ROWS, NO_TAIL, questionOf } from "./tail";
 
 const POLL_MS = 500;
 const MOST_ROWS_IN_AN_ANSWER = 1000;
@@ -40,10 +40,11 @@ interface Props {
   nodes: JobNode[];
   node: string;
   onPick: (node: string) => void;
+  onAsk: (question: Question) => void;
 }
 
 /** The latest rows that one node gave. */
-export function TapPane({ job, nodes, node, onPick }: Props) {
+export function TapPane({ job, nodes, node, onPick, onAsk }: Props) {
   const [pausedAt, setPausedAt] = useState<string>();
   if (pausedAt !== undefined && pausedAt !== node) setPausedAt(undefined);
   const paused = pausedAt === node;
@@ -73,7 +74,20 @@ export function TapPane({ job, nodes, node, onPick }: Props) {
         )}
       </div>
       <Notice>{error}</Notice>
-      <RowTable label="Live rows" columns={tail.columns} rows={tail.rows} empty={empty} />
+      <RowTable
+        label="Live rows"
+        columns={tail.columns}
+        rows={tail.rows}
+        empty={empty}
+        lead={{
+          heading: "Explain",
+          cell: (_row, index) => (
+            <button type="button" className="link" onClick={() => onAsk(questionOf(node, tail, index))}>
+              Why?
+            </button>
+          ),
+        }}
+      />
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import type { Column, Row, Tapped } from "../api/types";
+import type { Column, Question, Row, Tapped } from "../api/types";
 
 export const KEPT_ROWS = 100;
 
@@ -30,6 +30,13 @@ export function extend(tail: Tail, { columns, rows, cursor, skipped, openedMs, g
     openedMs,
     closed,
   };
+}
+
+/** Asks for what is behind one of the rows. Equal rows of one sequence are told apart by their order. */
+export function questionOf(node: string, { rows }: Tail, index: number): Question {
+  const { sequence = "0", json } = rows[index] ?? {};
+  const repeat = rows.slice(index + 1).filter((row) => row.sequence === sequence && row.json === json).length;
+  return { node, sequence, json, repeat };
 }
 
 /** Which rows these are, and why there may be none. */

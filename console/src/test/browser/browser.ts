@@ -40,4 +40,6 @@ export async function openPage() {
 
 /** The texts of a table's body, row by row. */
 export const cellsOf = (table: Locator) =>
-  table.locator("tbody tr").evaluateAll((rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
+  table
+    .locator("tbody tr")
+    .evaluateAll((rows) => rows.map((row) => [...row.querySelectorAll("td")].map((cell) => cell.textContent)));

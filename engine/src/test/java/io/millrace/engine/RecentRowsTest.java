@@ -20,7 +20,7 @@ class RecentRowsTest {
     private final FlatRow row = FlatRow.allocate(Events.SCHEMA, FlatRow.MAX_BYTES);
 
     private void add(long value, String key) {
-        recent.accept(row.clear().set(Events.VALUE, value).set(Events.KEY, key));
+        recent.accept(row.clear().set(Events.VALUE, value).set(Events.KEY, key), value);
     }
 
     private static String spell(RecentRows.Page page) {

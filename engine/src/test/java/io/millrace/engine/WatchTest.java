@@ -35,7 +35,9 @@ class WatchTest {
 
     private static List<Object> watch(RowStream stream, String field) {
         List<Object> seen = new ArrayList<>();
-        GraphStream.of(stream).node().watch(row -> seen.add(row.toMap().get(field)));
+        GraphStream.of(stream)
+                .node()
+                .watch((row, sequence) -> seen.add(row.toMap().get(field)));
         return seen;
     }
 
@@ -74,7 +76,7 @@ class WatchTest {
         List<Object> fourths = watch(fourth, "value");
         List<Object> totals = watch(sums, "x");
         Set<Thread> threads = ConcurrentHashMap.newKeySet();
-        GraphStream.of(even).node().watch(row -> threads.add(Thread.currentThread()));
+        GraphStream.of(even).node().watch((row, sequence) -> threads.add(Thread.currentThread()));
 
         Events.run(
                 pipeline,
@@ -99,7 +101,7 @@ class WatchTest {
         inWorker.filter(row -> true).parallelism(2).to(row -> results.add(row.get(Events.VALUE)));
         List<Long> seen = new CopyOnWriteArrayList<>();
         List<NodeWatcher> watchers = Stream.of(in, inWorker)
-                .map(stream -> GraphStream.of(stream).node().watch(row -> seen.add(row.get(Events.VALUE))))
+                .map(stream -> GraphStream.of(stream).node().watch((row, sequence) -> seen.add(row.get(Events.VALUE))))
                 .toList();
 
         watchers.forEach(watcher -> watcher.setOn(false));

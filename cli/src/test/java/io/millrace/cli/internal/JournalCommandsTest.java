@@ -221,7 +221,7 @@ class JournalCommandsTest {
         assertThat(Ran.command("journal", "state", journal, "--at", 3, "--key", "a")
                         .out())
                 .isEqualTo(
-                        "{\"step\":\"window\",\"key\":{\"card\":\"a\"},\"state\":\"row\",\"value\":{\"card\":\"a\",\"window_start\":\"1970-01-01T00:00:00Z\",\"window_end\":\"1970-01-01T00:00:10Z\",\"sum(amount)\":60}}\n");
+                        "{\"step\":\"window\",\"key\":{\"card\":\"a\"},\"state\":\"row\",\"value\":{\"card\":\"a\",\"window_start\":\"1970-01-01T00:00:00Z\",\"window_end\":\"1970-01-01T00:00:10Z\",\"x\":60}}\n");
         assertThat(Ran.command("journal", "state", journal, "--at", 4).out().lines())
                 .hasSize(1);
         assertThat(Ran.command("journal", "check", journal).out()).contains("is sound: sequences 1 to 7, 1 checkpoint");

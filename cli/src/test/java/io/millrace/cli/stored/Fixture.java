@@ -10,6 +10,8 @@ import io.millrace.engine.Pipeline;
 import io.millrace.engine.Replay;
 import io.millrace.engine.RowStream;
 import io.millrace.engine.Sink;
+import io.millrace.engine.internal.graph.Graph;
+import io.millrace.engine.internal.label.FieldLabels;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.nio.file.Path;
@@ -128,14 +130,25 @@ record Fixture(Kind kind, Key key, int partitions, boolean isTrimmed) {
     }
 
     /** What the steps hold at the journal's end. */
+    /** Under the names that steps give their fields, which the release showed in the place of aliases. */
+    List<Held> unlabelledState(Path journal) {
+        Pipeline pipeline = pipeline();
+        ((Graph) pipeline.graph()).nodes().forEach(node -> node.label(FieldLabels.NONE, FieldLabels.NONE));
+        return savedState(journal, pipeline);
+    }
+
     List<Held> savedState(Path journal) {
+        return savedState(journal, pipeline());
+    }
+
+    private static List<Held> savedState(Path journal, Pipeline pipeline) {
         List<Held> held = new ArrayList<>();
         Replay.of(journal)
                 .state(
                         any -> true,
                         (step, fields, state) ->
                                 held.add(new Held(step, new ArrayList<>(fields.values()), spell(state))),
-                        pipeline());
+                        pipeline);
         return held;
     }
 

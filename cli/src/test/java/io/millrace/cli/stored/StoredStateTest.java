@@ -117,7 +117,7 @@ class StoredStateTest {
     @MethodSource("fixtures")
     void showsTheStateThatItSaved(Fixture fixture) throws Exception {
         Path journal = unpack(fixture);
-        assertThat(Fixture.digests(Fixture.linesOf(fixture.savedState(journal))))
+        assertThat(Fixture.digests(Fixture.linesOf(fixture.unlabelledState(journal))))
                 .isEqualTo(section("state."));
     }
 

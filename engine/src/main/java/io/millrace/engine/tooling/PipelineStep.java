@@ -5,7 +5,7 @@ import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link PipelineGraph}, whose thread owns it. Only Millrace implements this interface. */
@@ -61,9 +61,9 @@ public interface PipelineStep {
     }
 
     /**
-     * Has jobs that start from now on show a watcher every row that this step gives, which is valid until the call returns. A watcher is no
+     * Has jobs that start from now on show a watcher every row that this step gives, which is valid until the call returns, and the sequence of the entry at hand. A watcher is no
      * step, and no part of a plan or a journal. One thread of a job calls it: for a step on parallel workers, the one that merges them. Recovery
      * shows its rows; a replay, a rebuild and a warm-up don't. The result switches all of the step's watchers, until another is added.
      */
-    Switch watch(Consumer<Row> watcher);
+    Switch watch(ObjLongConsumer<Row> watcher);
 }

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The latest rows of a stream, numbered from 1. One thread at a time writes, and knows nothing of readers. Any thread reads: it copies a
  * row, and then looks whether the writer has claimed that room meanwhile.
  */
-public final class RecentRows implements Consumer<Row> {
+public final class RecentRows implements ObjLongConsumer<Row> {
     private static final int MAX_ROWS = 1 << 10;
     private static final int RING_BYTES = 256 << 10;
     private static final int MAX_ROW_BYTES = 64 << 10;
@@ -31,6 +31,7 @@ public final class RecentRows implements Consumer<Row> {
     private final long[] starts = new long[MAX_ROWS];
 
     private final int[] lengths = new int[MAX_ROWS];
+    private final long[] sequences = new long[MAX_ROWS];
     private final AtomicLong claimedRows = new AtomicLong();
     private final AtomicLong claimedBytes = new AtomicLong();
     private final AtomicLong writtenRows = new AtomicLong();
@@ -38,10 +39,11 @@ public final class RecentRows implements Consumer<Row> {
     /**
      * Some rows, oldest first.
      *
+     * @param sequences for each row, that of the entry at which it was given
      * @param cursor the number of the last row that is here or was skipped
      * @param skipped the rows that were overwritten or too large
      */
-    public record Page(List<Row> rows, long cursor, long skipped) {}
+    public record Page(List<Row> rows, List<Long> sequences, long cursor, long skipped) {}
 
     /** An empty one, for rows of this schema. */
     public RecentRows(Schema schema) {
@@ -49,7 +51,7 @@ public final class RecentRows implements Consumer<Row> {
     }
 
     @Override
-    public void accept(Row row) {
+    public void accept(Row row, long sequence) {
         FlatRow flat = FlatRow.of(row);
         boolean fits = flat.length() <= MAX_ROW_BYTES;
         long number = writtenRows.getPlain() + 1;
@@ -58,6 +60,7 @@ public final class RecentRows implements Consumer<Row> {
         claimedBytes.setOpaque(fits ? start + flat.length() : start);
         VarHandle.storeStoreFence();
         starts[slotOf(number)] = start;
+        sequences[slotOf(number)] = sequence;
         lengths[slotOf(number)] = fits ? flat.length() : TOO_LARGE;
         if (fits) {
             flat.storeInArray(bytes, offsetOf(start));
@@ -74,13 +77,17 @@ public final class RecentRows implements Consumer<Row> {
         long from = cursor < 0 ? Math.max(0, last - limit) : Math.min(cursor, last);
         long reached = Math.max(from, last - MAX_ROWS);
         List<Row> rows = new ArrayList<>();
+        List<Long> entries = new ArrayList<>();
         while (reached < last && rows.size() < limit) {
-            Row row = copyOf(++reached);
+            // Read first, so that the copy's check covers it too.
+            long sequence = sequences[slotOf(++reached)];
+            Row row = copyOf(reached);
             if (row != null) {
                 rows.add(row);
+                entries.add(sequence);
             }
         }
-        return new Page(List.copyOf(rows), reached, reached - from - rows.size());
+        return new Page(List.copyOf(rows), List.copyOf(entries), reached, reached - from - rows.size());
     }
 
     private @Nullable Row copyOf(long number) {

@@ -14,6 +14,7 @@ public final class JournalCommand {
                 .addSubcommand(new InfoCommand(terminal))
                 .addSubcommand(new DumpCommand(terminal))
                 .addSubcommand(new CheckCommand(terminal))
-                .addSubcommand(new StateCommand(terminal));
+                .addSubcommand(new StateCommand(terminal))
+                .addSubcommand(new WhyCommand(terminal));
     }
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * What all the threads of one job share. The collections are filled as the job is built.
  *
  * @param barrier the checkpoint on its way, of which there is one at a time
+ * @param observer set before the job is built, if at all
  */
 public record JobContext(
         Plan plan,
@@ -41,7 +42,8 @@ public record JobContext(
         AtomicReference<@Nullable CheckpointBarrier> barrier,
         WatermarkHolds holds,
         Taps taps,
-        Decisions decisions) {
+        Decisions decisions,
+        AtomicReference<StepObserver> observer) {
     /** What a job is run for. */
     public enum Purpose {
         LIVE,
@@ -87,7 +89,8 @@ public record JobContext(
                 new AtomicReference<>(),
                 new WatermarkHolds(),
                 taps,
-                new Decisions());
+                new Decisions(),
+                new AtomicReference<>(StepObserver.NONE));
     }
 
     /** Whether a warm-up has run the code that its steps share with other jobs. */

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.context;
 
 import io.millrace.engine.KeyState;
+import io.millrace.engine.internal.label.FieldLabels;
 import io.millrace.operators.ListState;
 import io.millrace.operators.MapState;
 import io.millrace.operators.State;
@@ -11,14 +12,21 @@ import io.millrace.row.Row;
 import io.millrace.row.internal.FlatRow;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The only implementation of {@link KeyState}. */
 public record KeyStateCopy(String step, KeyCopy copy) implements KeyState {
-    public static KeyState of(String step, Stateful operator, FlatRow keyRow) {
-        return new KeyStateCopy(step, KeyCopy.of(operator, keyRow));
+    public static KeyState of(String step, FieldLabels labels, Stateful operator, FlatRow keyRow) {
+        KeyCopy own = KeyCopy.of(operator, keyRow);
+        UnaryOperator<List<Row>> shown =
+                rows -> rows.stream().flatMap(row -> labels.show(row).stream()).toList();
+        Map<String, List<Row>> lists = new LinkedHashMap<>();
+        own.lists().forEach((name, rows) -> lists.put(labels.of(name), shown.apply(rows)));
+        return new KeyStateCopy(step, new KeyCopy(shown.apply(own.rows()), lists, own.maps(), own.timers()));
     }
 
     @Override

@@ -43,7 +43,7 @@ public record StateQuery(
     /** For the operator's thread, between entries. */
     List<KeyState> read(Stateful operator) {
         return (keyRow == null ? operator.keys().limit(limit) : Stream.of(keyRow))
-                .map(key -> KeyStateCopy.of(name, operator, key))
+                .map(key -> KeyStateCopy.of(name, step.stateLabels(), operator, key))
                 .toList();
     }
 

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.exchange;
 
+import io.millrace.engine.internal.context.EntryContext;
 import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.plan.Plan;
@@ -18,7 +19,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.agrona.LangUtil;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +33,12 @@ final class ResultMerger {
     final Operator next;
 
     private final StageOutputs outputs;
+    private final EntryContext entryContext;
     private final RejectedRows[] reports;
     private final Cursor[] cursors;
     private final FlatRow resultView;
     private final FlatRow[] stepViews;
-    private final List<Consumer<Row>> watchers;
+    private final List<ObjLongConsumer<Row>> watchers;
     private final FlatRow[] lateViews;
 
     // The watermark of the merged step at hand.
@@ -52,13 +54,15 @@ final class ResultMerger {
             WaitStrategy waitStrategy) {
         Plan.WorkerGroup plan = partitioner.workers;
         this.outputs = outputs;
+        this.entryContext = chain.entryContext;
         this.next = chain.readersOf(plan.tail());
         this.reports = plan.nodes().stream().map(chain::reportsOf).toArray(RejectedRows[]::new);
         this.resultView = FlatRow.view(plan.tail().schema());
         this.stepViews =
                 plan.nodes().stream().map(node -> FlatRow.view(node.schema())).toArray(FlatRow[]::new);
         this.watchers = plan.nodes().stream()
-                .map(node -> Objects.<Consumer<Row>>requireNonNullElse(jobContext.watcherOf(node), row -> {}))
+                .map(node -> Objects.<ObjLongConsumer<Row>>requireNonNullElse(
+                        jobContext.watcherOf(node), (row, sequence) -> {}))
                 .toList();
         this.lateViews = ParallelWorker.viewsOf(plan);
         this.cursors = new Cursor[partitioner.links.length];
@@ -144,7 +148,10 @@ final class ResultMerger {
                 switch (kind) {
                     case ExchangeEvents.ROW -> next.onRow(RingEntries.row(bytes, reader.offset(), resultView), value);
                     case ExchangeEvents.WATCHED ->
-                        watchers.get(channel).accept(RingEntries.row(bytes, reader.offset(), stepViews[channel]));
+                        watchers.get(channel)
+                                .accept(
+                                        RingEntries.row(bytes, reader.offset(), stepViews[channel]),
+                                        entryContext.sequence());
                     case ExchangeEvents.LATE ->
                         reports[0].late(channel, RingEntries.row(bytes, reader.offset(), lateViews[channel]), value);
                     case ExchangeEvents.REJECT -> {

@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.graph;
 
+import io.millrace.engine.internal.label.FieldLabels;
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.operators.internal.codegen.StepCompiler;
 import io.millrace.row.Row;
@@ -9,7 +10,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a {@link Graph}. */
@@ -50,6 +51,8 @@ public abstract sealed class Node implements PipelineStep
     private String name;
     private @Nullable NodeWatcher watcher;
     private Provenance provenance = Provenance.JAVA;
+    private FieldLabels rowLabels = FieldLabels.NONE;
+    private FieldLabels stateLabels = FieldLabels.NONE;
 
     Node(String name, List<Node> upstream, Schema schema, Set<Trait> ownTraits) {
         this(name, upstream, upstream, schema, ownTraits);
@@ -101,8 +104,15 @@ public abstract sealed class Node implements PipelineStep
     }
 
     @Override
-    public final NodeWatcher watch(Consumer<Row> added) {
-        watcher = new NodeWatcher(watcher == null ? added : watcher.andThen(added));
+    public final NodeWatcher watch(ObjLongConsumer<Row> added) {
+        NodeWatcher earlier = watcher;
+        watcher = new NodeWatcher(
+                earlier == null
+                        ? added
+                        : (row, sequence) -> {
+                            earlier.accept(row, sequence);
+                            added.accept(row, sequence);
+                        });
         return watcher;
     }
 
@@ -125,6 +135,21 @@ public abstract sealed class Node implements PipelineStep
 
     public final void provenance(Provenance known) {
         provenance = known;
+    }
+
+    /** For the fields of the rows that it gives. */
+    public final FieldLabels rowLabels() {
+        return rowLabels;
+    }
+
+    /** For its keys, its states, and their fields. */
+    public final FieldLabels stateLabels() {
+        return stateLabels;
+    }
+
+    public final void label(FieldLabels ofRows, FieldLabels ofState) {
+        rowLabels = ofRows;
+        stateLabels = ofState;
     }
 
     public final boolean has(Trait trait) {

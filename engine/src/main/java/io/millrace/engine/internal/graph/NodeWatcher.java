@@ -2,14 +2,14 @@ package io.millrace.engine.internal.graph;
 
 import io.millrace.engine.tooling.PipelineStep;
 import io.millrace.row.Row;
-import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 
 /** All that watch one node, behind one switch, which is on at first. Any thread may set it while the job runs. */
-public final class NodeWatcher implements Consumer<Row>, PipelineStep.Switch {
-    private final Consumer<Row> target;
+public final class NodeWatcher implements ObjLongConsumer<Row>, PipelineStep.Switch {
+    private final ObjLongConsumer<Row> target;
     private volatile boolean isOn = true;
 
-    NodeWatcher(Consumer<Row> target) {
+    NodeWatcher(ObjLongConsumer<Row> target) {
         this.target = target;
     }
 
@@ -24,7 +24,7 @@ public final class NodeWatcher implements Consumer<Row>, PipelineStep.Switch {
     }
 
     @Override
-    public void accept(Row row) {
-        target.accept(row);
+    public void accept(Row row, long sequence) {
+        target.accept(row, sequence);
     }
 }

@@ -16,6 +16,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.row.internal.FlatRow;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * Tells the steps after an input whether a row is early, and whether it may wait for the watermark. A row after a real gap has to end its
@@ -88,6 +89,11 @@ public final class JumpGate {
     /** For a job that has no reply, and yet a caller who takes the results of some rows. */
     void awaitResults(boolean awaits) {
         isAwaited = awaits;
+    }
+
+    /** Whether it holds the row of this entry. It allocates. */
+    public boolean holds(long sequence) {
+        return IntStream.range(0, held.size()).anyMatch(at -> held.at(at).sequence == sequence);
     }
 
     HeldRows held() {

@@ -100,6 +100,11 @@ public final class AsyncOperator implements Operator, AutoCloseable {
         return waiting.rows() == 0;
     }
 
+    /** The rows that have had no reply. */
+    public int waitingRows() {
+        return waiting.rows();
+    }
+
     /** Whether a row waits for its call to start. */
     public boolean isSaturated() {
         return waiting.rows() > work.maxInFlight();

@@ -5,6 +5,7 @@ import io.millrace.engine.JobFailedException;
 import io.millrace.engine.Source;
 import io.millrace.engine.Verdict;
 import io.millrace.engine.internal.context.EntryContext;
+import io.millrace.engine.internal.context.StepObserver;
 import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.metrics.StepCounters;
@@ -22,6 +23,7 @@ public final class BadRowHandler {
     private static final Schema LETTER = FailurePolicy.DEAD_LETTER;
 
     private final EntryContext entryContext;
+    private final StepObserver observer;
     private final boolean failsJob;
     private final boolean sparesPublishers;
     private final boolean journaled;
@@ -30,11 +32,13 @@ public final class BadRowHandler {
 
     BadRowHandler(
             EntryContext entryContext,
+            StepObserver observer,
             boolean failsJob,
             boolean sparesPublishers,
             boolean journaled,
             @Nullable Operator deadLetters) {
         this.entryContext = entryContext;
+        this.observer = observer;
         this.failsJob = failsJob;
         this.sparesPublishers = sparesPublishers;
         this.journaled = journaled;
@@ -48,6 +52,10 @@ public final class BadRowHandler {
                 || cause instanceof WrongResultException;
     }
 
+    StepObserver observer() {
+        return observer;
+    }
+
     /** A step failed on a row. */
     public void reject(StepCounters step, FlatRow row, Throwable cause) {
         reject(step, row, FlatRow::toString, cause);
@@ -57,6 +65,7 @@ public final class BadRowHandler {
     void reject(StepCounters step, FlatRow row, Function<FlatRow, String> texts, Throwable cause) {
         step.bad().increment();
         entryContext.mark(Verdict.BAD);
+        observer.onBad(step.name(), row, cause);
         if (isFatal(cause)) {
             throw withFix(JobFailures.of(step.name(), entryContext.rowSequence(), entryContext.place(), cause));
         }

@@ -9,6 +9,7 @@ import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.SinkDigest;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.context.StepObserver;
 import io.millrace.engine.internal.graph.BadRowSpec;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.NodeWatcher;
@@ -61,6 +62,7 @@ public final class OperatorChain implements AutoCloseable {
     public final @Nullable RequestMemory requests;
 
     private final Plan plan;
+    private final StepObserver observer;
     private final InterleavingPoints interleaving;
     private final StageTransactions transactions;
     private final ListenerPorts listeners;
@@ -82,6 +84,7 @@ public final class OperatorChain implements AutoCloseable {
             @Nullable Downstream downstream) {
         this.jobContext = jobContext;
         this.plan = jobContext.plan();
+        this.observer = Objects.requireNonNull(jobContext.observer().get());
         this.interleaving = new InterleavingPoints(plan.nodes());
         this.transactions = new StageTransactions(jobContext, entryContext);
         this.listeners = new ListenerPorts(this, plan.nodes(), transactions);
@@ -122,7 +125,9 @@ public final class OperatorChain implements AutoCloseable {
         }
         NodeWatcher watcher = jobContext.watcherOf(node);
         Operator all = jobContext.taps().after(node, tapHost, FanOut.of(listeners.around(node, readers)));
-        return watcher == null ? all : WatchOperator.of(node, watcher, watcher, all);
+        return watcher == null
+                ? observer.after(node, all)
+                : WatchOperator.of(node, watcher, row -> watcher.accept(row, entryContext.sequence()), all);
     }
 
     /** Takes one of the streams that a node of this stage, or of a later one, reads. */
@@ -140,7 +145,14 @@ public final class OperatorChain implements AutoCloseable {
             ports.put(
                     reader,
                     IntStream.range(0, own.size())
-                            .mapToObj(port -> jobContext.taps().before(reader, port, tapHost, own.get(port)))
+                            .mapToObj(port -> jobContext
+                                    .taps()
+                                    .before(
+                                            reader,
+                                            port,
+                                            tapHost,
+                                            observer.before(
+                                                    reader, port, transactions.outcomeOf(reader), own.get(port))))
                             .map(jobContext::portOf)
                             .toList());
         }
@@ -222,7 +234,7 @@ public final class OperatorChain implements AutoCloseable {
         }
         if (step.work() instanceof StepWork.ByOperator work) {
             NodeContext context = contextOf(step);
-            Operator operator = OperatorFactory.create(work.spec(), context, next);
+            Operator operator = OperatorFactory.create(observer.specOf(step, work.spec()), context, next);
             stageState.hold(step, 0, context, context.storedSchemas(), operator);
             jobContext.counters().step(step).add(operator);
             operators.put(step, operator);
@@ -335,6 +347,7 @@ public final class OperatorChain implements AutoCloseable {
     private BadRowHandler badRows(BadRowSpec policy, @Nullable OperatorNode operator) {
         return new BadRowHandler(
                 entryContext,
+                observer,
                 policy.failsJob() && jobContext.purpose() != JobContext.Purpose.REPLAY,
                 policy.sparesPublishers(),
                 jobContext.journal().isDurable(),

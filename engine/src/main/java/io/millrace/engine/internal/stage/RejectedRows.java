@@ -61,6 +61,7 @@ public final class RejectedRows {
         }
         step.late().increment();
         entryContext.mark(Verdict.LATE);
+        badRows.observer().onLate(step.name(), row, timeNs);
         lateRows.get(input).onRow(row, timeNs);
     }
 

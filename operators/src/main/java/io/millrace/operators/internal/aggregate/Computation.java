@@ -4,6 +4,7 @@ import io.millrace.operators.CustomAggregate;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.accumulator.Accumulator;
 import io.millrace.row.Field;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.state.internal.StateStore;
@@ -59,6 +60,13 @@ public interface Computation {
     /** The fields that it reads. */
     default List<String> fields(Schema input) {
         return input.fields().stream().map(Field::name).toList();
+    }
+
+    /** Whether a row that has its {@link #fields} counts towards its result. Most pass over one with a NULL there, which is also how SQL applies FILTER. */
+    default boolean counts(Row row) {
+        return custom().isPresent()
+                || fields(row.schema()).stream()
+                        .noneMatch(field -> row.isNull(row.schema().field(field)));
     }
 
     default Footprint footprint() {

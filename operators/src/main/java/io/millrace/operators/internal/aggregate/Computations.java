@@ -21,6 +21,7 @@ import io.millrace.operators.internal.extreme.JsonMinMax;
 import io.millrace.operators.internal.sum.DistinctSum;
 import io.millrace.operators.internal.sum.TextSum;
 import io.millrace.row.FieldType;
+import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import java.math.BigDecimal;
@@ -85,6 +86,13 @@ public final class Computations {
         @Override
         public List<String> fields(Schema input) {
             return List.of(field);
+        }
+
+        @Override
+        public boolean counts(Row row) {
+            return function == AggregateFunction.FIRST_VALUE
+                    || function == AggregateFunction.LAST_VALUE
+                    || Computation.super.counts(row);
         }
 
         @Override
@@ -355,6 +363,11 @@ public final class Computations {
         @Override
         public List<String> fields(Schema input) {
             return List.of(field, condition);
+        }
+
+        @Override
+        public boolean counts(Row row) {
+            return Boolean.TRUE.equals(row.value(row.schema().field(condition)));
         }
 
         @Override

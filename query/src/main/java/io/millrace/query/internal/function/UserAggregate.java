@@ -32,6 +32,11 @@ record UserAggregate(String name, Schema arguments, CustomAggregate function, Li
     }
 
     @Override
+    public boolean counts(Row row) {
+        return Boolean.TRUE.equals(row.value(row.schema().field(sources.get(sources.size() - 1))));
+    }
+
+    @Override
     public Optional<CustomAggregate> custom() {
         return Optional.of(function);
     }

@@ -159,6 +159,7 @@ final class SelectPlanner {
             rows.filter("changed", listSpan(), changed);
         }
         GraphStream stream = (fires() ? firings(values, order) : unwindowed(values, isResult)).asStatementSince(start);
+        rows.labels().nameAfter(list);
         Set<Integer> nulls = nullsIn(values);
         // A running result is an update, even where its rows come from a file.
         boolean updates = !fires() && !aggregates(results).isEmpty();

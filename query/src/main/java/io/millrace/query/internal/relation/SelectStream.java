@@ -45,6 +45,7 @@ public final class SelectStream {
     private final Terms terms;
     private final List<Term> later = new ArrayList<>();
     private final Map<Node, List<Term>> keptBySteps = new LinkedHashMap<>();
+    private final StepLabels labels = new StepLabels();
     private FieldScope fields;
     private GraphStream stream;
     private TermLayout layout;
@@ -118,6 +119,10 @@ public final class SelectStream {
 
     public TermLayout layout() {
         return layout;
+    }
+
+    public StepLabels labels() {
+        return labels;
     }
 
     public int ownFields() {
@@ -351,12 +356,21 @@ public final class SelectStream {
     public void widen(GraphStream next, Map<Term, Integer> added) {
         Map<Term, Integer> given = new HashMap<>(layout.given());
         given.putAll(added);
+        if (!added.isEmpty()) {
+            labels.note(
+                    next.node(),
+                    added,
+                    layout.given().values().stream()
+                            .filter(position -> position >= ownFields)
+                            .toList());
+        }
         stream = added.isEmpty() ? next : next.noting(formulas().of(added, next.schema()));
         layout = new TermLayout(next.schema(), layout.hasInput(), given, null, layout.zone());
     }
 
     /** Continues with a stream whose rows hold these terms, and none of the current fields. */
     public void replace(GraphStream next, Map<Term, Integer> given) {
+        labels.note(next.node(), given, List.of());
         stream = next.noting(formulas().of(given, next.schema()));
         layout = TermLayout.of(next.schema(), given, layout.zone());
         ownFields = next.schema().fields().size();

@@ -106,7 +106,7 @@ public final class Preview {
                     .stream()
                     .map(FlowNode::name)
                     .collect(Collectors.toSet());
-            last.watch(row -> {
+            last.watch((row, sequence) -> {
                 if (!cut.isFinal(sources)) {
                     return;
                 }

@@ -1,5 +1,6 @@
 package io.millrace.server.internal.http;
 
+import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
 import io.millrace.engine.UnavailableException;
@@ -36,6 +37,8 @@ import io.millrace.server.internal.api.ValidateRequest;
 import io.millrace.server.internal.api.ValidateResponse;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
+import io.millrace.server.internal.api.WhyRequest;
+import io.millrace.server.internal.api.WhyResponse;
 import io.millrace.server.internal.check.PipelineChecker;
 import io.millrace.server.internal.check.Preview;
 import io.millrace.server.internal.jobs.Scheduler;
@@ -130,6 +133,11 @@ public final class ControlService extends ControlGrpc.ControlImplBase {
     @Override
     public void getView(ViewRequest request, StreamObserver<ViewResponse> reply) {
         answer(reply, () -> scheduler.view(request));
+    }
+
+    @Override
+    public void why(WhyRequest request, StreamObserver<WhyResponse> reply) {
+        answer(reply, () -> scheduler.why(request, Context.current()::isCancelled));
     }
 
     @Override

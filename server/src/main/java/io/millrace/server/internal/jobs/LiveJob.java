@@ -17,6 +17,7 @@ import io.millrace.server.internal.api.Sample;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
 import io.millrace.server.internal.check.RowMessages;
+import io.millrace.server.internal.why.WhyReader;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -170,6 +171,11 @@ final class LiveJob {
     TapResponse.Builder tap(TapRequest request, long nowNs) {
         JobDiagram.Box box = request.getNode().isEmpty() ? diagram.last() : diagram.get(request.getNode());
         return box.tap().read(request, box.fields(), flows(), nowNs).setNode(box.id());
+    }
+
+    WhyReader.Tapped tapped(String node) {
+        JobDiagram.Box box = diagram.get(node);
+        return new WhyReader.Tapped(box.output(), box.fields());
     }
 
     void closeIdleTaps(long nowNs) {

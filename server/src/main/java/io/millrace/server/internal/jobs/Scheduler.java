@@ -17,6 +17,9 @@ import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.TapResponse;
 import io.millrace.server.internal.api.ViewRequest;
 import io.millrace.server.internal.api.ViewResponse;
+import io.millrace.server.internal.api.WhyRequest;
+import io.millrace.server.internal.api.WhyResponse;
+import io.millrace.server.internal.why.WhyReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,6 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A server's named pipelines. Each has threads of its own, so one's failure or slow stop holds up no other. Any thread may use it. */
@@ -46,6 +50,7 @@ public final class Scheduler implements AutoCloseable {
     private @Nullable Future<?> sampling;
     private final Deployer deployer = new Deployer(this);
     private final ViewReader views = new ViewReader(this);
+    private final WhyReader reasons = new WhyReader();
 
     /** Reads the pipelines, and starts none. */
     public Scheduler(ServerContext host) throws IOException {
@@ -183,6 +188,19 @@ public final class Scheduler implements AutoCloseable {
 
     public ViewResponse view(ViewRequest request) throws IOException, InterruptedException {
         return views.get(request);
+    }
+
+    /** {@code isCancelled} says whether the caller has gone. */
+    public WhyResponse why(WhyRequest request, BooleanSupplier isCancelled) throws IOException, InterruptedException {
+        ManagedPipeline pipeline = named(request.getName());
+        pipeline.requireJournal();
+        Optional<WhyReader.Tapped> tapped = Optional.of(request.getNode())
+                .filter(node -> !node.isEmpty())
+                .map(node -> pipeline.live()
+                        .map(live -> live.tapped(node))
+                        .orElseThrow(() -> new UsageException("'" + pipeline.name
+                                + "' has not run since the server started, so it has no taps: give only a sequence")));
+        return reasons.answer(request, pipeline.journal(), tapped, host.memory().lend(), isCancelled);
     }
 
     /** All jobs stop side by side, and come back at the next start. */

@@ -12,6 +12,7 @@ import io.millrace.server.internal.check.RowMessages;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,8 +70,10 @@ final class Tap {
         if (!isAlwaysOpen) {
             answer.setOpenedMs(open.timeMs).setGap(!cursor.isEmpty() && !goesOn);
         }
-        return answer.addAllRows(page.rows().stream()
-                        .map(row -> RowMessages.row(row, fields))
+        return answer.addAllRows(IntStream.range(0, page.rows().size())
+                        .mapToObj(i -> RowMessages.row(page.rows().get(i), fields).toBuilder()
+                                .setSequence(page.sequences().get(i))
+                                .build())
                         .toList())
                 .setCursor(open.id + page.cursor())
                 .setSkipped(page.skipped());
@@ -95,10 +98,10 @@ final class Tap {
     }
 
     /** The job's thread calls it, and takes no lock. */
-    private void keep(Row row) {
+    private void keep(Row row, long sequence) {
         Opening open = opening;
         if (open != null) {
-            open.rows.accept(row);
+            open.rows.accept(row, sequence);
         }
     }
 }

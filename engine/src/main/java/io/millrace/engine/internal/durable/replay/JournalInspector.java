@@ -173,7 +173,7 @@ public record JournalInspector(Path path) implements JournalReader {
                         .toList());
     }
 
-    private static Entry entryAt(EntryCursor entry, EntryRows rows, long[] skips) {
+    static Entry entryAt(EntryCursor entry, EntryRows rows, long[] skips) {
         Kind kind = kindOf(entry);
         PipelineDescription pipeline = entry.writer().pipeline();
         boolean hasPosition = EntryKind.isRecord(entry.kind()) || EntryKind.isOfPartition(entry.kind());

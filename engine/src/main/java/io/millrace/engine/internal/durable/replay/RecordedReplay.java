@@ -173,29 +173,36 @@ final class RecordedReplay implements Closeable {
         return playable.get(0);
     }
 
-    private void begin(Part part) throws IOException {
-        close();
-        if (part.span.version().lacksOwnBase()) {
+    /** Opens the nearest one from which a span can be played to a sequence; null for the start of the journal. */
+    static @Nullable Checkpoint checkpointBefore(
+            VersionHistory history, LogSnapshot log, VersionHistory.Span span, long first) throws IOException {
+        if (span.version().lacksOwnBase()) {
             throw JournalErrors.refusal(
-                    "the update at sequence " + (part.span.from() - 1) + " has yet to write its checkpoint",
+                    "the update at sequence " + (span.from() - 1) + " has yet to write its checkpoint",
                     Remedy.of("try again once it has or, if the job has died, start the new version once"));
         }
+        List<JournalFolder.CheckpointName> names = history.checkpointsOf(span);
+        Checkpoint from = Checkpoint.firstSound(
+                history.folder(),
+                names.stream().filter(name -> name.sequence() < first).toList(),
+                new HashSet<>());
+        // In the place of a void base, the span's pipeline computes its state from the first entry.
+        boolean needsBase = span.version().base() != null && !history.hasVoidBase(span);
+        if (from == null && (needsBase || log.firstSequence() > 1)) {
+            throw JournalErrors.refusal(
+                    "no sound checkpoint in " + history.folder().path() + " lies before sequence " + first
+                            + ", and the entries that lead up to it are gone or another pipeline's: start after a later checkpoint, as 'millrace journal info' lists them");
+        }
+        return from;
+    }
+
+    private void begin(Part part) throws IOException {
+        close();
         long first = Math.max(range.first(), part.span.from());
         partEnd = Math.min(range.last(), part.span.to());
         ReplayVerifier checks = verifies ? new ReplayVerifier(history, log, part.span, partEnd) : null;
         verification = checks;
-        List<JournalFolder.CheckpointName> names = history.checkpointsOf(part.span);
-        try (Checkpoint from = Checkpoint.firstSound(
-                history.folder(),
-                names.stream().filter(name -> name.sequence() < first).toList(),
-                new HashSet<>())) {
-            // In the place of a void base, the span's pipeline computes its state from the first entry.
-            boolean needsBase = part.span.version().base() != null && !history.hasVoidBase(part.span);
-            if (from == null && (needsBase || log.firstSequence() > 1)) {
-                throw JournalErrors.refusal(
-                        "no sound checkpoint in " + history.folder().path() + " lies before sequence " + first
-                                + ", and the entries that lead up to it are gone or another pipeline's: start after a later checkpoint, as 'millrace journal info' lists them");
-            }
+        try (Checkpoint from = checkpointBefore(history, log, part.span, first)) {
             playback = new Playback(
                     part.plan,
                     history,

@@ -165,10 +165,12 @@ public record Replayer(
             Map<String, @Nullable Object> key = new LinkedHashMap<>();
             keying.columns()
                     .forEach(column -> key.put(
-                            work.spec() instanceof ChangeTableSpec ? "key" : column.name(),
+                            work.spec() instanceof ChangeTableSpec
+                                    ? "key"
+                                    : step.node().stateLabels().of(column.name()),
                             keyRow.value(keying.schema().field(column.name()))));
             if (wanted.test(key)) {
-                listener.accept(name, key, KeyStateCopy.of(name, step.operator(), keyRow));
+                listener.accept(name, key, KeyStateCopy.of(name, step.node().stateLabels(), step.operator(), keyRow));
             }
         });
     }

@@ -11,6 +11,7 @@ import io.millrace.engine.internal.context.RowTarget;
 import io.millrace.engine.internal.context.StageOutputs;
 import io.millrace.engine.internal.context.StageState;
 import io.millrace.engine.internal.context.StateQuery;
+import io.millrace.engine.internal.context.StepObserver;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.EntryCursor;
 import io.millrace.engine.internal.durable.format.JournalErrors;
@@ -102,13 +103,24 @@ public final class Playback implements Closeable {
 
     public Playback(Plan plan, VersionHistory history, LogSnapshot log, Start start, Replay.Listener listener)
             throws IOException {
+        this(plan, history, log, start, StepObserver.NONE, listener);
+    }
+
+    public Playback(
+            Plan plan,
+            VersionHistory history,
+            LogSnapshot log,
+            Start start,
+            StepObserver observer,
+            Replay.Listener listener)
+            throws IOException {
         this(
                 plan,
                 history,
                 log,
                 Checkpoint.placeOf(start.from),
                 start.anyName,
-                jobContext -> {},
+                jobContext -> jobContext.observer().set(observer),
                 listener,
                 playback -> playback.load(start, log));
     }
