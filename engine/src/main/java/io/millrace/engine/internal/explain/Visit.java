@@ -17,6 +17,7 @@ import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
@@ -139,6 +140,7 @@ final class Visit {
             boolean stores = passage.port > 0
                     || spec instanceof GroupingSpec
                     || spec instanceof IntervalJoinSpec
+                    || spec instanceof PatternSpec
                     || spec instanceof ChangeTableSpec;
             return isWaiting ? Fate.WAITING : stores ? Fate.STORED : Fate.FILTERED;
         }
