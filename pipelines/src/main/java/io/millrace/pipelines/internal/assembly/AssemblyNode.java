@@ -1,8 +1,7 @@
 package io.millrace.pipelines.internal.assembly;
-import io.millrace.engine.internal.graph.SinkNode;
 
-import io.millrace.engine.internal.fluent.GraphChanges;
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.SinkNode;
 import io.millrace.query.internal.relation.Relation;
 import io.millrace.row.Schema;
 import java.util.List;
