@@ -23,6 +23,7 @@ export interface Row {
   cells: { text?: string }[];
   json: string;
   sequence?: string;
+  variable?: string;
 }
 
 export interface NodeRows {
@@ -155,7 +156,7 @@ export interface RowSet {
 }
 
 export interface Evidence {
-  kind: "LOOK_BACK" | "LAG" | "TABLE" | "AS_OF";
+  kind: "LOOK_BACK" | "LAG" | "TABLE" | "AS_OF" | "MATCH" | "TIMEOUT" | "PARTIAL_MATCH";
   names: string[];
   count: string;
   rows: RowSet[];

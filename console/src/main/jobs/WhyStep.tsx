@@ -73,8 +73,20 @@ function captionOf({ kind, names, count, rows: [first] }: Evidence) {
   const values = names.join(", ");
   if (kind === "LOOK_BACK") return `${values} counted ${rows(count)}`;
   if (kind === "LAG") return count === "0" ? `${values} had no earlier row` : `${values} is from this row`;
+  if (kind === "MATCH") return `The match, of ${rows(count)}`;
+  if (kind === "TIMEOUT") return "The partial match that timed out";
+  if (kind === "PARTIAL_MATCH") return "A partial match of its key, just after it";
   if (first) return `It met this row of “${first.origin}”`;
   return kind === "TABLE" ? "The table had no row for its key" : "It had no right row";
+}
+
+/** A match's rows have their variables before their own values. */
+function withVariables({ columns, rows }: RowSet) {
+  if (rows[0]?.variable === undefined) return { columns, rows };
+  return {
+    columns: [{ name: "Variable", type: "" }, ...columns],
+    rows: rows.map((row) => ({ ...row, cells: [{ text: row.variable }, ...row.cells] })),
+  };
 }
 
 function RowsBehind({ evidence, onAsk, onMore }: { evidence: Evidence } & Actions) {
@@ -95,8 +107,7 @@ function RowsBehind({ evidence, onAsk, onMore }: { evidence: Evidence } & Action
         <RowTable
           key={at}
           label={caption}
-          columns={set.columns}
-          rows={set.rows}
+          {...withVariables(set)}
           empty=""
           lead={{
             heading: "Sequence",

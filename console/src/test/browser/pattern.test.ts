@@ -14,7 +14,7 @@ beforeAll(async () => {
 
 afterAll(() => Promise.all([browser?.close(), server?.stop()]));
 
-test("a pattern is built in its form, previewed and deployed", async () => {
+test("a pattern is built in its form, previewed, deployed and explained", async () => {
   const { page, faults } = browser;
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   const field = (label: string) => page.getByLabel(label, { exact: true });
@@ -39,9 +39,11 @@ test("a pattern is built in its form, previewed and deployed", async () => {
   await field("Define").fill("small AS amount < 2\nlarge AS amount > 500");
   await field("Measures").fill("count(small.*) AS tries\nlarge.amount AS amount");
   await field("Within").fill("10m");
+  await button("Inspector").click();
   await expect.poll(() => field("Verdict").textContent()).toBe("Valid");
   await button("Preview").click();
   await expect.poll(() => cellsOf(field("Preview rows"))).toEqual([["a", "3", "700"]]);
+  await field("Node match").click();
   await shoot("pattern-form");
 
   await button("Deploy…").click();
@@ -49,6 +51,11 @@ test("a pattern is built in its form, previewed and deployed", async () => {
   await page.waitForURL(/#\/jobs\/./);
   await page.getByText("small{3,} large within 10m").waitFor();
   await page.getByRole("cell", { name: "700", exact: true }).waitFor();
+  await button("Why?").click();
+  const match = page.getByRole("table", { name: "The match, of 4 rows" });
+  await expect.poll(() => match.getByRole("button").allTextContents()).toEqual(["1", "3", "4", "5"]);
+  expect((await cellsOf(match)).map(([variable]) => variable)).toEqual(["small", "small", "small", "large"]);
+  await match.scrollIntoViewIfNeeded();
   await shoot("pattern-job");
   expect(faults).toEqual([]);
 });

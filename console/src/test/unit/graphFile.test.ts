@@ -13,7 +13,7 @@ const JOIN = [
 
 test("the palette has Millrace's kinds, and not TypeStream's", () => {
   expect(PALETTE.join(" ")).toBe(
-    "source filter project window aggregate join sql geoIp materializedView inspector sink",
+    "source filter project window aggregate join match sql geoIp materializedView inspector sink",
   );
 });
 

@@ -88,7 +88,7 @@ public record Explanation(
     /**
      * The rows behind some of a step's values.
      *
-     * @param names those values; none for a join
+     * @param names those values; none for a join or a pattern
      * @param count how many rows there are, listed or not
      * @param rows the latest of them, oldest first. A look-back's include the row itself, if it counted.
      * @param missing how many can't be listed, for a reason that the explanation's notes give
@@ -103,7 +103,13 @@ public record Explanation(
             /** A lookup found it in its table. */
             TABLE,
             /** An as-of join paired the row with it. */
-            AS_OF
+            AS_OF,
+            /** They are a pattern's match, which the row is in or is the result of. */
+            MATCH,
+            /** The same for a partial match whose time ran out. */
+            TIMEOUT,
+            /** They were a partial match of the row's key, just after the row. */
+            PARTIAL_MATCH
         }
 
         /** How many a longer listing would add. */
@@ -118,8 +124,14 @@ public record Explanation(
      * @param sequence that of its entry; 0 for a join's row whose entry is not known
      * @param origin as for the explanation's own row
      * @param row the input's row; for a table, and where the sequence is 0, the row as the join holds it
+     * @param variable the pattern's variable that took it; empty for any other step
      */
-    public record Cited(long sequence, String origin, Row row) {}
+    public record Cited(long sequence, String origin, Row row, String variable) {
+        /** One that no pattern took. */
+        public Cited(long sequence, String origin, Row row) {
+            this(sequence, origin, row, "");
+        }
+    }
 
     /** The outcomes of all the rules that the row met, in order. */
     public List<RuleOutcome> rules() {

@@ -77,6 +77,9 @@ final class ExplanationJson {
             json.writeStartObject();
             json.writeObjectField("sequence", cited.sequence() == 0 ? null : cited.sequence());
             json.writeStringField("origin", cited.origin());
+            if (!cited.variable().isEmpty()) {
+                json.writeStringField("variable", cited.variable());
+            }
             row(json, "row", cited.row());
             json.writeEndObject();
         }

@@ -13,6 +13,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -96,6 +97,9 @@ final class ExplanationText {
                                         ? "no row"
                                         : evidence.count() + (evidence.count() == 1 ? " row:" : " rows:"));
                     case LAG -> names + (isEmpty ? " had no earlier row" : " is from this row:");
+                    case MATCH -> isEmpty ? "The match has no row" : "The match:";
+                    case TIMEOUT -> "The partial match that timed out:";
+                    case PARTIAL_MATCH -> "A partial match of its key, just after it:";
                     case TABLE ->
                         isEmpty
                                 ? "The table had no row for its key"
@@ -128,18 +132,26 @@ final class ExplanationText {
 
     private void cited(Schema schema, List<Explanation.Cited> rows) {
         List<Field> fields = schema.fields();
+        List<String> leading = rows.get(0).variable().isEmpty() ? List.of("sequence") : List.of("sequence", "variable");
+        Set<FieldType.Kind> numbers = EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL);
         TextTable table = new TextTable(
-                Stream.concat(Stream.of("sequence"), fields.stream().map(Field::name))
+                Stream.concat(leading.stream(), fields.stream().map(Field::name))
                         .toList(),
-                column -> column == 0
-                        || EnumSet.of(FieldType.Kind.BIGINT, FieldType.Kind.DOUBLE, FieldType.Kind.DECIMAL)
-                                .contains(fields.get(column - 1).type().kind()));
+                column -> column < leading.size()
+                        ? column == 0
+                        : numbers.contains(
+                                fields.get(column - leading.size()).type().kind()));
         table(
                 INDENT + INDENT,
                 table,
                 rows.stream()
                         .map(cited -> Stream.concat(
-                                        Stream.of(cited.sequence() == 0 ? "earlier" : Long.toString(cited.sequence())),
+                                        Stream.of(
+                                                        cited.sequence() == 0
+                                                                ? "earlier"
+                                                                : Long.toString(cited.sequence()),
+                                                        cited.variable())
+                                                .limit(leading.size()),
                                         cited.row().schema().fields().stream().map(field -> textOf(cited.row(), field)))
                                 .toList())
                         .toList());

@@ -29,7 +29,7 @@ record Citation(
     Evidence evidence(int mostRows) {
         List<Explanation.Cited> found = clues.stream()
                 .filter(clue -> clue.origin.isKnown())
-                .map(clue -> clue.origin.cited())
+                .map(Clue::cited)
                 .toList();
         if (held != null && (kind == Evidence.Kind.TABLE || found.isEmpty())) {
             Explanation.Cited row = found.isEmpty()
@@ -44,7 +44,7 @@ record Citation(
                             found.get(0).sequence(), found.get(0).origin(), held);
             return new Evidence(kind, names, count, List.of(row), 0);
         }
-        int listed = Math.min(found.size(), kind == Evidence.Kind.LOOK_BACK ? mostRows : 1);
+        int listed = Math.min(found.size(), kind == Evidence.Kind.LAG || kind == Evidence.Kind.AS_OF ? 1 : mostRows);
         return new Evidence(
                 kind,
                 names,

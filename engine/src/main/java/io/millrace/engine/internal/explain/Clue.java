@@ -1,5 +1,6 @@
 package io.millrace.engine.internal.explain;
 
+import io.millrace.engine.Explanation;
 import io.millrace.engine.internal.trace.Origin;
 import io.millrace.engine.internal.trace.Passage;
 import java.util.Map;
@@ -11,12 +12,26 @@ final class Clue {
     final @Nullable Long timeNs;
 
     final Map<String, @Nullable Object> values;
+    /** The pattern's variable that took it, or empty. */
+    final String variable;
+
     Origin origin;
 
     Clue(@Nullable Long timeNs, Map<String, @Nullable Object> values) {
+        this(timeNs, values, "");
+    }
+
+    Clue(@Nullable Long timeNs, Map<String, @Nullable Object> values, String variable) {
+        this.variable = variable;
         this.timeNs = timeNs;
         this.values = values;
         this.origin = Origin.UNKNOWN;
+    }
+
+    /** Once its origin is known. */
+    Explanation.Cited cited() {
+        Explanation.Cited found = origin.cited();
+        return new Explanation.Cited(found.sequence(), found.origin(), found.row(), variable);
     }
 
     /** For a row that was seen on its way. */

@@ -183,7 +183,7 @@ public final class Journey implements Tracer.Listener {
     }
 
     private boolean waits(Visit visit) {
-        return visit.isOpen() && tracer.isWaiting(visit.passage);
+        return visit.isOpen() && (tracer.isWaiting(visit.passage) || visit.account.isWaiting());
     }
 
     private void noteOutputOf(Origin other) {

@@ -45,8 +45,13 @@ final class RowSearch {
 
     /** For the state as a row met it. */
     RowSearch(Passage passage, int version, int part, List<@Nullable Object> key) {
-        this.step = passage.step();
-        this.moment = passage.moment;
+        this(passage.step(), passage.moment, version, part, key);
+    }
+
+    /** For the rows that the step took before a moment. */
+    RowSearch(Node step, Passage.Moment moment, int version, int part, List<@Nullable Object> key) {
+        this.step = step;
+        this.moment = moment;
         this.version = version;
         this.part = part;
         this.key = key;

@@ -13,10 +13,12 @@ import io.millrace.operators.internal.spec.LagSpec;
 import io.millrace.operators.internal.spec.LookBackSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.operators.internal.spec.RulesSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,9 @@ interface StepExplainer {
      * @param part tells apart the states of one step, such as its lags
      */
     record Remembered(int part, List<@Nullable Object> key, Map<String, @Nullable Object> values) {}
+
+    /** What became of a row for which its step gave no result, and why. */
+    record Ending(Explanation.Fate fate, String reason) {}
 
     /** The explanation of one row at one step, while it is made. */
     interface Account {
@@ -48,6 +53,16 @@ interface StepExplainer {
 
         default List<Explanation.RuleOutcome> rules() {
             return List.of();
+        }
+
+        /** Between entries: whether the step holds the row in a way that the tracer doesn't see. */
+        default boolean isWaiting() {
+            return false;
+        }
+
+        /** Empty to have it told by the kind of step. */
+        default Optional<Ending> withNoResult(boolean waits) {
+            return Optional.empty();
         }
 
         /** Whether a commit step has refused the row. */
@@ -70,6 +85,9 @@ interface StepExplainer {
         }
         if (spec instanceof LookupJoinSpec || spec instanceof AsOfJoinSpec) {
             return new JoinExplainer(step, (JoinSpec) spec, tracer);
+        }
+        if (spec instanceof PatternSpec pattern) {
+            return new PatternExplainer(step, pattern, tracer, mostRows);
         }
         if (spec instanceof RulesSpec rules) {
             return new RulesExplainer(rules);

@@ -17,7 +17,6 @@ import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.LookupJoinSpec;
 import io.millrace.operators.internal.spec.MapSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
-import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.PeersSpec;
 import io.millrace.row.Field;
 import io.millrace.row.Row;
@@ -82,12 +81,13 @@ final class Visit {
     Optional<Explanation.Step> describe(int mostRows, Map<String, @Nullable Object> shown) {
         Node step = passage.step();
         OperatorSpec spec = StepWork.specOf(step);
-        Fate fate = fate(step, spec);
+        Optional<StepExplainer.Ending> ending = isOpen() ? account.withNoResult(isWaiting) : Optional.empty();
+        Fate fate = ending.map(StepExplainer.Ending::fate).orElseGet(() -> fate(step, spec));
         Row values = values(step, spec, spec instanceof MapSpec ? shown : Map.of());
         if (values != null) {
             shown.putAll(RowContent.of(values));
         }
-        String reason = reason(fate, spec);
+        String reason = ending.map(StepExplainer.Ending::reason).orElseGet(() -> reason(fate, spec));
         boolean tellsNothing =
                 values == null && reason.isEmpty() && citations.isEmpty() && !(spec instanceof FilterSpec);
         return fate == Fate.PASSED && tellsNothing
@@ -140,7 +140,6 @@ final class Visit {
             boolean stores = passage.port > 0
                     || spec instanceof GroupingSpec
                     || spec instanceof IntervalJoinSpec
-                    || spec instanceof PatternSpec
                     || spec instanceof ChangeTableSpec;
             return isWaiting ? Fate.WAITING : stores ? Fate.STORED : Fate.FILTERED;
         }

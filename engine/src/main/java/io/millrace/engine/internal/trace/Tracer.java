@@ -14,12 +14,15 @@ import io.millrace.operators.internal.descriptor.JoinDescriptor;
 import io.millrace.operators.internal.logical.Stateful;
 import io.millrace.operators.internal.spec.AsOfJoinSpec;
 import io.millrace.operators.internal.spec.OperatorSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.row.internal.FlatRow;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,7 @@ public final class Tracer implements StepObserver {
     private final Map<String, Traced> byName = new HashMap<>();
     private final Map<Node, Outcome> outcomes = new HashMap<>();
     private final Map<Node, Stateful> states = new HashMap<>();
+    private final List<MatchTrace.Listener> matchListeners = new ArrayList<>();
     private List<WaitingPassages> earlier = List.of();
     private @Nullable StageRunner runner;
     private int version;
@@ -49,7 +53,7 @@ public final class Tracer implements StepObserver {
         /** Before the step has seen the row. */
         default void onTaken(Passage passage) {}
 
-        /** Before any reader has seen the result. The passage is null where the row is an origin. */
+        /** Before any reader has seen the result. The passage is null where the row is an origin, unless it is a pattern's. */
         default void onGiven(Node step, Origin origin, @Nullable Passage passage, FlatRow row) {}
 
         /** The passage is null for an input's row that has no time. */
@@ -112,6 +116,20 @@ public final class Tracer implements StepObserver {
         return Objects.requireNonNull(states.get(step));
     }
 
+    /** For a pattern's step. */
+    public MatchTrace matchesOf(Node step) {
+        return Objects.requireNonNull(traced(step).matches);
+    }
+
+    /** The steps of the version that is played. */
+    public Set<Node> steps() {
+        return steps.keySet();
+    }
+
+    public void addMatchListener(MatchTrace.Listener added) {
+        matchListeners.add(added);
+    }
+
     public Outcome outcomeOf(Node guarded) {
         return Objects.requireNonNull(outcomes.get(guarded));
     }
@@ -154,9 +172,12 @@ public final class Tracer implements StepObserver {
                 StepWork.specOf(step) instanceof AsOfJoinSpec ? traced.waiting : null);
     }
 
-    /** Only an as-of join's combiner sees which of its left rows is answered. */
+    /** Only an as-of join's combiner sees which of its left rows is answered, and only a pattern's watcher which rows match. */
     @Override
     public OperatorSpec specOf(Node step, OperatorSpec own) {
+        if (own instanceof PatternSpec pattern) {
+            return pattern.watchedBy(matchesOf(step));
+        }
         if (!(own instanceof AsOfJoinSpec join)) {
             return own;
         }
@@ -233,6 +254,7 @@ public final class Tracer implements StepObserver {
     private final class Traced {
         final Node node;
         final @Nullable WaitingPassages waiting;
+        final @Nullable MatchTrace matches;
 
         /** The last row that an as-of join has combined. */
         @Nullable
@@ -247,6 +269,9 @@ public final class Tracer implements StepObserver {
         Traced(Node node) {
             this.node = node;
             this.waiting = WaitingPassages.of(node);
+            this.matches = StepWork.specOf(node) instanceof PatternSpec
+                    ? new MatchTrace(node, matchListeners, this::moment)
+                    : null;
         }
 
         void take(int port, FlatRow row, long timeNs, Operator operator) {
@@ -272,6 +297,9 @@ public final class Tracer implements StepObserver {
                 passage.row = row.copy();
                 waiting.add(passage);
             }
+            if (matches != null) {
+                matches.beginRow();
+            }
             last = passage;
             listener.onTaken(passage);
             inHand = passage;
@@ -284,7 +312,7 @@ public final class Tracer implements StepObserver {
 
         void give(FlatRow row, long timeNs, Operator readers) {
             forgetUnanswered(1);
-            Passage passage = waiting == null ? inHand : waiting.take(left == null ? row : left, timeNs, inHand);
+            Passage passage = waiting == null ? rowInHand() : waiting.take(left == null ? row : left, timeNs, inHand);
             Origin originBefore = origin;
             Passage previousBefore = previous;
             previous = passage;
@@ -302,6 +330,19 @@ public final class Tracer implements StepObserver {
                         node,
                         row);
                 listener.onOrigin(origin);
+                if (matches != null) {
+                    // Such a result's way starts in its step, which can list the match.
+                    passage = new Passage(
+                            origin,
+                            null,
+                            node,
+                            0,
+                            row,
+                            timeNs,
+                            moment(),
+                            runner().entryContext().timing());
+                    listener.onTaken(passage);
+                }
             }
             listener.onGiven(node, origin, passage, row);
             readers.onRow(row, timeNs);
@@ -313,7 +354,7 @@ public final class Tracer implements StepObserver {
         Passage rejected(FlatRow row, @Nullable Long timeNs) {
             forgetUnanswered(1);
             boolean isOfRight = inHand != null && inHand.port > 0 && !row.equals(left);
-            Passage passage = waiting == null || isOfRight ? inHand : waiting.take(row, timeNs, inHand);
+            Passage passage = waiting == null || isOfRight ? rowInHand() : waiting.take(row, timeNs, inHand);
             if (passage != null) {
                 passage.isRejected = true;
             }
@@ -327,6 +368,15 @@ public final class Tracer implements StepObserver {
             if (waiting != null && caller != null) {
                 waiting.keepLast(caller.waitingRows() + inHandRows);
             }
+        }
+
+        private @Nullable Passage rowInHand() {
+            return matches != null && matches.isAboutEarlierRow() ? null : inHand;
+        }
+
+        private Passage.Moment moment() {
+            count();
+            return new Passage.Moment(sequence(), taken);
         }
 
         private void count() {

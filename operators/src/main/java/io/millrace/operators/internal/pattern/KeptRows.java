@@ -1,6 +1,7 @@
 package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.OperatorContext;
+import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.operators.internal.automaton.PatternDefinition;
 import io.millrace.operators.internal.join.RowPacker;
 import io.millrace.operators.internal.logical.StateValues;
@@ -137,6 +138,11 @@ final class KeptRows {
     /** Like {@link #current}, whose row stays valid. */
     FlatRow other(long index) {
         return read(otherRows, index);
+    }
+
+    /** It allocates, and ends the validity of {@link #current}'s row. */
+    MatchWatcher.KeptRow copyOf(long index) {
+        return new MatchWatcher.KeptRow(index, word(index, TIME), current(index).copy());
     }
 
     void add(FlatRow row, long timeNs, long order) {

@@ -4,6 +4,7 @@ import io.millrace.operators.internal.Edge;
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.automaton.MatchRules;
+import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.operators.internal.automaton.PatternDefinition;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.BadRowException;
@@ -14,6 +15,7 @@ import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Matches a pattern to the rows of one key at a time, which its caller finds and keeps in order. The step's thread owns it. */
 final class KeyMatcher implements Persistent {
@@ -27,13 +29,20 @@ final class KeyMatcher implements Persistent {
     private final MatchRuns runs;
     private final MatchResults results;
     private final PartialMatchView view;
+    private final @Nullable MatchWatcher watcher;
     private final boolean keepsEveryRow;
     private final boolean hasIndependentMatches;
 
     /** Whether a caller or a commit step waits to hear of each row's match. */
     private final boolean answersAtOnce;
 
-    KeyMatcher(OperatorContext context, Schema input, PatternDefinition pattern, Edge next) {
+    KeyMatcher(
+            OperatorContext context,
+            Schema input,
+            PatternDefinition pattern,
+            @Nullable MatchWatcher watcher,
+            Edge next) {
+        this.watcher = watcher;
         this.context = context;
         this.store = context.store();
         this.rows = new KeptRows(context, input, pattern);
@@ -42,7 +51,7 @@ final class KeyMatcher implements Persistent {
         this.stepper = new MatchStepper(context, input, pattern, rows);
         this.runs = new MatchRuns(store, pattern, rows, starts, stepper);
         MatchLabels labels = new MatchLabels(pattern.automaton(), rows, stepper);
-        this.results = new MatchResults(context, input, pattern, rows, starts, labels, next);
+        this.results = new MatchResults(context, input, pattern, rows, starts, labels, watcher, next);
         this.view = new PartialMatchView(pattern.automaton(), rows, starts, runs, labels, stepper.width);
         this.keepsEveryRow = pattern.rowsBack() > 0 || pattern.rules().rows() == MatchRules.Rows.ALL_AND_UNMATCHED;
         this.hasIndependentMatches = pattern.hasIndependentMatches();
@@ -62,6 +71,9 @@ final class KeyMatcher implements Persistent {
         } catch (Throwable cause) {
             context.reject(row, cause);
             return false;
+        }
+        if (watcher != null) {
+            watcher.onKept(rows.copyOf(rows.next - 1));
         }
         try {
             runs.advance(row, timeNs);
@@ -89,6 +101,9 @@ final class KeyMatcher implements Persistent {
         }
         runs.save();
         save();
+        if (watcher != null) {
+            watcher.onTaken(view::labelled);
+        }
         return true;
     }
 

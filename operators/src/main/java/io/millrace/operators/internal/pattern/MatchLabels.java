@@ -1,8 +1,10 @@
 package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.automaton.Automaton;
+import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
+import java.util.stream.IntStream;
 
 /**
  * The position of each row of one match. Runs don't carry them, which is what lets them join. So a search whose match is wanted goes over its
@@ -71,6 +73,16 @@ final class MatchLabels {
     /** Of the match's nth row. */
     int variable(int nth) {
         return automaton.variableAt((int) positions.words[nth]);
+    }
+
+    /** The rows that have just been labelled from this start. It allocates. */
+    MatchWatcher.Match copyOf(long start, MatchWatcher.Progress progress) {
+        return new MatchWatcher.Match(
+                progress,
+                IntStream.range(0, size())
+                        .mapToObj(nth -> new MatchWatcher.LabelledRow(
+                                rows.copyOf(start + nth), automaton.variables().get(variable(nth))))
+                        .toList());
     }
 
     boolean isExcluded(int nth) {

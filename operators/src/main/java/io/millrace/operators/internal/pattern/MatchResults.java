@@ -6,6 +6,7 @@ import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.automaton.Automaton;
 import io.millrace.operators.internal.automaton.MatchRules;
+import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.operators.internal.automaton.PatternDefinition;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.operators.internal.transaction.TimerScope;
@@ -30,6 +31,7 @@ final class MatchResults implements Persistent {
     private final Starts starts;
     private final MatchLabels labels;
     private final MatchMeasures measures;
+    private final @Nullable MatchWatcher watcher;
     private final Edge next;
     private final @Nullable Outcome outcome;
     private final @Nullable TimerScope scope;
@@ -41,7 +43,9 @@ final class MatchResults implements Persistent {
             KeptRows rows,
             Starts starts,
             MatchLabels labels,
+            @Nullable MatchWatcher watcher,
             Edge next) {
+        this.watcher = watcher;
         this.context = context;
         this.rules = pattern.rules();
         this.rows = rows;
@@ -62,6 +66,14 @@ final class MatchResults implements Persistent {
 
     /** Decides the searches from the front on that are finished, or whose deadline is this time or earlier. */
     void decideBy(long timeNs) {
+        long first = rows.front;
+        moveFront(timeNs);
+        for (long index = first; watcher != null && !isRefused && index < rows.front; index++) {
+            watcher.onDecided(rows.copyOf(index));
+        }
+    }
+
+    private void moveFront(long timeNs) {
         while (rows.hasUndecided() && !isRefused) {
             long start = rows.front;
             if (starts.isGiven(start)) {
@@ -145,11 +157,26 @@ final class MatchResults implements Persistent {
             fail(start, end, cause);
             return false;
         }
+        if (watcher != null) {
+            watcher.onMatch(labels.copyOf(
+                    start,
+                    number == MatchMeasures.TIMED_OUT
+                            ? MatchWatcher.Progress.TIMED_OUT
+                            : MatchWatcher.Progress.MATCHED));
+        }
+        giveLabelled(start, end, number);
+        if (watcher != null) {
+            watcher.onMatchEnd(isRefused);
+        }
+        return true;
+    }
+
+    private void giveLabelled(long start, long end, long number) {
         try {
             measures.begin(start, number);
         } catch (Throwable cause) {
             fail(start, end, cause);
-            return true;
+            return;
         }
         int size = labels.size();
         if (rules.rows() == MatchRules.Rows.ONE) {
@@ -162,7 +189,6 @@ final class MatchResults implements Persistent {
                 break;
             }
         }
-        return true;
     }
 
     private boolean giveAfter(long start, int rowCount, long timeNs) {
@@ -173,7 +199,7 @@ final class MatchResults implements Persistent {
             fail(start, start + rowCount, cause);
             return false;
         }
-        send(result, timeNs);
+        send(result, start + Math.max(0, rowCount - 1), timeNs);
         return true;
     }
 
@@ -185,7 +211,7 @@ final class MatchResults implements Persistent {
             fail(index, index, cause);
             return;
         }
-        send(result, timeAfter(index, 0));
+        send(result, index, timeAfter(index, 0));
     }
 
     private long timeAfter(long start, int rowCount) {
@@ -210,7 +236,10 @@ final class MatchResults implements Persistent {
         return target;
     }
 
-    private void send(FlatRow result, long timeNs) {
+    private void send(FlatRow result, long index, long timeNs) {
+        if (watcher != null) {
+            watcher.onResult(index);
+        }
         if (awaitsAnswer) {
             awaitsAnswer = false;
             if (outcome != null) {
@@ -229,7 +258,11 @@ final class MatchResults implements Persistent {
 
     /** Reports the last row of a match that gives no result. */
     private void fail(long start, long end, Throwable cause) {
-        FlatRow row = rows.current(Math.max(start, end - 1));
+        long last = Math.max(start, end - 1);
+        if (watcher != null) {
+            watcher.onResult(last);
+        }
+        FlatRow row = rows.current(last);
         if (awaitsAnswer) {
             awaitsAnswer = false;
             isRefused = true;

@@ -2,11 +2,13 @@ package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.automaton.Automaton;
+import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -22,26 +24,41 @@ record PartialMatchView(
 
     /** One row for each run of the open key. */
     List<FlatRow> rows() {
-        List<FlatRow> shown = new ArrayList<>();
+        return ofEachRun(Integer.MAX_VALUE, this::rowOf);
+    }
+
+    /** The rows of the open key's first runs. */
+    List<MatchWatcher.Match> labelled(int most) {
+        return ofEachRun(most, (words, run) -> labels.copyOf(label(words, run), MatchWatcher.Progress.OPEN));
+    }
+
+    private <T> List<T> ofEachRun(int most, BiFunction<long[], Integer, T> shown) {
+        List<T> each = new ArrayList<>();
         if (!kept.hasUndecided()) {
-            return shown;
+            return each;
         }
         WordList all = runs.read();
-        for (int at = 0; at < all.size; at += runs.sizeOf(all.words, at)) {
+        for (int at = 0; at < all.size && each.size() < most; at += runs.sizeOf(all.words, at)) {
             if (all.words[at + MatchRuns.ROOT] >= kept.front) {
-                shown.add(rowOf(all.words, at));
+                each.add(shown.apply(all.words, at));
             }
         }
         starts.commit();
-        return shown;
+        return each;
     }
 
-    private FlatRow rowOf(long[] words, int run) {
+    /** Labels a run's earliest search, and returns its start. */
+    private long label(long[] words, int run) {
         long start = Math.max(kept.front, words[run + MatchRuns.EARLIEST]);
         while (!isIn(start, words[run + MatchRuns.ROOT])) {
             start++;
         }
         labels.find(start, kept.next, false);
+        return start;
+    }
+
+    private FlatRow rowOf(long[] words, int run) {
+        long start = label(words, run);
         long beganNs = kept.word(start, KeptRows.TIME);
         FlatRow row = FlatRow.allocate(SHOWN, FlatRow.MAX_BYTES);
         if (beganNs != Operator.NO_TIME) {

@@ -72,7 +72,7 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         this.keying = spec.keying();
         this.table = shape().keys().newTable(store);
         this.timers = new TimerQueue(store);
-        this.matcher = new KeyMatcher(context, keying.schema(), pattern, next);
+        this.matcher = new KeyMatcher(context, keying.schema(), pattern, spec.watcher(), next);
         this.rows = matcher.rows;
         this.withinNs = pattern.rules().withinNs();
         long livesNs = Durations.plus(spec.ttlNs(), 1);

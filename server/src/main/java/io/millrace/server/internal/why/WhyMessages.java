@@ -70,6 +70,9 @@ final class WhyMessages {
                 message.addRowsBuilder().setOrigin(cited.origin()).addAllColumns(RowMessages.columns(fields));
             }
             var row = RowMessages.row(cited.row(), fields).toBuilder();
+            if (!cited.variable().isEmpty()) {
+                row.setVariable(cited.variable());
+            }
             message.getRowsBuilder(message.getRowsCount() - 1)
                     .addRows(cited.sequence() == 0 ? row : row.setSequence(cited.sequence()));
         }

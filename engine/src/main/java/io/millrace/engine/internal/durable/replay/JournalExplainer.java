@@ -195,7 +195,10 @@ public final class JournalExplainer {
                 ? journey.origin().cited()
                 : new Explanation.Cited(entry.sequence(), entry.input(), Objects.requireNonNull(entry.row()));
         boolean isResult = journey.origin().id().isResult();
-        if (isResult) {
+        if (isResult
+                && steps.stream()
+                        .noneMatch(step -> step.name().equals(own.origin())
+                                && !step.evidence().isEmpty())) {
             notes.add("This row is a result that '" + own.origin() + "' made of earlier rows, which are not listed.");
         }
         return new Explanation(
