@@ -38,7 +38,8 @@ class SqlDocsTest {
                     file.group(2), List.of(file.group(3) == null ? "--input" : "--table", file.group(2) + "=" + path));
         }
         List<MatchResult> examples = new ArrayList<>();
-        try (Stream<Path> pages = Files.list(DOCS)) {
+        // That page shows no result but an explanation, which WhyCommandTest checks.
+        try (Stream<Path> pages = Files.list(DOCS).filter(page -> !page.endsWith("why.md"))) {
             for (Path page : Stream.concat(
                             pages.filter(file -> file.toString().endsWith(".md")), Stream.of(Path.of("../README.md")))
                     .toList()) {
