@@ -503,6 +503,13 @@
         <module>bench/postgres</module>
       </modules>
     </profile>
+    <!-- What bench/run trino runs. Only JDK 25 and later can read Trino's classes. -->
+    <profile>
+      <id>trino</id>
+      <modules>
+        <module>bench/trino</module>
+      </modules>
+    </profile>
     <!-- The tests that bench/stress/run runs. The licence of jcstress keeps them out of every other build. -->
     <profile>
       <id>stress</id>

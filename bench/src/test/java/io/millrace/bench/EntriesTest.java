@@ -9,6 +9,7 @@ import io.millrace.bench.contest.Pace;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Roster;
 import io.millrace.bench.contest.Track;
+import io.millrace.bench.pattern.PatternEvents;
 import io.millrace.bench.workload.Amounts;
 import io.millrace.bench.workload.Checksum;
 import io.millrace.bench.workload.W1;
@@ -18,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,14 +33,15 @@ class EntriesTest {
     Path folder;
 
     static List<String> workloads() {
-        return Workloads.NAMES;
+        return Stream.concat(Workloads.NAMES.stream(), PatternEvents.NAMES.stream())
+                .toList();
     }
 
     /** Two laps, since the second is the first to meet state that is left over. */
     @ParameterizedTest
     @MethodSource("workloads")
     void everyEntryGivesTheSlowAnswer(String name) throws Exception {
-        Workload workload = Workloads.named(name);
+        Workload workload = PatternEvents.NAMES.contains(name) ? PatternEvents.named(name) : Workloads.named(name);
         int laps = name.equals("fraud") || name.equals("w1-10m") ? 1 : 2;
         long expected = workload.slowChecksum(laps);
         List<Entry> entries = Roster.all().stream()

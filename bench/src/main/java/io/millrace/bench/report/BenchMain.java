@@ -27,7 +27,7 @@ public final class BenchMain {
 
     private BenchMain() {}
 
-    /** The arguments are {@code quick}, {@code report}, {@code full} or {@code update} and the number of rounds, or {@code everyday}, {@code disorder} or {@code part} and its own. The script has checked all but those. */
+    /** The arguments are {@code quick}, {@code report}, {@code full}, {@code update} or {@code patterns} and the number of rounds, or {@code everyday}, {@code disorder} or {@code part} and its own. The script has checked all but those. */
     public static void main(String[] args) throws Exception {
         String classPath = System.getProperty("java.class.path");
         Jvms jvms =
@@ -62,6 +62,10 @@ public final class BenchMain {
             System.out.print(page);
             return;
         }
+        if (args[0].equals("patterns")) {
+            patterns(jvms, args);
+            return;
+        }
         if (args[0].equals("full")) {
             Figures figures = new Figures();
             describe(figures, args);
@@ -84,6 +88,16 @@ public final class BenchMain {
             Files.writeString(page, Everyday.page(figures));
             System.err.println("wrote " + page);
         }
+    }
+
+    private static void patterns(Jvms jvms, String[] args) throws IOException, InterruptedException {
+        Figures figures = new Figures();
+        describe(figures, args);
+        PatternRounds rounds = new PatternRounds(figures, jvms);
+        rounds.measure(Integer.parseInt(args[1]));
+        String page = rounds.page();
+        Files.writeString(Files.createDirectories(REPORTS).resolve("patterns.md"), page);
+        System.out.print(page);
     }
 
     /** Ends the JVM with the parser's message where it refuses the arguments. */

@@ -8,8 +8,11 @@ import static io.millrace.bench.contest.Entry.Use.THROUGHPUT;
 
 import io.millrace.bench.contest.Entry;
 import io.millrace.bench.contest.Roster;
+import io.millrace.bench.pattern.PatternEvents;
+import io.millrace.bench.peers.esper.EsperPatterns;
 import io.millrace.bench.peers.esper.EsperTotals;
 import io.millrace.bench.peers.flink.FlinkNexmarkSql;
+import io.millrace.bench.peers.flink.FlinkPatterns;
 import io.millrace.bench.peers.flink.FlinkTotals;
 import io.millrace.bench.peers.flink.NexmarkStreams;
 import io.millrace.bench.peers.fluxtion.FluxtionTotals;
@@ -57,6 +60,10 @@ public final class Peers implements Roster {
             };
             entries.add(new Entry(workload, "Flink SQL", sqlThreads, THROUGHPUT, FLINK_FLAGS, FlinkNexmarkSql::start));
             entries.add(new Entry(workload, "Flink DataStream", ONE, THROUGHPUT, FLINK_FLAGS, NexmarkStreams::start));
+        }
+        for (String workload : PatternEvents.NAMES) {
+            entries.add(new Entry(workload, "Esper", ONE, THROUGHPUT, List.of(), EsperPatterns::new));
+            entries.add(new Entry(workload, "Flink CEP", ONE, THROUGHPUT, FLINK_FLAGS, FlinkPatterns::start));
         }
         return entries;
     }

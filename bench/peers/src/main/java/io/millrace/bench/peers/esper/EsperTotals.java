@@ -86,7 +86,7 @@ public final class EsperTotals extends Caller {
     public EsperTotals(Track track) throws EPCompileException, EPDeployException {
         super(track);
         subscriber = new Subscriber(track.results(), events.windowed());
-        Configuration config = configuration();
+        Configuration config = configuration(Event.class);
         EPCompiled compiled = EPCompilerProvider.getCompiler()
                 .compile(events.windowed() ? TUMBLING : RUNNING, new CompilerArguments(config));
         runtime = EPRuntimeProvider.getDefaultRuntime(config);
@@ -96,9 +96,9 @@ public final class EsperTotals extends Caller {
         sender = runtime.getEventService().getEventSender("Event");
     }
 
-    private static Configuration configuration() {
+    static Configuration configuration(Class<?> event) {
         Configuration config = new Configuration();
-        config.getCommon().addEventType("Event", Event.class);
+        config.getCommon().addEventType("Event", event);
         config.getCompiler().getByteCode().setAllowSubscriber(true);
         config.getRuntime().getExecution().setDisableLocking(true);
         config.getRuntime().getThreading().setInternalTimerEnabled(false);

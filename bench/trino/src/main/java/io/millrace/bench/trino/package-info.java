@@ -1,0 +1,5 @@
+/** Holds the tests' reference for row patterns to Trino. */
+@NullMarked
+package io.millrace.bench.trino;
+
+import org.jspecify.annotations.NullMarked;
