@@ -23,6 +23,7 @@ import io.millrace.state.internal.PagePool;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,6 +83,39 @@ class PatternTest {
                         assertThat(rig.liveBytes()).as(query.sql()).isEqualTo(emptyBytes);
                     }
                 });
+            }
+        }
+    }
+
+    /** Most of these rows begin no search, and their keys are kept apart from the others. */
+    @Test
+    void aRowIsLateIfItIsBeforeItsKeysLastOrAWholeBoundBehind() throws IOException {
+        Random random = new Random(8);
+        RowPatternSpec pattern = (RowPatternSpec)
+                RowPattern.of("A").define("A", row -> row.getOr(X, 0) == 4).within(Duration.ofSeconds(5));
+        PatternSpec spec = new PatternSpec(
+                new KeySelector(ROW, List.of("k")), pattern.over(ROW, List.of("k")), StateTtl.FOREVER_NS, true);
+        try (PagePool pool = new PagePool(1L << 30)) {
+            for (int i = 0; i < 50; i++) {
+                List<PatternRow> rows = PatternRow.stream(random, 8, 40);
+                List<Input> inputs = new ArrayList<>();
+                List<Output> late = new ArrayList<>();
+                Map<String, Long> lastNs = new HashMap<>();
+                for (PatternRow row : rows) {
+                    long markNs = (row.second() - 9) * Feed.SECOND_NS;
+                    long timeNs = markNs + (2 - random.nextInt(8)) * Feed.SECOND_NS;
+                    inputs.add(new Input.Mark(Input.Side.LEFT, markNs));
+                    inputs.add(new Input.Event(Input.Side.LEFT, timeNs, row.id(), List.of(row.key()), null));
+                    if (timeNs < lastNs.getOrDefault(row.key(), Long.MIN_VALUE)
+                            || timeNs + 5 * Feed.SECOND_NS <= markNs) {
+                        late.add(new Output.Late(Input.Side.LEFT, row.id(), timeNs));
+                    } else {
+                        lastNs.put(row.key(), timeNs);
+                    }
+                }
+                assertThat(run(setup(spec, rows, pool, random), inputs, i % 5 > 0))
+                        .filteredOn(Output.Late.class::isInstance)
+                        .isEqualTo(late);
             }
         }
     }

@@ -8,6 +8,7 @@ import io.trino.spi.TrinoException;
 import io.trino.testing.MaterializedRow;
 import io.trino.testing.PlanTester;
 import io.trino.testing.TestingSession;
+import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -34,6 +35,8 @@ public final class TrinoCheck {
 
     /** The arguments are the number of cases and the first one's seed. */
     public static void main(String[] args) {
+        // Trino turns the standard output into lines of its log.
+        PrintStream out = System.out;
         int cases = Integer.parseInt(args[0]);
         long firstSeed = Long.parseLong(args[1]);
         int failed = 0;
@@ -44,12 +47,12 @@ public final class TrinoCheck {
                 Optional<String> difference = check.differenceOf(seed);
                 if (difference.isPresent()) {
                     failed++;
-                    System.out.println("seed " + seed + ": " + difference.get());
+                    out.println("seed " + seed + ": " + difference.get());
                 }
             }
-            System.out.println(check.resultRows + " result rows and " + check.badSkips + " bad skips were compared");
+            out.println(check.resultRows + " result rows and " + check.badSkips + " bad skips were compared");
         }
-        System.out.println((cases - failed) + " passed, " + failed + " failed");
+        out.println((cases - failed) + " passed, " + failed + " failed");
         System.exit(failed == 0 ? 0 : 1);
     }
 

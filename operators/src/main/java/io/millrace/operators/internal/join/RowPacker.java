@@ -168,7 +168,8 @@ public abstract class RowPacker {
 
     abstract void readFixed(long pointer, FlatRow row);
 
-    final Schema stored() {
+    /** The schema of the stored rows. */
+    public final Schema stored() {
         return stored;
     }
 

@@ -7,9 +7,11 @@ import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Fills the cells of a row of {@link MatchFields}, once their rows have been found. The step's thread owns it. */
 final class CellWriter {
@@ -19,6 +21,10 @@ final class CellWriter {
     private final KeptRows rows;
     private final Column[] targets;
     private final Column[] sources;
+
+    /** Where each cell's field lies in a stored row, if that has it and it is no text. */
+    private final @Nullable Column[] stored;
+
     private final byte[][] names;
 
     CellWriter(OperatorContext context, MatchFields fields, Schema input, Automaton automaton, KeptRows rows) {
@@ -33,6 +39,11 @@ final class CellWriter {
                         ? Column.of(input.field(cells[i].field()))
                         : targets[i])
                 .toArray(Column[]::new);
+        this.stored = Stream.of(cells)
+                .map(cell -> rows.storedColumn(cell.field())
+                        .filter(column -> cell.kind() == MatchFields.Kind.FIELD && !column.isVariable())
+                        .orElse(null))
+                .toArray(Column[]::new);
         this.names = automaton.variables().stream()
                 .map(name -> name.getBytes(StandardCharsets.UTF_8))
                 .toArray(byte[][]::new);
@@ -43,7 +54,10 @@ final class CellWriter {
         if (!rows.has(index)) {
             return;
         }
-        if (cells[cell].kind() == MatchFields.Kind.EXISTS) {
+        Column column = stored[cell];
+        if (column != null && index != currentIndex) {
+            putStored(targets[cell], column, rows.stored(index));
+        } else if (cells[cell].kind() == MatchFields.Kind.EXISTS) {
             putNumber(cell, 1);
         } else {
             out.putFrom(targets[cell], index == currentIndex ? current : rows.other(index), sources[cell]);
@@ -60,5 +74,13 @@ final class CellWriter {
 
     void putNumber(int cell, long value) {
         out.putSlot(targets[cell], value);
+    }
+
+    /** Copies one field, which spares unpacking its row. */
+    private void putStored(Column target, Column source, long row) {
+        if ((Memory.getLong(row + source.presenceOffset()) & source.presenceMask()) != 0) {
+            long slot = row + source.offset();
+            out.putDecimal(target, source.isWide() ? Memory.getLong(slot + Long.BYTES) : 0, Memory.getLong(slot));
+        }
     }
 }

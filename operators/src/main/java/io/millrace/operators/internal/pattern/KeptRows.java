@@ -7,22 +7,25 @@ import io.millrace.operators.internal.join.RowPacker;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
+import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.Blobs;
-import io.millrace.state.internal.collection.DequeView;
+import io.millrace.state.internal.collection.DequeCursor;
 import io.millrace.state.internal.collection.Deques;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The rows that one key's partial matches share, numbered from 1 in the order in which they came. A key that has none, and nothing else to
  * remember, has no block. The step's thread owns it, and points it at one key after another.
  *
  * <pre>
- * block     | list of rows | runs | next | front | matches | matched until | last end | hold | the hold's timer |
- * element   | time | order | truths | the row's block | its bytes | the words of {@link Starts} |
+ * block     | list of rows | spilled runs | next | front | matches | matched until | last end | hold | the hold's timer | {@link MatchRuns} |
+ * element   | time | order | truths | the words of {@link Starts} | the row's bytes | the row, or its block if it is long |
  * </pre>
  */
 final class KeptRows {
@@ -31,6 +34,7 @@ final class KeptRows {
     static final int RUNS = Deques.ROOT_BYTES;
     static final int HOLD = RUNS + 48;
     static final int HOLD_TIMER = HOLD + 8;
+    static final int RUN_WORDS = HOLD_TIMER + 8;
 
     static final int TIME = 0;
     static final int ORDER = 8;
@@ -38,21 +42,28 @@ final class KeptRows {
     /** The variables whose conditions read no history, and were found to hold. */
     static final int TRUTHS = 16;
 
-    static final int START_WORDS = 40;
+    static final int START_WORDS = 24;
 
     private static final int NEXT = RUNS + 8;
     private static final int FRONT = NEXT + 8;
     private static final int MATCHES = FRONT + 8;
     private static final int MATCHED_UNTIL = MATCHES + 8;
     private static final int LAST_END = MATCHED_UNTIL + 8;
-    private static final int BLOCK_BYTES = HOLD_TIMER + 8;
+    private static final int BLOCK_BYTES = RUN_WORDS + MatchRuns.IN_BLOCK_BYTES;
 
-    private static final int ROW = 24;
-    private static final int LENGTH = 32;
-    private static final int ELEMENT_BYTES = START_WORDS + Starts.BYTES;
+    private static final int LENGTH = START_WORDS + Starts.BYTES;
+    private static final int ROW = LENGTH + 8;
+
+    /** An element has this much room for each of a row's texts. */
+    private static final int SHORT_TEXT_BYTES = 16;
+
+    private static final int MAX_ROOM_BYTES = 256;
 
     /** The key's block, or NONE. */
     long block;
+
+    /** Where in {@link Memory} to write the block, if there is one. */
+    long blockPointer;
 
     /** The number that the key's next row gets. */
     long next;
@@ -69,8 +80,11 @@ final class KeptRows {
     long lastEnd;
 
     private final StateStore store;
-    private final Deques lists;
-    private final DequeView list;
+    private final DequeCursor list;
+
+    /** A row of up to this many bytes lies in its element. */
+    private final int roomBytes;
+
     private final int rowsBack;
     private final boolean numbersMatches;
 
@@ -82,12 +96,16 @@ final class KeptRows {
 
     KeptRows(OperatorContext context, Schema input, PatternDefinition pattern) {
         this.store = context.store();
-        this.lists = new Deques(store, ELEMENT_BYTES);
-        this.list = new DequeView(lists);
+
         this.rowsBack = pattern.rowsBack();
         this.numbersMatches = pattern.numbersMatches();
         this.currentRows = RowPacker.of(context, input, pattern.kept());
         this.otherRows = RowPacker.of(context, input, pattern.kept());
+        Schema stored = currentRows.stored();
+        long texts = Stream.of(Column.allOf(stored)).filter(Column::isVariable).count();
+        long usualBytes = Column.fixedBytes(stored) + texts * SHORT_TEXT_BYTES;
+        this.roomBytes = usualBytes <= MAX_ROOM_BYTES ? (int) usualBytes : Long.BYTES;
+        this.list = new DequeCursor(new Deques(store, ROW + roomBytes));
     }
 
     void open(long keysBlock) {
@@ -101,13 +119,14 @@ final class KeptRows {
             lastEnd = 0;
             return;
         }
-        long at = store.readPointer(block, BLOCK_BYTES);
+        long at = store.writePointer(block, BLOCK_BYTES);
+        blockPointer = at;
         next = Memory.getLong(at + NEXT);
         front = Memory.getLong(at + FRONT);
         matches = Memory.getLong(at + MATCHES);
         matchedUntil = Memory.getLong(at + MATCHED_UNTIL);
         lastEnd = Memory.getLong(at + LAST_END);
-        list.pointAt(block);
+        list.open(block, at);
         firstKept = next - list.size();
     }
 
@@ -121,13 +140,25 @@ final class KeptRows {
         return index >= firstKept;
     }
 
-    /** The address of a row's element, valid until a row is added or dropped. */
+    /** Where in {@link Memory} to read or write a row's element, valid until a row is added or dropped. */
     long element(long index) {
-        return list.at((int) (index - firstKept));
+        return list.pointer((int) (index - firstKept));
     }
 
     long word(long index, int offset) {
-        return store.getLong(element(index) + offset);
+        return Memory.getLong(element(index) + offset);
+    }
+
+    /** Where a field lies in a {@link #stored} row; empty if it is not kept. */
+    Optional<Column> storedColumn(String field) {
+        return currentRows.stored().find(field).map(Column::of);
+    }
+
+    /** Where in {@link Memory} to read a kept row, as it is stored. */
+    long stored(long index) {
+        long at = element(index);
+        int length = (int) Memory.getLong(at + LENGTH);
+        return length <= roomBytes ? at + ROW : store.readPointer(Memory.getLong(at + ROW), length);
     }
 
     /** A kept row, valid until the next call. */
@@ -153,23 +184,27 @@ final class KeptRows {
         }
         if (block == StateStore.NONE) {
             block = store.allocate(BLOCK_BYTES);
+            blockPointer = store.writePointer(block, BLOCK_BYTES);
+            list.open(block, blockPointer);
         }
         int length = currentRows.length(row);
-        long address = store.allocateUnzeroed(length);
-        currentRows.write(row, store.writePointer(address, length), address);
-        long at = store.writePointer(lists.addLast(block), ELEMENT_BYTES);
+        long spilled = length <= roomBytes ? StateStore.NONE : store.allocateUnzeroed(length);
+        list.addLast();
+        long at = element(next);
         Memory.putLong(at + TIME, timeNs);
         Memory.putLong(at + ORDER, order);
-        Memory.putLong(at + ROW, address);
+        Starts.clear(at);
         Memory.putLong(at + LENGTH, length);
-        list.pointAt(block);
+        Memory.putLong(at + ROW, spilled);
+        long address = addressOf(next, length);
+        currentRows.write(row, spilled == StateStore.NONE ? at + ROW : store.writePointer(address, length), address);
         next++;
     }
 
     /** Takes back the row that was just added, and forgets all changes to the fields. It needs no {@link #save}. */
     void takeBack(long blockBefore) {
-        store.free(word(next - 1, ROW));
-        lists.removeLast(block);
+        freeSpilled(next - 1);
+        list.removeLast();
         if (blockBefore == StateStore.NONE) {
             store.free(block);
         }
@@ -179,7 +214,7 @@ final class KeptRows {
     /** Drops the rows that nothing can read any more, and writes the fields. */
     void save() {
         dropBefore(front - rowsBack);
-        long at = store.writePointer(block, BLOCK_BYTES);
+        long at = blockPointer;
         Memory.putLong(at + NEXT, next);
         Memory.putLong(at + FRONT, front);
         Memory.putLong(at + MATCHES, matches);
@@ -191,11 +226,11 @@ final class KeptRows {
         if (firstKept >= index) {
             return;
         }
-        for (; firstKept < index; firstKept++) {
-            store.free(store.getLong(lists.at(block, 0) + ROW));
-            lists.removeFirst(block);
+        for (long dropped = firstKept; dropped < index; dropped++) {
+            freeSpilled(dropped);
         }
-        list.pointAt(block);
+        list.removeFirst((int) (index - firstKept));
+        firstKept = index;
     }
 
     /** Whether the block says nothing that a new one wouldn't. */
@@ -216,9 +251,9 @@ final class KeptRows {
         open(keysBlock);
         List<StateValues> rows = new ArrayList<>();
         for (long index = firstKept; index < next; index++) {
-            long address = word(index, ROW);
             int length = (int) word(index, LENGTH);
-            rows.add(Starts.values(store, element(index))
+            long address = addressOf(index, length);
+            rows.add(Starts.values(element(index))
                     .with("time", word(index, TIME))
                     .with("order", word(index, ORDER))
                     .with("truths", word(index, TRUTHS))
@@ -242,8 +277,8 @@ final class KeptRows {
         front = values.number("front");
         for (StateValues row : rows) {
             add(currentRows.restored(row.row("row")), row.number("time"), row.number("order"));
-            store.putLong(element(next - 1) + TRUTHS, row.number("truths"));
-            Starts.load(store, element(next - 1), row);
+            Memory.putLong(element(next - 1) + TRUTHS, row.number("truths"));
+            Starts.load(element(next - 1), row);
         }
         matches = values.number("matches");
         matchedUntil = values.number("matchedUntil");
@@ -252,9 +287,18 @@ final class KeptRows {
     }
 
     private FlatRow read(RowPacker packer, long index) {
-        long at = store.readPointer(element(index), ELEMENT_BYTES);
-        long address = Memory.getLong(at + ROW);
-        int length = (int) Memory.getLong(at + LENGTH);
-        return packer.read(store.readPointer(address, length), address, length);
+        int length = (int) word(index, LENGTH);
+        return packer.read(stored(index), addressOf(index, length), length);
+    }
+
+    private long addressOf(long index, int length) {
+        return length <= roomBytes ? list.address((int) (index - firstKept)) + ROW : word(index, ROW);
+    }
+
+    private void freeSpilled(long index) {
+        long at = element(index);
+        if (Memory.getLong(at + LENGTH) > roomBytes) {
+            store.free(Memory.getLong(at + ROW));
+        }
     }
 }

@@ -6,24 +6,26 @@ import io.millrace.operators.internal.OperatorContext;
 import io.millrace.operators.internal.automaton.MatchRules;
 import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.operators.internal.automaton.PatternDefinition;
+import io.millrace.operators.internal.codegen.PerStep;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.FlatRow;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Matches a pattern to the rows of one key at a time, which its caller finds and keeps in order. The step's thread owns it. */
-final class KeyMatcher implements Persistent {
+abstract class KeyMatcher implements Persistent {
     final KeptRows rows;
     final ResultHolds holds;
 
     private final OperatorContext context;
-    private final StateStore store;
     private final Starts starts;
     private final MatchStepper stepper;
     private final MatchRuns runs;
@@ -44,10 +46,10 @@ final class KeyMatcher implements Persistent {
             Edge next) {
         this.watcher = watcher;
         this.context = context;
-        this.store = context.store();
+        StateStore store = context.store();
         this.rows = new KeptRows(context, input, pattern);
         this.holds = new ResultHolds(store, rows, pattern.rules());
-        this.starts = new Starts(store, rows);
+        this.starts = new Starts(rows);
         this.stepper = new MatchStepper(context, input, pattern, rows);
         this.runs = new MatchRuns(store, pattern, rows, starts, stepper);
         MatchLabels labels = new MatchLabels(pattern.automaton(), rows, stepper);
@@ -59,12 +61,27 @@ final class KeyMatcher implements Persistent {
                 pattern.obstacleToAnswering().isEmpty() && (context.answersChecks() || context.outcome() != null);
     }
 
+    static KeyMatcher of(OperatorContext context, Schema input, PatternDefinition pattern, @Nullable MatchWatcher watcher, Edge next) {
+        return context.compiler()
+                .newInstance(MethodHandles.lookup(), KeyMatcher.class, null, context, input, pattern, watcher, next);
+    }
+
+    /** Call it for each row, once the searches that the row's time ends have ended. */
+    void beginRow() {
+        stepper.beginNewRow();
+    }
+
+    /** Whether the open key's next row changes nothing, since no search is open and none begins with it. It throws what a condition does. */
+    boolean passesOver(FlatRow row, long timeNs) {
+        return !keepsEveryRow && !rows.hasUndecided() && !runs.canBeginAt(row, timeNs);
+    }
+
     /** Matches the open key's next row. Returns false if that was bad or refused, and has left no trace. */
+    @PerStep(inlined = false)
     boolean take(FlatRow row, long timeNs) {
         long blockBefore = rows.block;
-        stepper.beginNewRow();
         try {
-            if (!keepsEveryRow && !rows.hasUndecided() && !runs.canBeginAt(row, timeNs)) {
+            if (passesOver(row, timeNs)) {
                 return true;
             }
             rows.add(row, timeNs, context.rowNumber());
@@ -76,8 +93,7 @@ final class KeyMatcher implements Persistent {
             watcher.onKept(rows.copyOf(rows.next - 1));
         }
         try {
-            runs.advance(row, timeNs);
-            store.putLong(rows.element(rows.next - 1) + KeptRows.TRUTHS, stepper.truths);
+            advance(row, timeNs);
             if (answersAtOnce
                     && runs.hasMatch
                     && (hasIndependentMatches ? runs.hasOpenMatch : !results.isFirstMatchFinal())) {
@@ -102,9 +118,15 @@ final class KeyMatcher implements Persistent {
         runs.save();
         save();
         if (watcher != null) {
-            watcher.onTaken(view::labelled);
+            showRuns(watcher);
         }
         return true;
+    }
+
+    @PerStep(inlined = false)
+    void advance(FlatRow row, long timeNs) {
+        runs.advance(row, timeNs);
+        Memory.putLong(rows.element(rows.next - 1) + KeptRows.TRUTHS, stepper.truths);
     }
 
     /** The deadline of the open key's first search, of which it must have one. */
@@ -150,7 +172,8 @@ final class KeyMatcher implements Persistent {
         return view.rows();
     }
 
-    private void save() {
+    @PerStep(inlined = false)
+    void save() {
         starts.commit();
         rows.save();
         if (rows.isBlank()) {
@@ -158,6 +181,10 @@ final class KeyMatcher implements Persistent {
         } else {
             holds.update();
         }
+    }
+
+    private void showRuns(MatchWatcher to) {
+        to.onTaken(view::labelled);
     }
 
     private void release() {

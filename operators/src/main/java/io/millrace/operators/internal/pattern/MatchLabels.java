@@ -46,10 +46,12 @@ final class MatchLabels {
             lastSteps.add(NO_STEP);
         }
         long last = NO_STEP;
+        // Only a history reads the rows again. Other conditions have left their truths.
+        FlatRow row = rows.current(start);
         for (long index = start; index < end; index++) {
             nextMatches.size = 0;
             stepper.beginKeptRow(rows.word(index, KeptRows.TRUTHS));
-            FlatRow row = rows.current(index);
+            row = stepper.width > 1 ? rows.current(index) : row;
             stepper.step(
                     partialMatches.words, 0, lastSteps.size, nextMatches, row, index, rows.word(index, KeptRows.TIME));
             if (index == end - 1) {

@@ -22,6 +22,11 @@ final class MatchRuns {
     static final int COUNT = 2;
     static final int PARTIAL_MATCHES = 3;
 
+    /** Up to this many words of runs lie in the key's block, after their count. More lie in a blob. */
+    private static final int IN_BLOCK_WORDS = 12;
+
+    static final int IN_BLOCK_BYTES = (1 + IN_BLOCK_WORDS) * Long.BYTES;
+
     /** For each run that the last row finished, its earliest row and its root. */
     final WordList finished = new WordList();
 
@@ -77,7 +82,7 @@ final class MatchRuns {
         partialMatches = 0;
         hasOpenMatch = false;
         hasMatch = false;
-        long covering = skipsPastLastRow && rows.front < index ? rootOf(rows.front) : 0;
+
         for (int at = 0; at < runs.size; at += sizeOf(runs.words, at)) {
             long[] words = runs.words;
             long root = words[at + ROOT];
@@ -86,7 +91,7 @@ final class MatchRuns {
             }
             int start = begin(root, words[at + EARLIEST]);
             int count = stepper.step(words, at + PARTIAL_MATCHES, (int) words[at + COUNT], after, row, index, timeNs);
-            if (root == covering && stepper.completed != MatchStepper.NO_MATCH) {
+            if (stepper.completed != MatchStepper.NO_MATCH && skipsPastLastRow && root == rootOf(rows.front)) {
                 // The first search will have a match with this row, so every other will be skipped.
                 keepOnly(start);
                 end(0, count);
@@ -104,22 +109,20 @@ final class MatchRuns {
 
     /** Stores what {@link #advance} gave. */
     void save() {
-        if (after.size == 0 || !rows.hasUndecided()) {
-            Blobs.clear(store, rows.block + KeptRows.RUNS);
-        } else {
-            write(after.words, after.size);
-        }
+        write(after.words, rows.hasUndecided() ? after.size : 0);
     }
 
     /** The key's stored runs, valid until the next call. Those whose root is before the front are over. */
     WordList read() {
-        long holder = rows.block + KeptRows.RUNS;
-        int bytes = Blobs.length(store, holder);
+        int count = (int) Memory.getLong(rows.blockPointer + KeptRows.RUN_WORDS);
         before.size = 0;
-        before.reserve(bytes / Long.BYTES);
-        long pointer = bytes == 0 ? 0 : store.readPointer(Blobs.address(store, holder), bytes);
-        for (int i = 0; i < before.size; i++) {
-            before.words[i] = Memory.getLong(pointer + (long) i * Long.BYTES);
+        before.reserve(count);
+        long pointer = count <= IN_BLOCK_WORDS
+                ? inBlock()
+                : store.readPointer(Blobs.address(store, rows.block + KeptRows.RUNS), count * Long.BYTES);
+        long[] words = before.words;
+        for (int i = 0; i < count; i++) {
+            words[i] = Memory.getLong(pointer + (long) i * Long.BYTES);
         }
         return before;
     }
@@ -139,17 +142,25 @@ final class MatchRuns {
     void load(byte[] bytes) {
         long[] words = new long[bytes.length / Long.BYTES];
         ByteBuffer.wrap(bytes).asLongBuffer().get(words);
-        if (words.length > 0) {
-            write(words, words.length);
-        }
+        write(words, words.length);
     }
 
     private void write(long[] words, int count) {
-        int bytes = count * Long.BYTES;
-        long pointer = store.writePointer(Blobs.resize(store, rows.block + KeptRows.RUNS, bytes), bytes);
+        long pointer = inBlock();
+        if (count > IN_BLOCK_WORDS) {
+            int bytes = count * Long.BYTES;
+            pointer = store.writePointer(Blobs.resize(store, rows.block + KeptRows.RUNS, bytes), bytes);
+        } else if (Memory.getLong(rows.blockPointer + KeptRows.RUN_WORDS) > IN_BLOCK_WORDS) {
+            Blobs.clear(store, rows.block + KeptRows.RUNS);
+        }
+        Memory.putLong(rows.blockPointer + KeptRows.RUN_WORDS, count);
         for (int i = 0; i < count; i++) {
             Memory.putLong(pointer + (long) i * Long.BYTES, words[i]);
         }
+    }
+
+    private long inBlock() {
+        return rows.blockPointer + KeptRows.RUN_WORDS + Long.BYTES;
     }
 
     private long rootOf(long start) {

@@ -26,11 +26,15 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
+import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds a row's key for a {@link KeyMatcher}, and ends its searches as time passes. A row before its key's last is late, since the matches
- * around it may have left. To tell that, a key stays for twice the pattern's bound on time.
+ * around it may have left. To tell that, a key stays for up to twice the pattern's bound on time. One that has begun no search is only among the
+ * {@link QuietKeys}, if the pattern forgets its past.
  *
  * <pre>
  * key   | time of its last row | time before which its rows are late | timer | the block of its {@link KeptRows} |
@@ -48,6 +52,8 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
     private final KeySelector keying;
     private final KeyTable table;
     private final TimerQueue timers;
+    private final QuietKeys quiet;
+    private final boolean hasQuietKeys;
     private final KeyMatcher matcher;
     private final KeptRows rows;
     private final long withinNs;
@@ -72,11 +78,13 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         this.keying = spec.keying();
         this.table = shape().keys().newTable(store);
         this.timers = new TimerQueue(store);
-        this.matcher = new KeyMatcher(context, keying.schema(), pattern, spec.watcher(), next);
+        this.matcher = KeyMatcher.of(context, keying.schema(), pattern, spec.watcher(), next);
         this.rows = matcher.rows;
         this.withinNs = pattern.rules().withinNs();
         long livesNs = Durations.plus(spec.ttlNs(), 1);
         boolean readsPast = pattern.rowsBack() > 0 || pattern.numbersMatches();
+        this.quiet = QuietKeys.of(context, keying, withinNs);
+        this.hasQuietKeys = withinNs != MatchRules.NO_BOUND && !readsPast;
         this.keptNs = withinNs == MatchRules.NO_BOUND
                 ? livesNs
                 : Math.max(withinNs, readsPast ? livesNs : Math.min(livesNs, Durations.plus(withinNs, withinNs)));
@@ -101,12 +109,41 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         if (key == 0) {
             onRowOfOtherKey(row, timeNs);
         } else {
-            onRowOf(key, row, timeNs);
+            onRowOf(key, row, timeNs, false);
         }
     }
 
     @PerStep(inlined = false)
     void onRowOfOtherKey(FlatRow row, long timeNs) {
+        boolean isQuiet = hasQuietKeys && find(table, row) == 0;
+        long closedNs = isQuiet && (quiet.hasLater(timeNs) || context.isEarly()) ? quiet.lastNs(row) : NO_TIME;
+        if (timeNs < closedNs) {
+            context.late(row, timeNs);
+        } else if (!isQuiet || beginsSearch(row, timeNs)) {
+            onRowOfInsertedKey(row, timeNs, isQuiet, closedNs);
+        }
+    }
+
+    /** For a row of a quiet key. If not, the row has been dealt with. */
+    @PerStep
+    boolean beginsSearch(FlatRow row, long timeNs) {
+        rows.open(StateStore.NONE);
+        matcher.beginRow();
+        try {
+            if (!matcher.passesOver(row, timeNs)) {
+                return true;
+            }
+            if (timeNs != NO_TIME && !context.isEarly()) {
+                quiet.note(row, timeNs);
+            }
+        } catch (Throwable cause) {
+            context.reject(row, cause);
+        }
+        return false;
+    }
+
+    @PerStep(inlined = false)
+    void onRowOfInsertedKey(FlatRow row, long timeNs, boolean wasQuiet, long closedNs) {
         int keysBefore = table.size();
         long key;
         try {
@@ -115,14 +152,17 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
             context.reject(row, full);
             return;
         }
-        if (!onRowOf(key, row, timeNs) && table.size() > keysBefore) {
+        if (wasQuiet) {
+            putTime(key + CLOSED, closedNs);
+        }
+        if (!onRowOf(key, row, timeNs, wasQuiet) && table.size() > keysBefore) {
             table.removeId(shape().keys().idAt(key));
         }
     }
 
-    /** Returns whether the row was taken. */
+    /** Returns whether the row was taken. The matcher may have begun it already, and then doesn't ask its conditions again. */
     @PerStep(inlined = false)
-    boolean onRowOf(long key, FlatRow row, long timeNs) {
+    boolean onRowOf(long key, FlatRow row, long timeNs, boolean isBegun) {
         if (timeNs < timeAt(key + CLOSED)) {
             context.late(row, timeNs);
             return false;
@@ -130,6 +170,9 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         rows.open(Memory.getLong(key + BLOCK));
         if (rows.block != StateStore.NONE) {
             moveTo(key, timeNs);
+        }
+        if (!isBegun) {
+            matcher.beginRow();
         }
         boolean wasIdle = !rows.hasUndecided();
         boolean isTaken = matcher.take(row, timeNs);
@@ -157,6 +200,9 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         if (timers.isDue(reachedNs)) {
             fireTimers();
         }
+        if (hasQuietKeys) {
+            quiet.advanceTo(reachedNs);
+        }
         if (passesWatermarks) {
             long holdNs = matcher.holds.earliestNs();
             holdsWatermark = holdNs != END_OF_TIME;
@@ -182,6 +228,7 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
     public final void persist(SavedFields fields) {
         table.persist(fields);
         timers.persist(fields);
+        quiet.persist(fields);
         matcher.persist(fields);
         reachedNs = fields.keep(reachedNs);
     }
@@ -194,6 +241,23 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
     @Override
     public final void loadStep(StateValues step, Predicate<FlatRow> share) {
         reachedNs = step.number("reached");
+    }
+
+    /** A quiet key is given like any other that keeps no rows, and is loaded as one. */
+    @Override
+    public final Stream<Entry> entries(long namespace) {
+        return Stream.concat(
+                keyedValues().entries(),
+                quiet.times(reachedNs)
+                        .filter(key -> find(table, key.getKey()) == 0)
+                        .map(key -> new Entry(key.getKey(), valuesOfQuietKey(key.getValue()))));
+    }
+
+    @Override
+    public final @Nullable StateValues find(long namespace, FlatRow key) {
+        StateValues own = keyedValues().find(key);
+        long lastNs = quiet.lastNs(key);
+        return own != null || quiet.isOver(lastNs, reachedNs) ? own : valuesOfQuietKey(lastNs);
     }
 
     @Override
@@ -269,6 +333,10 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
     }
 
     private long dueNs(long key) {
+        if (hasQuietKeys && !rows.hasUndecided()) {
+            // Its timer then comes in order with those of the searches, which the queue takes in constant time.
+            return Durations.plus(Math.max(timeAt(key + LAST), timeAt(key + CLOSED)), withinNs);
+        }
         long forgottenNs = keptNs == END_OF_TIME ? END_OF_TIME : Durations.plus(timeAt(key + LAST), keptNs);
         return rows.hasUndecided() ? Math.min(matcher.deadlineNs(), forgottenNs) : forgottenNs;
     }
@@ -287,6 +355,15 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
             timers.cancel(Memory.getLong(key + TIMER));
             Memory.putLong(key + TIMER, StateStore.NONE);
         }
+    }
+
+    private StateValues valuesOfQuietKey(long lastNs) {
+        return new StateStruct(store)
+                .readOnly("lastRow", unused -> lastNs)
+                .readOnly("closed", unused -> lastNs)
+                .readOnly("matching", unused -> null)
+                .derived(StateValues.RESULTS, unused -> List.of())
+                .read(StateStore.NONE);
     }
 
     private long blockOf(long address) {

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.Operator;
 import io.millrace.operators.internal.automaton.MatchRules;
+import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.Persistent;
 import io.millrace.state.internal.SavedFields;
 import io.millrace.state.internal.StateStore;
@@ -29,7 +30,7 @@ final class ResultHolds implements Persistent {
     /** Follows a change to the open key. A single result has the time of its last row, so only a match that has been found holds time back. */
     void update() {
         if (!rows.hasUndecided() || !(givesAllRows || rows.lastEnd > rows.front)) {
-            store.putLong(rows.block + KeptRows.HOLD, 0);
+            Memory.putLong(rows.blockPointer + KeptRows.HOLD, 0);
             return;
         }
         long beforeNs = holdNs(rows.block);

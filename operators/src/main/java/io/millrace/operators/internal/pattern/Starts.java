@@ -1,7 +1,7 @@
 package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.logical.StateValues;
-import io.millrace.state.internal.StateStore;
+import io.millrace.state.internal.Memory;
 
 /**
  * What has become of the search that began at each kept row. Searches that will go the same way from now on are one run, and a union-find
@@ -29,10 +29,9 @@ final class Starts {
     /** In place of {@link #JOINED_AT}, for a search whose result left before those of earlier ones. */
     private static final long GIVEN = -1;
 
-    private final StateStore store;
     private final KeptRows rows;
 
-    /** Each address that was written, and then its old value. */
+    /** Each pointer that was written, and then its old value. */
     private final WordList undoLog = new WordList();
 
     // What resolve found.
@@ -40,8 +39,7 @@ final class Starts {
     long end;
     boolean isFinished;
 
-    Starts(StateStore store, KeptRows rows) {
-        this.store = store;
+    Starts(KeptRows rows) {
         this.rows = rows;
     }
 
@@ -49,17 +47,17 @@ final class Starts {
     void resolve(long start) {
         long index = start;
         long element = rows.element(index);
-        end = store.getLong(element + END);
-        long parent = store.getLong(element + PARENT);
+        end = Memory.getLong(element + END);
+        long parent = Memory.getLong(element + PARENT);
         while (parent > RUNNING) {
             long above = rows.element(parent);
-            long parentsEnd = store.getLong(above + END);
-            long grandparent = store.getLong(above + PARENT);
-            boolean counts = parentsEnd > store.getLong(element + JOINED_AT);
+            long parentsEnd = Memory.getLong(above + END);
+            long grandparent = Memory.getLong(above + PARENT);
+            boolean counts = parentsEnd > Memory.getLong(element + JOINED_AT);
             end = counts ? parentsEnd : end;
             if (grandparent > RUNNING) {
-                put(element + END, counts ? parentsEnd : store.getLong(element + END));
-                put(element + JOINED_AT, store.getLong(above + JOINED_AT));
+                put(element + END, counts ? parentsEnd : Memory.getLong(element + END));
+                put(element + JOINED_AT, Memory.getLong(above + JOINED_AT));
                 put(element + PARENT, grandparent);
             }
             index = parent;
@@ -99,26 +97,33 @@ final class Starts {
 
     void rollBack() {
         for (int at = undoLog.size - 2; at >= 0; at -= 2) {
-            store.putLong(undoLog.words[at], undoLog.words[at + 1]);
+            Memory.putLong(undoLog.words[at], undoLog.words[at + 1]);
         }
         commit();
     }
 
-    static StateValues values(StateStore store, long element) {
+    /** Makes an element that of a search that has just begun. */
+    static void clear(long element) {
+        Memory.putLong(element + PARENT, RUNNING);
+        Memory.putLong(element + JOINED_AT, 0);
+        Memory.putLong(element + END, NO_MATCH);
+    }
+
+    static StateValues values(long element) {
         return StateValues.NONE
-                .with("parent", store.getLong(element + PARENT))
-                .with("joinedAt", store.getLong(element + JOINED_AT))
-                .with("end", store.getLong(element + END));
+                .with("parent", Memory.getLong(element + PARENT))
+                .with("joinedAt", Memory.getLong(element + JOINED_AT))
+                .with("end", Memory.getLong(element + END));
     }
 
-    static void load(StateStore store, long element, StateValues values) {
-        store.putLong(element + PARENT, values.number("parent"));
-        store.putLong(element + JOINED_AT, values.number("joinedAt"));
-        store.putLong(element + END, values.number("end"));
+    static void load(long element, StateValues values) {
+        Memory.putLong(element + PARENT, values.number("parent"));
+        Memory.putLong(element + JOINED_AT, values.number("joinedAt"));
+        Memory.putLong(element + END, values.number("end"));
     }
 
-    private void put(long address, long value) {
-        undoLog.add(address, store.getLong(address));
-        store.putLong(address, value);
+    private void put(long pointer, long value) {
+        undoLog.add(pointer, Memory.getLong(pointer));
+        Memory.putLong(pointer, value);
     }
 }
