@@ -30,23 +30,23 @@ final class CardTestingMachine extends Laps {
     }
 
     private void onPayment(long timeMs, String card, long cents) {
-        long overMs = timeMs - CardTesting.WITHIN_MS;
+        long overMs = timeMs - CardPayments.WITHIN_MS;
         if (timeMs >= nextSweepMs) {
             triesOfCard.values().removeIf(tries -> tries.getLast().timeMs <= overMs);
-            nextSweepMs = timeMs + CardTesting.WITHIN_MS;
+            nextSweepMs = timeMs + CardPayments.WITHIN_MS;
         }
-        if (cents < CardTesting.SMALL_CENTS) {
+        if (cents < CardPayments.SMALL_CENTS) {
             triesOfCard.computeIfAbsent(card, key -> new ArrayDeque<>(4)).add(new SmallPayment(timeMs, cents));
             return;
         }
         Deque<SmallPayment> tries = triesOfCard.remove(card);
-        if (tries == null || cents <= CardTesting.LARGE_CENTS) {
+        if (tries == null || cents <= CardPayments.LARGE_CENTS) {
             return;
         }
         while (!tries.isEmpty() && tries.getFirst().timeMs <= overMs) {
             tries.removeFirst();
         }
-        if (tries.size() >= CardTesting.LEAST_TRIES) {
+        if (tries.size() >= CardPayments.LEAST_TRIES) {
             results.add(PatternEvents.digest(card.hashCode(), tries.size(), tries.getFirst().cents, cents));
         }
     }

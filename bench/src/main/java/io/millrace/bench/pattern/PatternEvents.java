@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 
 /** A lap of events with a text key and an amount in cents, in order of time. Immutable, so leave its arrays as they are. */
-public abstract sealed class PatternEvents implements Workload permits CardTesting, Rebounds {
-    public static final List<String> NAMES = List.of(CardTesting.NAME, Rebounds.NAME);
+public abstract sealed class PatternEvents implements Workload permits CardPayments, Rebounds {
+    public static final List<String> NAMES = List.of(CardPayments.NAME, Rebounds.NAME);
     static final int EVENTS_PER_LAP = 200_000;
 
     public final String[] keys = new String[EVENTS_PER_LAP];
@@ -24,7 +24,7 @@ public abstract sealed class PatternEvents implements Workload permits CardTesti
 
     public static PatternEvents named(String name) {
         return switch (name) {
-            case CardTesting.NAME -> new CardTesting();
+            case CardPayments.NAME -> new CardPayments();
             case Rebounds.NAME -> new Rebounds();
             default -> throw new IllegalArgumentException("'" + name + "' is none of " + NAMES);
         };

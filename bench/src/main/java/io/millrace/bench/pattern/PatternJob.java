@@ -55,7 +55,7 @@ final class PatternJob extends Laps {
 
     PatternJob(Track track, Language language) {
         this.events = (PatternEvents) track.workload();
-        boolean isOfCards = events instanceof CardTesting;
+        boolean isOfCards = events instanceof CardPayments;
         Pipeline pipeline = Pipeline.named("patterns");
         RowStream matches = language == Language.SQL
                 ? Query.parse(isOfCards ? CARD_TESTING : REBOUNDS).addTo(pipeline, EVENT)
@@ -69,9 +69,9 @@ final class PatternJob extends Laps {
 
     private static RowPattern cardTesting() {
         return RowPattern.of("small{3,} large")
-                .define("small", row -> row.getUnscaled(AMOUNT) < CardTesting.SMALL_CENTS)
-                .define("large", row -> row.getUnscaled(AMOUNT) > CardTesting.LARGE_CENTS)
-                .within(Duration.ofMillis(CardTesting.WITHIN_MS))
+                .define("small", row -> row.getUnscaled(AMOUNT) < CardPayments.SMALL_CENTS)
+                .define("large", row -> row.getUnscaled(AMOUNT) > CardPayments.LARGE_CENTS)
+                .within(Duration.ofMillis(CardPayments.WITHIN_MS))
                 .measures(
                         MatchValues.of("small", Aggregates.count()).as("repeats"),
                         MatchValues.first("amount"),

@@ -24,7 +24,7 @@ public final class PatternRoster implements Roster {
             entries.add(entry(
                     workload,
                     BY_HAND,
-                    workload.equals(CardTesting.NAME) ? CardTestingMachine::new : ReboundMachine::new));
+                    workload.equals(CardPayments.NAME) ? CardTestingMachine::new : ReboundMachine::new));
         }
         return entries;
     }

@@ -12,7 +12,7 @@ import com.espertech.esper.runtime.client.EPRuntimeProvider;
 import io.millrace.bench.contest.Laps;
 import io.millrace.bench.contest.Results;
 import io.millrace.bench.contest.Track;
-import io.millrace.bench.pattern.CardTesting;
+import io.millrace.bench.pattern.CardPayments;
 import io.millrace.bench.pattern.PatternEvents;
 import io.millrace.bench.pattern.Rebounds;
 
@@ -26,7 +26,7 @@ public final class EsperPatterns extends Laps {
               pattern (small{%d,} large)
               define small as small.cents < %d, large as large.cents > %d and large.timeMs - small[0].timeMs < %d)
             """.formatted(
-                    CardTesting.LEAST_TRIES, CardTesting.SMALL_CENTS, CardTesting.LARGE_CENTS, CardTesting.WITHIN_MS);
+                    CardPayments.LEAST_TRIES, CardPayments.SMALL_CENTS, CardPayments.LARGE_CENTS, CardPayments.WITHIN_MS);
 
     private static final String REBOUNDS = """
             @name('matches') select name, repeats, firstCents, lastCents from Event match_recognize (
@@ -76,7 +76,7 @@ public final class EsperPatterns extends Laps {
         events = (PatternEvents) track.workload();
         Configuration config = EsperTotals.configuration(NamedAmount.class);
         EPCompiled compiled = EPCompilerProvider.getCompiler()
-                .compile(events instanceof CardTesting ? CARD_TESTING : REBOUNDS, new CompilerArguments(config));
+                .compile(events instanceof CardPayments ? CARD_TESTING : REBOUNDS, new CompilerArguments(config));
         runtime = EPRuntimeProvider.getDefaultRuntime(config);
         String deployment = runtime.getDeploymentService().deploy(compiled).getDeploymentId();
         runtime.getDeploymentService()

@@ -4,7 +4,7 @@ import static org.apache.flink.streaming.api.datastream.DataStreamUtils.reinterp
 
 import io.millrace.bench.contest.Contender;
 import io.millrace.bench.contest.Track;
-import io.millrace.bench.pattern.CardTesting;
+import io.millrace.bench.pattern.CardPayments;
 import io.millrace.bench.pattern.PatternEvents;
 import io.millrace.bench.pattern.Rebounds;
 import io.millrace.bench.workload.Workload;
@@ -40,7 +40,7 @@ public final class FlinkPatterns {
     public static Contender start(Track track) throws Exception {
         return LocalJob.start(track, env -> {
             DataStream<Tuple3<String, Long, Long>> events = keyed(new FeedSource<>(AmountTuples::new).in(env, EVENT));
-            DataStream<Long> digests = track.workload() instanceof CardTesting
+            DataStream<Long> digests = track.workload() instanceof CardPayments
                     ? cardTesting(events).select(match -> digest(match, "small"), Types.LONG)
                     : rebounds(events).select(match -> digest(match, "peak"), Types.LONG);
             digests.sinkTo(new ResultsSink<>(Long::longValue));
@@ -52,12 +52,12 @@ public final class FlinkPatterns {
         return CEP.pattern(
                 payments,
                 begin("small")
-                        .where(SimpleCondition.of(payment -> payment.f1 < CardTesting.SMALL_CENTS))
-                        .timesOrMore(CardTesting.LEAST_TRIES)
+                        .where(SimpleCondition.of(payment -> payment.f1 < CardPayments.SMALL_CENTS))
+                        .timesOrMore(CardPayments.LEAST_TRIES)
                         .consecutive()
                         .next("last")
-                        .where(SimpleCondition.of(payment -> payment.f1 > CardTesting.LARGE_CENTS))
-                        .within(Duration.ofMillis(CardTesting.WITHIN_MS)));
+                        .where(SimpleCondition.of(payment -> payment.f1 > CardPayments.LARGE_CENTS))
+                        .within(Duration.ofMillis(CardPayments.WITHIN_MS)));
     }
 
     /** It needs no event time, so its events don't wait for a watermark. */

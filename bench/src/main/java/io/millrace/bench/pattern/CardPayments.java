@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Payments, among which some cards make three or more small ones and then a large one within ten minutes. */
-public final class CardTesting extends PatternEvents {
+public final class CardPayments extends PatternEvents {
     public static final String NAME = "card-testing";
     public static final long SMALL_CENTS = 200;
     public static final long LARGE_CENTS = 50_000;
@@ -19,7 +19,7 @@ public final class CardTesting extends PatternEvents {
     /** Three minutes. */
     private static final int LONGEST_GAP_STEPS = 5000;
 
-    CardTesting() {
+    CardPayments() {
         super(STEP_MS);
         SplittableRandom random = new SplittableRandom(22);
         String[] cards = random.longs(4_000_000_000_000_000L, 6_000_000_000_000_000L)
