@@ -60,11 +60,7 @@ final class MatchRuns {
     boolean canBeginAt(FlatRow row, long timeNs) {
         after.size = 0;
         return matchesEmpty
-                || stepper.step(
-                                stepper.initial,
-                                0,
-                                stepper.initial.length / stepper.width,
-                                after,
+                || stepper.firstStep(after,
                                 row,
                                 rows.next,
                                 timeNs)
@@ -104,7 +100,7 @@ final class MatchRuns {
             rows.lastEnd = rows.next;
         }
         int start = begin(index, index);
-        end(start, stepper.step(stepper.initial, 0, stepper.initial.length / stepper.width, after, row, index, timeNs));
+        end(start, stepper.firstStep(after, row, index, timeNs));
     }
 
     /** Stores what {@link #advance} gave. */

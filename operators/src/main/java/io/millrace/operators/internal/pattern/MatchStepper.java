@@ -40,6 +40,7 @@ final class MatchStepper {
     /** Where there is no history, the step in which each position was last listed. */
     private final long[] listedIn;
 
+    private final int initialCount;
     private long steps;
     private long tested;
 
@@ -54,7 +55,8 @@ final class MatchStepper {
         this.tried = new long[history.words()];
         this.listedIn = new long[automaton.positions()];
         int count = automaton.first().length - (automaton.matchesEmpty() ? 1 : 0);
-        this.initial = new long[count * width];
+        this.initialCount = count;
+ this.initial = new long[count * width];
         for (int i = 0; i < count; i++) {
             initial[i * width] = automaton.first()[i];
         }
@@ -85,6 +87,11 @@ final class MatchStepper {
             }
         }
         return sources.size;
+    }
+
+    /** Like {@link #step}, for the search that begins at the row. */
+    int firstStep(WordList to, FlatRow row, long index, long timeNs) {
+        return step(initial, 0, initialCount, to, row, index, timeNs);
     }
 
     static BadRowException tooMany() {
