@@ -60,11 +60,7 @@ final class MatchRuns {
     boolean canBeginAt(FlatRow row, long timeNs) {
         after.size = 0;
         return matchesEmpty
-                || stepper.firstStep(after,
-                                row,
-                                rows.next,
-                                timeNs)
-                        > 0
+                || stepper.firstStep(after, row, rows.next, timeNs) > 0
                 || stepper.completed != MatchStepper.NO_MATCH;
     }
 

@@ -56,7 +56,7 @@ final class MatchStepper {
         this.listedIn = new long[automaton.positions()];
         int count = automaton.first().length - (automaton.matchesEmpty() ? 1 : 0);
         this.initialCount = count;
- this.initial = new long[count * width];
+        this.initial = new long[count * width];
         for (int i = 0; i < count; i++) {
             initial[i * width] = automaton.first()[i];
         }

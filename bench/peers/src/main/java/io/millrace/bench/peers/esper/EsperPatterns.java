@@ -26,7 +26,7 @@ public final class EsperPatterns extends Laps {
               pattern (small{%d,} large)
               define small as small.cents < %d, large as large.cents > %d and large.timeMs - small[0].timeMs < %d)
             """.formatted(
-                    CardPayments.LEAST_TRIES, CardPayments.SMALL_CENTS, CardPayments.LARGE_CENTS, CardPayments.WITHIN_MS);
+            CardPayments.LEAST_TRIES, CardPayments.SMALL_CENTS, CardPayments.LARGE_CENTS, CardPayments.WITHIN_MS);
 
     private static final String REBOUNDS = """
             @name('matches') select name, repeats, firstCents, lastCents from Event match_recognize (
