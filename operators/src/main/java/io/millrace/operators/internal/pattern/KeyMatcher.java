@@ -61,7 +61,12 @@ abstract class KeyMatcher implements Persistent {
                 pattern.obstacleToAnswering().isEmpty() && (context.answersChecks() || context.outcome() != null);
     }
 
-    static KeyMatcher of(OperatorContext context, Schema input, PatternDefinition pattern, @Nullable MatchWatcher watcher, Edge next) {
+    static KeyMatcher of(
+            OperatorContext context,
+            Schema input,
+            PatternDefinition pattern,
+            @Nullable MatchWatcher watcher,
+            Edge next) {
         return context.compiler()
                 .newInstance(MethodHandles.lookup(), KeyMatcher.class, null, context, input, pattern, watcher, next);
     }
