@@ -18,15 +18,17 @@ import io.millrace.bench.pattern.Rebounds;
 
 /** Both patterns in Esper's match_recognize. What is public here is so for the generated code. */
 public final class EsperPatterns extends Laps {
-    /** A condition bounds the time, which spares Esper a window and a clock. So it never frees a card that falls silent. */
+    /** Conditions bound the time, which spares Esper a window and a clock. So it never frees a card that falls silent. */
     private static final String CARD_TESTING = """
             @name('matches') select name, repeats, firstCents, lastCents from Event match_recognize (
               partition by name
-              measures large.name as name, count(small.cents) as repeats, small[0].cents as firstCents, large.cents as lastCents
-              pattern (small{%d,} large)
-              define small as small.cents < %d, large as large.cents > %d and large.timeMs - small[0].timeMs < %d)
+              measures large.name as name, count(small.cents) + 1 as repeats, probe.cents as firstCents, large.cents as lastCents
+              pattern (probe small{%1$d,} large)
+              define probe as probe.cents < %2$d,
+                small as small.cents < %2$d and small.timeMs - probe.timeMs < %4$d,
+                large as large.cents > %3$d and large.timeMs - probe.timeMs < %4$d)
             """.formatted(
-            CardPayments.LEAST_TRIES, CardPayments.SMALL_CENTS, CardPayments.LARGE_CENTS, CardPayments.WITHIN_MS);
+            CardPayments.LEAST_TRIES - 1, CardPayments.SMALL_CENTS, CardPayments.LARGE_CENTS, CardPayments.WITHIN_MS);
 
     private static final String REBOUNDS = """
             @name('matches') select name, repeats, firstCents, lastCents from Event match_recognize (
