@@ -144,7 +144,10 @@ class EditedTableTest {
 
     private Pipeline writingTheTable() throws IOException {
         Pipeline pipeline = Pipeline.named("copies");
-        pipeline.table("t", FileSources.open(folder.resolve("t.csv"), ReadOptions.defaults()))
+        pipeline.table(
+                        "t",
+                        FileSources.open(
+                                folder.resolve("t.csv"), ReadOptions.defaults().header(true)))
                 .to("copy", row -> {});
         pipeline.input("in", Schema.builder().string("k").build()).to("out", row -> {});
         return pipeline;
