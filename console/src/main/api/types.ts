@@ -91,7 +91,6 @@ export interface Job {
   late: string;
   bad: string;
   early: string;
-  repeats: string;
   stateBytes: string;
   statePromisedBytes: string;
   views: string[];

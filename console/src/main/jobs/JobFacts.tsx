@@ -36,7 +36,6 @@ export function JobTotals({ job }: { job: Job }) {
     { label: "Late", text: count(job.late), tone: job.late === "0" ? undefined : "warning" },
     { label: "Bad", text: count(job.bad), tone: job.bad === "0" ? undefined : "error" },
     { label: "Early", text: count(job.early), tone: job.early === "0" ? undefined : "warning" },
-    ...(job.repeats === "0" ? [] : [{ label: "Repeats", text: count(job.repeats) }]),
     {
       label: "State size",
       text: bytes(job.stateBytes),

@@ -139,7 +139,6 @@ class PortTest extends ServerTest {
                         .lines())
                 .contains(
                         "millrace_rows_early_total{pipeline=\"p\"} 1.0",
-                        "millrace_repeats_total{pipeline=\"p\"} 0.0",
                         "millrace_node_out_of_orderness_seconds{node=\"in\",pipeline=\"p\"} 6.0");
         assertThat(served.api
                         .preview(PreviewRequest.newBuilder()

@@ -90,11 +90,6 @@ record MetricsPage(Scheduler scheduler) implements HttpService {
                         jobs,
                         detail -> Stream.of(point((double) detail.getJob().getEarly()))),
                 counter(
-                        "repeats",
-                        "The checks that repeated a request, and got its first answer.",
-                        jobs,
-                        detail -> Stream.of(point((double) detail.getJob().getRepeats()))),
-                counter(
                         "rows_bad",
                         "The rows that could not be read or computed.",
                         jobs,

@@ -121,7 +121,6 @@ final class LiveJob {
                         .setLate(sum(now, InputMetrics::late) + now.lateResults())
                         .setBad(sum(now, InputMetrics::bad) + now.badResults())
                         .setEarly(sum(now, InputMetrics::early))
-                        .setRepeats(sum(now, InputMetrics::repeats))
                         .setStateBytes(now.stateBytes()));
         for (JobDiagram.Box box : diagram.all()) {
             List<StepMetrics> steps = box.steps().stream()
