@@ -1,5 +1,6 @@
 package io.millrace.row;
 
+import io.millrace.row.internal.CardNumbers;
 import io.millrace.row.internal.TokenShape;
 import java.nio.charset.StandardCharsets;
 import java.security.DigestException;
@@ -28,6 +29,7 @@ public final class Tokenizer {
     private final byte[] outer = new byte[BLOCK_BYTES + HASH_BYTES];
 
     private final byte[] token = new byte[TokenShape.LENGTH];
+    private final byte[] plainNumber = new byte[CardNumbers.MAX_PLAIN_DIGITS];
     private final String checkValue;
 
     Tokenizer(byte[] key) {
@@ -38,7 +40,7 @@ public final class Tokenizer {
         }
         System.arraycopy(
                 TokenShape.PREFIX.getBytes(StandardCharsets.US_ASCII), 0, token, 0, TokenShape.PREFIX.length());
-        hash(CHECKED, 0, CHECKED.length);
+        hashExactly(CHECKED, 0, CHECKED.length);
         System.arraycopy(
                 token,
                 TokenShape.HASH_START,
@@ -53,8 +55,17 @@ public final class Tokenizer {
         return checkValue;
     }
 
-    /** The ASCII token of a value's UTF-8 bytes, even if those are a token already. The array is the tokenizer's own, and valid until the next call. */
+    /**
+     * The ASCII token of a value's UTF-8 bytes, even if those are a token already. A whole number counts by its digits, however it is padded or grouped.
+     * The array is the tokenizer's own, and valid until the next call.
+     */
     public byte[] hash(byte[] value, int offset, int length) {
+        int digits = CardNumbers.plainDigits(value, offset, length, plainNumber);
+        return digits > 0 ? hashExactly(plainNumber, 0, digits) : hashExactly(value, offset, length);
+    }
+
+    /** The same for bytes of which each one counts, as an id's do. */
+    public byte[] hashExactly(byte[] value, int offset, int length) {
         try {
             sha256.update(innerPad);
             sha256.update(value, offset, length);

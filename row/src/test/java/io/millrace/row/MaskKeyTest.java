@@ -18,7 +18,7 @@ class MaskKeyTest {
     private static final MaskKey OTHER = MaskKey.of(SECRET + "!");
 
     @Test
-    void aTokenHasTheFirst120BitsOfTheJdksHmac() throws Exception {
+    void aTokenHasTheFirst96BitsOfTheJdksHmac() throws Exception {
         Random random = new Random(21);
         for (int round = 0; round < 300; round++) {
             byte[] secret = new byte[32 + round / 2];
@@ -30,10 +30,10 @@ class MaskKeyTest {
             mac.init(new SecretKeySpec(secret, "HmacSHA256"));
             String mark = Base64.getUrlEncoder()
                     .encodeToString(mac.doFinal(new byte[] {-1}))
-                    .substring(0, 2);
+                    .substring(0, 6);
             String hash = Base64.getUrlEncoder()
                     .encodeToString(mac.doFinal(value.getBytes(StandardCharsets.UTF_8)))
-                    .substring(0, 20);
+                    .substring(0, 16);
 
             assertThat(MaskKey.of(secret).token(value)).isEqualTo("m#" + mark + hash);
         }
@@ -43,6 +43,56 @@ class MaskKeyTest {
     void aTokenIsNotTokenizedAgain() {
         assertThat(KEY.token(KEY.token("4111111111111111"))).isEqualTo(KEY.token("4111111111111111"));
         assertThatThrownBy(() -> KEY.token(OTHER.token("1"))).hasMessageContaining("a token of another mask key");
+    }
+
+    @Test
+    void noTokenOfManyOtherKeysPassesForThisOnes() {
+        Tokenizer own = KEY.newTokenizer();
+
+        assertThat(IntStream.range(0, 20_000)
+                        .mapToObj(i -> MaskKey.of(SECRET + i).checkValue()))
+                .noneMatch(token -> own.isOwn(token.getBytes(StandardCharsets.US_ASCII), 0));
+    }
+
+    @Test
+    void aNumberCountsByItsDigitsAndOtherValuesAsTheyAre() {
+        assertThat(List.of(
+                        " 4111111111111111\t",
+                        "4111 1111 1111 1111",
+                        "4111-1111-1111-1111",
+                        "4111111111111111.00",
+                        "'4111111111111111",
+                        "=\"4111111111111111\"",
+                        "0004111111111111111"))
+                .extracting(KEY::token)
+                .containsOnly(KEY.token("4111111111111111"));
+        assertThat(KEY.token("3782 822463 10005")).isEqualTo(KEY.token("378282246310005"));
+        assertThat(KEY.token("4111 1111 1111 1111 003")).isEqualTo(KEY.token("4111111111111111003"));
+        assertThat(KEY.token("100.0")).isEqualTo(KEY.token("100"));
+        assertThat(List.of(
+                        "4111111111111111",
+                        "41-11111111111111",
+                        "411-1111111111111",
+                        "4111111111111111.5",
+                        "4111111111111112",
+                        "04111111111111112",
+                        "7",
+                        "007",
+                        "-7",
+                        "7-",
+                        "7.",
+                        "70",
+                        "0",
+                        ".0",
+                        "",
+                        " ",
+                        "'",
+                        "a",
+                        " a",
+                        "1".repeat(40),
+                        "1".repeat(41)))
+                .extracting(KEY::token)
+                .doesNotHaveDuplicates();
     }
 
     @Test

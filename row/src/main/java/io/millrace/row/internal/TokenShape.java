@@ -6,7 +6,7 @@ import org.agrona.concurrent.UnsafeBuffer;
  * The text of a masked field's token. Journals store it, so it can never change.
  *
  * <pre>
- * | m# | the key's mark: 2 | the first 120 bits of HMAC-SHA256: 20 |      in base64url
+ * | m# | the key's mark: 6 | the first 96 bits of HMAC-SHA256: 16 |      in base64url
  * </pre>
  */
 public final class TokenShape {
@@ -17,7 +17,7 @@ public final class TokenShape {
     public static final String PREFIX = "m#";
 
     /** Where the digits that depend on the value begin. All tokens of one key are alike before that. */
-    public static final int HASH_START = 4;
+    public static final int HASH_START = 8;
 
     private TokenShape() {}
 

@@ -2,7 +2,6 @@ package io.millrace.engine.internal.mask;
 
 import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.row.BadRowException;
-import io.millrace.row.Field;
 import io.millrace.row.FieldType;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
@@ -10,7 +9,9 @@ import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.Int128;
 import io.millrace.row.internal.TokenShape;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /**
@@ -26,87 +27,69 @@ final class ClearCopies {
     private final Column[] secrets;
     private final Column[] texts;
     private final Column[] numbers;
+    private final ClearValue clear = new ClearValue();
 
     ClearCopies(Schema schema) {
-        List<Column> all = List.of(Column.allOf(schema));
+        List<Column> others = clearColumns(schema);
+        this.secrets = Arrays.stream(Column.allOf(schema))
+                .filter(column -> column.type().isMasked())
+                .toArray(Column[]::new);
+        this.texts = others.stream().filter(Column::isVariable).toArray(Column[]::new);
+        this.numbers = others.stream().filter(ClearCopies::isNumber).toArray(Column[]::new);
+    }
+
+    static List<Column> clearColumns(Schema schema) {
         // The fields that say what a change is are masked, or hold only names.
         int own = ChangeFields.of(schema)
                 .map(ChangeFields::table)
                 .orElse(schema)
                 .fields()
                 .size();
-        List<Column> others = all.subList(0, own).stream()
+        return Arrays.stream(Column.allOf(schema))
+                .limit(own)
                 .filter(column -> !column.type().isMasked())
                 .toList();
-        this.secrets = all.stream().filter(column -> column.type().isMasked()).toArray(Column[]::new);
-        this.texts = others.stream().filter(Column::isVariable).toArray(Column[]::new);
-        this.numbers = others.stream()
-                .filter(column -> column.is(FieldType.Kind.BIGINT)
-                        || column.is(FieldType.Kind.DECIMAL)
-                        || column.is(FieldType.Kind.DOUBLE))
-                .toArray(Column[]::new);
+    }
+
+    static boolean isNumber(Column column) {
+        return column.is(FieldType.Kind.BIGINT)
+                || column.is(FieldType.Kind.DECIMAL)
+                || column.is(FieldType.Kind.DOUBLE);
     }
 
     void check(FlatRow row) {
         for (Column secret : secrets) {
-            if (row.has(secret)) {
-                int start = row.bytesStart(secret.offset());
-                int length = row.bytesLength(secret.offset());
-                if (length >= MIN_BYTES && !TokenShape.isToken(row.buffer(), start, length)) {
-                    check(row, secret, start, length);
-                }
+            if (row.has(secret)
+                    && !TokenShape.isToken(
+                            row.buffer(), row.bytesStart(secret.offset()), row.bytesLength(secret.offset()))
+                    && clear.of(row, secret).length() >= MIN_BYTES) {
+                check(row, secret);
             }
         }
     }
 
-    private void check(FlatRow row, Column secret, int start, int length) {
+    private void check(FlatRow row, Column secret) {
+        UnsafeBuffer bytes = row.buffer();
         for (Column text : texts) {
-            if (row.has(text) && holds(row, text, start, length)) {
+            if (row.has(text)
+                    && clear.isIn(
+                            Objects.requireNonNull(bytes.byteArray()),
+                            bytes.wrapAdjustment() + row.bytesStart(text.offset()),
+                            row.bytesLength(text.offset()))) {
                 throw refusal(text, secret);
             }
         }
-        double value = numbers.length == 0 ? Double.NaN : numberIn(row.buffer(), start, length);
+        double value = numbers.length == 0 ? Double.NaN : clear.number();
         for (Column number : numbers) {
             if (row.has(number)
                     && Math.abs(nearest(row, number) - value) <= value * ROUNDING
-                    && equalsExactly(row, number, secret)) {
+                    && equalsExactly(row, number, clear.exactNumber())) {
                 throw refusal(number, secret);
             }
         }
     }
 
-    private static boolean holds(FlatRow row, Column text, int start, int length) {
-        UnsafeBuffer bytes = row.buffer();
-        long first = bytes.getLong(start);
-        int from = row.bytesStart(text.offset());
-        for (int at = from, last = from + row.bytesLength(text.offset()) - length; at <= last; at++) {
-            if (bytes.getLong(at) == first) {
-                int same = Long.BYTES;
-                while (same < length && bytes.getByte(at + same) == bytes.getByte(start + same)) {
-                    same++;
-                }
-                if (same == length) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    /** NaN unless it is all digits, and begins with another than 0. */
-    private static double numberIn(UnsafeBuffer bytes, int start, int length) {
-        double value = 0;
-        for (int i = 0; i < length; i++) {
-            int digit = bytes.getByte(start + i) - '0';
-            if (digit < (i == 0 ? 1 : 0) || digit > 9) {
-                return Double.NaN;
-            }
-            value = 10 * value + digit;
-        }
-        return value;
-    }
-
-    private static double nearest(FlatRow row, Column number) {
+    static double nearest(FlatRow row, Column number) {
         if (number.isWide()) {
             return Int128.toDouble(row.highBits(number), row.slot(number), number.type());
         }
@@ -115,10 +98,8 @@ final class ClearCopies {
                 : row.slot(number) / Math.pow(10, number.type().scale());
     }
 
-    private static boolean equalsExactly(FlatRow row, Column number, Column secret) {
-        List<Field> fields = row.schema().fields();
-        BigDecimal clear = new BigDecimal(String.valueOf(row.value(fields.get(secret.index()))));
-        Object value = row.value(fields.get(number.index()));
+    private static boolean equalsExactly(FlatRow row, Column number, BigDecimal clear) {
+        Object value = row.value(row.schema().fields().get(number.index()));
         return value instanceof Double inexact
                 ? inexact == clear.doubleValue()
                 : new BigDecimal(String.valueOf(value)).compareTo(clear) == 0;

@@ -16,6 +16,7 @@ public final class MaskedRequestIds {
 
     private final Tokenizer tokenizer;
     private final Column[] secrets;
+    private final ClearValue value = new ClearValue();
     private final UnsafeBuffer utf8 = new UnsafeBuffer(new byte[RequestDraft.MAX_ID_BYTES]);
     private final StringBuilder token = new StringBuilder();
 
@@ -34,29 +35,16 @@ public final class MaskedRequestIds {
         }
         Utf8.encode(id, utf8, 0);
         for (Column secret : secrets) {
-            if (clear.has(secret) && holds((int) length, clear, secret)) {
+            if (clear.has(secret)
+                    && value.of(clear, secret).length() >= MIN_SECRET_BYTES
+                    && value.isIn(utf8.byteArray(), 0, (int) length)) {
                 token.setLength(0);
-                for (byte unit : tokenizer.hash(utf8.byteArray(), 0, (int) length)) {
+                for (byte unit : tokenizer.hashExactly(utf8.byteArray(), 0, (int) length)) {
                     token.append((char) unit);
                 }
                 return token;
             }
         }
         return id;
-    }
-
-    private boolean holds(int idLength, FlatRow row, Column secret) {
-        int start = row.bytesStart(secret.offset());
-        int length = row.bytesLength(secret.offset());
-        for (int at = 0; length >= MIN_SECRET_BYTES && at + length <= idLength; at++) {
-            int same = 0;
-            while (same < length && utf8.getByte(at + same) == row.buffer().getByte(start + same)) {
-                same++;
-            }
-            if (same == length) {
-                return true;
-            }
-        }
-        return false;
     }
 }

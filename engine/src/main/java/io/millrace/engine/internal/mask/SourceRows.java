@@ -13,12 +13,14 @@ public final class SourceRows {
     private final FlatRow filled;
     private final @Nullable InputMask mask;
     private final ClearCopies copies;
+    private final ShiftedCards shifts;
     private FlatRow row;
 
     public SourceRows(InputNode input, int maxRowBytes) {
         this.filled = FlatRow.allocate(input.declared(), maxRowBytes);
         this.mask = InputMask.of(input, maxRowBytes);
         this.copies = new ClearCopies(input.declared());
+        this.shifts = new ShiftedCards(input.declared());
         this.row = filled;
     }
 
@@ -32,6 +34,7 @@ public final class SourceRows {
                 return false;
             }
             copies.check(filled);
+            shifts.check(filled);
             row = mask.apply(filled);
             return true;
         } catch (BadRowException unreadable) {

@@ -8,6 +8,7 @@ import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 import io.millrace.row.Tokenizer;
+import io.millrace.row.internal.CardNumbers;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.row.internal.TokenShape;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +31,8 @@ public final class RowMasker {
     private final Move[] copies;
     private final Secret[] secrets;
     private final byte[] digits = new byte[KeptDigits.MAX_FIRST];
+
+    private final byte[] plain = new byte[CardNumbers.MAX_PLAIN_DIGITS];
 
     private record Move(Column from, Column to) {}
 
@@ -94,7 +98,7 @@ public final class RowMasker {
      * The copy, which is valid until the next call. A token of this key stays as it is, as do the digits beside it.
      *
      * @param row one whose bytes are on the heap
-     * @throws BadRowException for a token of another key, or if the copy is past the row limit
+     * @throws BadRowException for a token of another key, for a number with an exponent, or if the copy is past the row limit
      */
     public FlatRow mask(FlatRow row) {
         masked.reset();
@@ -114,16 +118,7 @@ public final class RowMasker {
         int start = row.bytesStart(secret.from.offset());
         int length = row.bytesLength(secret.from.offset());
         if (!TokenShape.isToken(bytes, start, length)) {
-            masked.setUtf8(
-                    secret.to,
-                    tokenizer.hash(bytes.byteArray(), bytes.wrapAdjustment() + start, length),
-                    0,
-                    TokenShape.LENGTH);
-            if (secret.parts.length > 0 && countDigits(bytes, start, length) >= secret.minDigits) {
-                for (Part part : secret.parts) {
-                    keep(part, bytes, start, length);
-                }
-            }
+            replaceClear(secret, Objects.requireNonNull(bytes.byteArray()), bytes.wrapAdjustment() + start, length);
             return;
         }
         if (!tokenizer.isOwn(bytes.byteArray(), bytes.wrapAdjustment() + start)) {
@@ -139,11 +134,35 @@ public final class RowMasker {
         }
     }
 
-    private void keep(Part part, UnsafeBuffer bytes, int start, int length) {
+    private void replaceClear(Secret secret, byte[] value, int start, int length) {
+        // A change's key is no field of the user's, and tells rows apart as their table does.
+        boolean isField = secret.from.type().isMasked();
+        int plainLength = isField ? CardNumbers.plainDigits(value, start, length, plain) : 0;
+        if (plainLength > 0) {
+            put(secret, plain, 0, plainLength);
+        } else if (isField && CardNumbers.hasExponent(value, start, length)) {
+            String cause = "field '" + secret.to.name()
+                    + "' holds a number with an exponent, which may have lost digits and would match nothing: export the column as text";
+            throw new BadRowException(cause).withPlainCause(cause);
+        } else {
+            put(secret, value, start, length);
+        }
+    }
+
+    private void put(Secret secret, byte[] value, int start, int length) {
+        masked.setUtf8(secret.to, tokenizer.hashExactly(value, start, length), 0, TokenShape.LENGTH);
+        if (secret.parts.length > 0 && countDigits(value, start, length) >= secret.minDigits) {
+            for (Part part : secret.parts) {
+                keep(part, value, start, length);
+            }
+        }
+    }
+
+    private void keep(Part part, byte[] bytes, int start, int length) {
         int count = part.kept.count();
         boolean areLast = part.kept.areLast();
         for (int i = 0, found = 0; found < count; i++) {
-            byte unit = bytes.getByte(areLast ? start + length - 1 - i : start + i);
+            byte unit = bytes[areLast ? start + length - 1 - i : start + i];
             if (isDigit(unit)) {
                 digits[areLast ? count - 1 - found : found] = unit;
                 found++;
@@ -152,10 +171,10 @@ public final class RowMasker {
         masked.setUtf8(part.to, digits, 0, count);
     }
 
-    private static int countDigits(UnsafeBuffer bytes, int start, int length) {
+    private static int countDigits(byte[] bytes, int start, int length) {
         int count = 0;
         for (int i = 0; i < length; i++) {
-            count += isDigit(bytes.getByte(start + i)) ? 1 : 0;
+            count += isDigit(bytes[start + i]) ? 1 : 0;
         }
         return count;
     }

@@ -100,7 +100,7 @@ public final class EncryptedCopy {
     private static Cipher cipher(MaskKey key, byte[] counter) throws IOException {
         try {
             byte[] secret = MessageDigest.getInstance("SHA-256")
-                    .digest(key.newTokenizer().hash(PURPOSE, 0, PURPOSE.length));
+                    .digest(key.newTokenizer().hashExactly(PURPOSE, 0, PURPOSE.length));
             Cipher cipher = Cipher.getInstance("AES/CTR/NoPadding");
             cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(secret, "AES"), new IvParameterSpec(counter));
             return cipher;
