@@ -77,7 +77,7 @@ function captionOf({ kind, names, count, rows: [first] }: Evidence) {
   if (kind === "TIMEOUT") return "The partial match that timed out";
   if (kind === "PARTIAL_MATCH") return "A partial match of its key, just after it";
   if (first) return `It met this row of “${first.origin}”`;
-  return kind === "TABLE" ? "The table had no row for its key" : "It had no right row";
+  return kind === "TABLE" ? `“${values}” had no row for its key` : "It had no right row";
 }
 
 /** A match's rows have their variables before their own values. */

@@ -2,6 +2,7 @@ package io.millrace.engine;
 
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.replay.JournalExplainer;
+import io.millrace.engine.internal.graph.Graph;
 import io.millrace.engine.internal.job.Journals;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.tooling.StateBudget;
@@ -70,7 +71,11 @@ public final class Explainer {
 
     /** Explains the row of the latest check that had this id. */
     public Explanation request(String id, Pipeline... recorded) {
-        return JournalErrors.wording(() -> open(recorded).request(id));
+        return JournalErrors.wording(() -> open(recorded)
+                .request(
+                        id,
+                        () -> Arrays.stream(recorded)
+                                .flatMap(pipeline -> ((Graph) pipeline.graph()).maskKey().find().stream())));
     }
 
     /** Explains the row behind an output, by its {@link Delivery}. The sink may be null where no other gave that id at that sequence. */

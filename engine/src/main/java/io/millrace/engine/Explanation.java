@@ -88,7 +88,7 @@ public record Explanation(
     /**
      * The rows behind some of a step's values.
      *
-     * @param names those values; none for a join or a pattern
+     * @param names those values. A lookup that found no row has its table's inputs, and other joins and patterns have none.
      * @param count how many rows there are, listed or not
      * @param rows the latest of them, oldest first. A look-back's include the row itself, if it counted.
      * @param missing how many can't be listed, for a reason that the explanation's notes give

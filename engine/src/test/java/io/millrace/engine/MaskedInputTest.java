@@ -111,6 +111,13 @@ class MaskedInputTest {
         }
         assertThat(seen).containsExactly("10 false", "20 false", "30 false", "10 true");
         assertThat(everyFile()).contains("order-3").doesNotContain(CARD);
+
+        Explanation why = Explainer.of(folder).request(CARD + "-2", pipeline);
+        assertThat(why.sequence()).isEqualTo(2);
+        assertThat(why.toString()).contains(KEY.token(CARD)).doesNotContain(CARD);
+        assertThatThrownBy(() -> Explainer.of(folder).request(CARD + "-9", pipeline))
+                .hasMessageContaining("had that request id")
+                .hasMessageNotContaining(CARD);
     }
 
     @Test

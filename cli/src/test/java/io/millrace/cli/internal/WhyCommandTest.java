@@ -49,7 +49,7 @@ class WhyCommandTest {
                         "row":{"ts":"2025-03-03T14:30:29Z","card":"a","amount":60}}]}""", """
                         {"name":"over_limit","condition":"spent > most","holds":true,"error":""}""");
         assertThat(why(journal, "--at", 4).out())
-                .contains("The table had no row for its key")
+                .contains("'limits' had no row for its key")
                 .containsPattern("over_limit +NULL");
         assertThat(why(journal, "--at", 1).out()).contains("It went into 'lookup-join': it changed the table.");
         assertThat(why(journal, "--at", 2).err()).contains("sequence 2 is the end of 'limits', and not a row");

@@ -102,7 +102,7 @@ final class ExplanationText {
                     case PARTIAL_MATCH -> "A partial match of its key, just after it:";
                     case TABLE ->
                         isEmpty
-                                ? "The table had no row for its key"
+                                ? "'" + names + "' had no row for its key"
                                 : "It met this row of '"
                                         + evidence.rows().get(0).origin() + "':";
                     case AS_OF ->

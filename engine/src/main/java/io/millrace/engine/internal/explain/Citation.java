@@ -5,7 +5,6 @@ import io.millrace.engine.Explanation.Evidence;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.row.Row;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,13 +32,7 @@ record Citation(
                 .toList();
         if (held != null && (kind == Evidence.Kind.TABLE || found.isEmpty())) {
             Explanation.Cited row = found.isEmpty()
-                    ? new Explanation.Cited(
-                            0,
-                            search.step.upstream().get(1).roots().stream()
-                                    .map(Node::name)
-                                    .sorted()
-                                    .collect(Collectors.joining(", ")),
-                            held)
+                    ? new Explanation.Cited(0, String.join(", ", rightInputsOf(search.step)), held)
                     : new Explanation.Cited(
                             found.get(0).sequence(), found.get(0).origin(), held);
             return new Evidence(kind, names, count, List.of(row), 0);
@@ -51,5 +44,9 @@ record Citation(
                 count,
                 List.copyOf(found.subList(found.size() - listed, found.size())),
                 clues.size() - found.size());
+    }
+
+    static List<String> rightInputsOf(Node join) {
+        return join.upstream().get(1).roots().stream().map(Node::name).sorted().toList();
     }
 }

@@ -49,8 +49,13 @@ final class JoinExplainer implements StepExplainer {
         FlatRow row = held == null ? null : held.row("row").copy();
         List<Clue> clues = row == null ? List.of() : List.of(new Clue(null, RowContent.of(row)));
         clues.forEach(search::add);
-        Citation citation =
-                new Citation(Explanation.Evidence.Kind.TABLE, List.of(), clues.size(), clues, shown(row), search);
+        Citation citation = new Citation(
+                Explanation.Evidence.Kind.TABLE,
+                row == null ? Citation.rightInputsOf(step) : List.of(),
+                clues.size(),
+                clues,
+                shown(row),
+                search);
         return new Account() {
             @Override
             public List<Citation> citations() {

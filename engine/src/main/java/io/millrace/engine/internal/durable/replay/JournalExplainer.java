@@ -17,19 +17,23 @@ import io.millrace.engine.tooling.JournalReader;
 import io.millrace.engine.tooling.StateBudget;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Row;
 import io.millrace.row.internal.RowText;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link Explainer}'s work on one question. A first pass follows the row, and further ones look for the rows that its steps cite. One thread owns it. */
@@ -93,15 +97,29 @@ public final class JournalExplainer {
                                 + ": give one of those, or an output's id too"));
     }
 
-    public Explanation request(String id) throws IOException {
+    /** An id that held a masked value was stored as a token, which one of {@code keys} may make again. */
+    public Explanation request(String id, Supplier<Stream<MaskKey>> keys) throws IOException {
         List<Long> rows = RecordedEntry.ofRequest(history, log, id, progress);
+        Optional<String> keyCheck = history.maskKeyCheck();
+        if (rows.isEmpty() && keyCheck.isPresent()) {
+            MaskKey key = keys.get()
+                    .filter(each -> each.checkValue().equals(keyCheck.get()))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            JournalErrors.refusal("no check in " + log.folder().path()
+                                    + " has that request id in clear, and one that holds a masked value is stored as a token: set "
+                                    + MaskKey.VARIABLE + " to the job's key"));
+            byte[] utf8 = id.getBytes(StandardCharsets.UTF_8);
+            String token = new String(key.newTokenizer().hashExactly(utf8, 0, utf8.length), StandardCharsets.US_ASCII);
+            rows = RecordedEntry.ofRequest(history, log, token, progress);
+        }
         if (rows.isEmpty()) {
-            throw JournalErrors.refusal(
-                    "no check in " + log.folder().path() + " had the request id '" + RowText.printable(id) + "'"
-                            + (log.firstSequence() > 1
-                                    ? ", from sequence " + log.firstSequence()
-                                            + " on. Retention has removed the entries before that"
-                                    : ""));
+            throw JournalErrors.refusal("no check in " + log.folder().path() + " had "
+                    + (keyCheck.isPresent() ? "that request id" : "the request id '" + RowText.printable(id) + "'")
+                    + (log.firstSequence() > 1
+                            ? ", from sequence " + log.firstSequence()
+                                    + " on. Retention has removed the entries before that"
+                            : ""));
         }
         if (rows.size() > 1) {
             notes.add("This is the last of " + rows.size()
