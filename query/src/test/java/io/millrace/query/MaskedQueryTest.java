@@ -63,6 +63,7 @@ class MaskedQueryTest {
                 "SELECT card, count(DISTINCT other) OVER w AS a, last_value(other) OVER w = '$A' AS b, array_contains(collect(other) OVER w, card) AS c FROM p"
                         + " WINDOW w AS (PARTITION BY card ORDER BY ts RANGE INTERVAL '9' SECOND PRECEDING)" + TIMED,
                 "SELECT DISTINCT card FROM p",
+                "SELECT count(*) OVER w AS c FROM p WINDOW w AS (PARTITION BY card = '$B', n * 100000 > 400000), unused AS (PARTITION BY card = '$A')",
                 "SELECT * FROM p MATCH_RECOGNIZE (PARTITION BY card ORDER BY ts MEASURES FIRST(x.other) AS a, y.other = '$B' AS b, count(DISTINCT other) AS c"
                         + " PATTERN (x+ y) DEFINE x AS other <> '$A', y AS other IN ('$A', '$B') AND PREV(other) <> '$M')"
                         + TIMED,

@@ -13,6 +13,7 @@ import io.millrace.cli.internal.terminal.ExitCodes;
 import io.millrace.cli.internal.terminal.Terminal;
 import io.millrace.pipelines.internal.ConnectorClashes;
 import io.millrace.pipelines.internal.UsageException;
+import io.millrace.query.internal.redact.LiteralHider;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -108,8 +109,15 @@ public final class Main {
                 })
                 .setParameterExceptionHandler((problem, arguments) -> main.misused(problem))
                 .setExecutionExceptionHandler(
-                        (problem, verb, parsed) -> ExitCodes.report(terminal, problem, main.debug))
+                        (problem, verb, parsed) -> ExitCodes.report(terminal, shown(problem, args), main.debug))
                 .execute(Arrays.stream(args).map(Main::shieldComment).toArray(String[]::new));
+    }
+
+    /** A query is parsed before a flag's schema is read. */
+    private static Exception shown(Exception problem, String[] args) {
+        return problem instanceof UsageException misuse && Arrays.stream(args).anyMatch(LiteralHider::declaresMasked)
+                ? misuse.withoutLiterals()
+                : problem;
     }
 
     private static void add(Object verb, CommandLine command) {

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Masked fields through the command. Whatever a run prints or writes is searched for the cards. */
 class MaskedRunTest {
@@ -91,6 +92,9 @@ class MaskedRunTest {
         assertThat(run("replay", journal, "--verify").err()).contains("match the live run");
         assertThat(run("journal", "dump", journal).out()).contains(KEY.token(EVE));
         assertThat(run("journal", "info", journal).exit()).isZero();
+        assertThat(run("journal", "why", journal, "--at", 5).out())
+                .contains("It met this row of 'b'", KEY.token(BOB), "stolen");
+        assertThat(run("journal", "why", journal, "--at", 8, "--json").out()).contains("BAD");
         assertThat(run("journal", "state", journal, "--key", BOB, "--at", 8).out())
                 .contains(KEY.token(BOB))
                 .doesNotContain(KEY.token(ANN));
@@ -156,8 +160,14 @@ class MaskedRunTest {
             p.csv   ~ card,n;ANN,1                                   ~ card BIGINT MASKED     ~ declare the field STRING MASKED
             p.csv   ~ card,n;ANN,1                                   ~ card MASKED STRING     ~ like 'card STRING MASKED'
             p.csv   ~ card,memo;ANN,paid by ANN.                     ~ card STRING MASKED     ~ 'memo' holds the value of the masked 'card'
-            p.csv   ~ card,pan;ANN,ANN                               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
-            p.jsonl ~ {"card":"ANN","raw":{"pan":ANN}}               ~ card STRING MASKED     ~ 'raw' holds the value of the masked 'card'
+            p.csv   ~ card,memo;ANN,by 4111-1111-1111-1111           ~ card STRING MASKED     ~ 'memo' holds the value of the masked 'card'
+        p.csv   ~ card,pan;4111 1111 1111 1111,ANN               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
+        p.csv   ~ card,pan;ANN,ANN                               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
+            p.csv   ~ card,shop,n;ANN,a,1;,BOB,2                     ~ card STRING MASKED     ~ 'shop' holds a card's number
+        p.csv   ~ card,shop,n;ANN,a,1;x,y,BOB                    ~ card STRING MASKED     ~ 'n' holds a card's number
+        p.csv   ~ card,n;4.11111E+15,1                           ~ card STRING MASKED     ~ a number with an exponent
+        p.jsonl ~ {"card":5.555555555554444e15}                  ~ card STRING MASKED     ~ a number with an exponent
+        p.jsonl ~ {"card":"ANN","raw":{"pan":ANN}}               ~ card STRING MASKED     ~ 'raw' holds the value of the masked 'card'
             p.jsonl ~ {"card":"ANN","n":1}                           ~ crad STRING MASKED     ~ Did you mean 'card'?
             p.jsonl ~ {"pan":"ANN","n":1}                            ~ card STRING MASKED     ~ no key 'card', which is to be masked
             p.jsonl ~ {"card":"ANN"};{"CARD":"BOB"}                  ~ card STRING MASKED     ~ beside the masked 'card'
@@ -175,6 +185,80 @@ class MaskedRunTest {
                 run("run", "SELECT * FROM p", file, "--schema", schema, "--journal", out.resolve("journal"), "--debug");
         assertThat(ran.err()).contains(message);
         assertThat(ran.exit()).isNotZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\" ANN\"", "ANN.0", "=\"ANN\"", "'ANN", "4111 1111 1111 1111", "000ANN"})
+    void aBlacklistMatchesHoweverItWritesACard(String card) throws IOException {
+        Ran ran = run(
+                "run",
+                "SELECT n, last4 FROM p JOIN b USING (card)",
+                write("p.csv", "card,n\nANN,1\nBOB,2\n"),
+                "--table",
+                "b=" + write("b.csv", "card,why\n" + card + ",lost\n"),
+                "--schema",
+                "card STRING MASKED",
+                "--schema",
+                "b=card STRING MASKED KEEP LAST 4 AS last4");
+
+        assertThat(ran.out()).as(ran.err()).isEqualTo("{\"n\":1,\"last4\":\"1111\"}\n");
+    }
+
+    @Test
+    void anIdThatLooksLikeACardIsNoShiftedOne() throws IOException {
+        Path file = write("p.csv", "card,id\nANN,4000000000000001\n,4000000000000002\n");
+
+        assertThat(run("run", "SELECT id FROM p", file, "--schema", "card STRING MASKED")
+                        .out())
+                .hasLineCount(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '~', quoteCharacter = '^', textBlock = """
+        SELECT n FROM p WHERE mail = 'ann@example.com' AND                  ~ ends too soon
+        SELECT n FROM p WHERE mail IN ('x' 'ann@example.com')               ~ but found the text '***************'
+        SELECT nope(n) FROM p WHERE mail = "ann@example.com"                ~ no function 'nope'
+        SELECT m FROM p --isn't mail = 'ann@example.com'                    ~ no field 'm'
+        SELECT * FROM p WHERE mail > 'ann@example.com'                      ~ clear value of mail,
+        cat | grep [.mail == "ann@example.com"] | ctu .n                    ~ no command 'ctu'
+        cat | grep [.mail == "ann@example.com"] | cut .m                    ~ no field 'm'
+        cat | grep [.mail > "ann@example.com"]                              ~ clear value of mail,
+        cat | sql "SELECT m FROM p WHERE mail = 'ann@example.com'"          ~ no field 'm'
+        """)
+    void anErrorShowsNoLiteralOfAMaskedInput(String query, String message) throws IOException {
+        Path file = write("p.csv", "mail,n\nann@example.com,1\n");
+        String schema = "mail STRING MASKED";
+        String inFile = query.replace("cat |", "cat " + file + " --schema '" + schema + "' |")
+                .replace("\"", "\\\"");
+        Path pipeline = write(
+                "p.millrace.json",
+                "{\"name\": \"p\",\n\"query\": \"" + inFile + "\""
+                        + (query.startsWith("cat")
+                                ? "}"
+                                : ",\n\"inputs\": {\"p\": {\"path\": \"" + file + "\", \"schema\": \"" + schema
+                                        + "\"}}}"));
+
+        for (Ran ran :
+                List.of(run("run", query, file, "--schema", schema, "--debug"), run("run", pipeline, "--debug"))) {
+            assertThat(ran.err()).contains(message).doesNotContain("ann@", "example.com");
+        }
+    }
+
+    @Test
+    void aBackTestsErrorShowsNoLiteral() throws IOException {
+        Path journal = out.resolve("journal");
+        run(
+                "run",
+                "SELECT n FROM p",
+                write("p.csv", "mail,n\nx,1\n"),
+                "--schema",
+                "mail STRING MASKED",
+                "--journal",
+                journal);
+
+        assertThat(run("replay", journal, "--query", "SELECT n FROM p WHERE mail = 'ann@example.com' AND")
+                        .err())
+                .contains("mail = '***************' AND");
     }
 
     @Test

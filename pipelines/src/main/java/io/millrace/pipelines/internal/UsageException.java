@@ -1,6 +1,7 @@
 package io.millrace.pipelines.internal;
 
 import io.millrace.engine.internal.client.Secrets;
+import io.millrace.query.internal.redact.LiteralHider;
 import io.millrace.row.diagnostic.Diagnosed;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
@@ -19,7 +20,7 @@ public final class UsageException extends IllegalArgumentException implements Di
         this(Diagnostic.of(refusal).withCode(Diagnostic.Code.INVALID));
     }
 
-    private UsageException(Diagnostic diagnostic) {
+    public UsageException(Diagnostic diagnostic) {
         super(withoutSecrets(diagnostic.toString()));
         this.diagnostic = diagnostic.withMessage(withoutSecrets(diagnostic.message()));
     }
@@ -27,6 +28,13 @@ public final class UsageException extends IllegalArgumentException implements Di
     @Override
     public Diagnostic diagnostic() {
         return diagnostic;
+    }
+
+    /** The same, of a text that was refused before it was known to read masked fields. */
+    public UsageException withoutLiterals() {
+        UsageException hidden = new UsageException(LiteralHider.hide(diagnostic, true));
+        hidden.setStackTrace(getStackTrace());
+        return hidden;
     }
 
     /** A message that may quote arguments, without the passwords of any addresses. */

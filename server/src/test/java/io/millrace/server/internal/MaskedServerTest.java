@@ -12,6 +12,7 @@ import io.millrace.server.internal.api.PreviewRequest;
 import io.millrace.server.internal.api.PreviewResponse;
 import io.millrace.server.internal.api.TapRequest;
 import io.millrace.server.internal.api.ViewRequest;
+import io.millrace.server.internal.api.WhyRequest;
 import io.millrace.testservers.ClearValues;
 import io.millrace.testservers.Servers;
 import java.io.IOException;
@@ -93,7 +94,7 @@ class MaskedServerTest {
     void nothingHasACard() throws IOException {
         served.close();
         Logger.getLogger("").removeHandler(log);
-        assertThat(said.toString()).doesNotContain(CARDS);
+        assertThat(said.toString()).doesNotContain(CARDS).doesNotContain("ann@example.com");
         assertThat(ClearValues.filesWith(CARDS, served.folder))
                 .containsExactly(served.folder.resolve("blacklist.csv"), served.folder.resolve("payments.csv"));
     }
@@ -110,6 +111,12 @@ class MaskedServerTest {
         served.awaitRowsIn("p", 8);
         assertThat(lookUp(BOB)).containsExactly("2000," + KEY.token(BOB) + ",20,1,4444,stolen");
         assertThat(lookUp(EVE)).isEmpty();
+        assertThat(heard(served.api.why(WhyRequest.newBuilder()
+                                .setName("p")
+                                .setSequence(4)
+                                .build()))
+                        .toString())
+                .contains(KEY.token(BOB), "stolen");
 
         write("blacklist.csv", "ANN,lost\n");
         served.restart();
@@ -152,6 +159,10 @@ class MaskedServerTest {
                 .anySatisfy(problem -> assertThat(problem.getMessage()).contains("a card's number"));
         assertThat(served.errorsOf("""
                 {'name':'q','query':'cat payments.csv --schema \\'card STRING MASKED\\' | grep [.card == \\'ann@example.com\\']'}""")).singleElement().asString().contains(KEY.token("ann@example.com"));
+        assertThat(heard(served.api.apply(Served.request(PIPELINE.replace("LITERAL", "ann@example.com"))
+                                .build()))
+                        .getProblemsList())
+                .anySatisfy(problem -> assertThat(problem.getExcerpt()).contains("card <> '***************'"));
         assertThat(served.api.listJobs(ListJobsRequest.getDefaultInstance()).getJobsList())
                 .isEmpty();
     }

@@ -287,9 +287,13 @@ public final class ReplayCommand implements Callable<Integer> {
                         : GeoIpFiles.of(geoIp.paths()));
     }
 
-    private SqlQuery sql() {
+    private SqlQuery sql() throws IOException {
         if (parsed == null) {
-            parsed = SqlQuery.parse(Objects.requireNonNull(query));
+            try {
+                parsed = SqlQuery.parse(Objects.requireNonNull(query));
+            } catch (UsageException wrong) {
+                throw JournalReader.of(folder).maskKeyCheck().isPresent() ? wrong.withoutLiterals() : wrong;
+            }
         }
         return parsed;
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.row.FieldType;
+import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
 import io.millrace.testservers.HttpFront;
 import io.millrace.testservers.Servers;
@@ -20,6 +21,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IndexMappingTest extends WithSearchServer {
+    @Test
+    void aTokenIsFoundAsText() throws Exception {
+        MaskKey key = MaskKey.of("k".repeat(MaskKey.MIN_BYTES));
+        String token = key.token("4111111111111111");
+        write(output(), Schema.builder().masked("card").build(), token, key.token("5555555555554444"));
+
+        assertThat(call("POST", "/" + index + "/_count", "{'query':{'term':{'card.keyword':'" + token + "'}}}")
+                        .path("count")
+                        .asInt())
+                .isOne();
+    }
+
     @Test
     void aMissingIndexIsMadeWithAMappingForEveryType() throws Exception {
         Schema every = Schema.builder()

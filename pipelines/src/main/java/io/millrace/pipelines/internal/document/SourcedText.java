@@ -155,9 +155,7 @@ public final class SourcedText implements Located {
             return work.apply(value);
         } catch (ValidationException refusal) {
             // A whole document is shown as the refusal has it, with any secrets hidden.
-            throw refusal.where() instanceof Span span && !value.equals(document)
-                    ? new ValidationException(at(span), refusal.diagnostic())
-                    : refusal;
+            throw refusal.where() instanceof Span span && !value.equals(document) ? refusal.movedTo(at(span)) : refusal;
         }
     }
 

@@ -2,6 +2,7 @@ package io.millrace.pipelines.internal.flow;
 
 import io.millrace.pipelines.internal.document.Problem;
 import io.millrace.pipelines.internal.document.SourcedText;
+import io.millrace.query.internal.redact.LiteralHider;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.diagnostic.Diagnostic;
 import java.util.Comparator;
@@ -19,17 +20,23 @@ public final class ProblemCollector {
     private final Set<Problem> found = new LinkedHashSet<>();
     private int errors;
     private int unlisted;
+    private boolean readsMasked;
     private @Nullable Consumer<Problem> listener;
 
     public synchronized void add(Problem problem) {
         errors += problem.isError() ? 1 : 0;
         if (listener != null) {
-            listener.accept(problem);
+            listener.accept(shown(problem));
         } else if (found.size() < MAX_LISTED) {
             found.add(problem);
         } else {
             unlisted++;
         }
+    }
+
+    /** Says that the flow has masked fields, whose values its text may hold. */
+    public synchronized void hideLiterals() {
+        readsMasked = true;
     }
 
     /** Gives a listener the problems so far, and from now on each new one. */
@@ -39,6 +46,9 @@ public final class ProblemCollector {
     }
 
     public void add(String node, String setting, ValidationException fault) {
+        if (fault.readsMasked()) {
+            hideLiterals();
+        }
         add(Problem.of(node, setting, fault));
     }
 
@@ -66,6 +76,7 @@ public final class ProblemCollector {
         copy.found.addAll(found);
         copy.errors = errors;
         copy.unlisted = unlisted;
+        copy.readsMasked = readsMasked;
         return copy;
     }
 
@@ -76,12 +87,22 @@ public final class ProblemCollector {
     /** In the order of the document. */
     public synchronized List<Problem> all() {
         return Stream.concat(
-                        found.stream().sorted(Comparator.comparingInt(Problem::offset)),
+                        found.stream()
+                                .sorted(Comparator.comparingInt(Problem::offset))
+                                .map(this::shown),
                         Stream.of(Problem.of(
                                         errors > 0 ? Problem.Level.ERROR : Problem.Level.WARNING,
                                         "",
                                         "there are " + unlisted + " more problems"))
                                 .filter(more -> unlisted > 0))
                 .toList();
+    }
+
+    private Problem shown(Problem problem) {
+        return new Problem(
+                problem.level(),
+                problem.node(),
+                problem.setting(),
+                LiteralHider.hide(problem.diagnostic(), readsMasked));
     }
 }

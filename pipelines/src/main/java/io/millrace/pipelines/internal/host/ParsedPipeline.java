@@ -18,6 +18,7 @@ import io.millrace.pipelines.internal.pipe.PipeEnvironment;
 import io.millrace.pipelines.internal.pipe.PipeFlow;
 import io.millrace.pipelines.internal.pipe.PipeParser;
 import io.millrace.pipelines.internal.pipe.Variables;
+import io.millrace.query.internal.redact.LiteralHider;
 import io.millrace.query.internal.script.InputDeclaration;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.diagnostic.Diagnostic;
@@ -84,7 +85,7 @@ public record ParsedPipeline(Flow flow, ProblemCollector problems, boolean isFil
         try {
             return parsing.get();
         } catch (ValidationException fault) {
-            throw new UsageException(fault);
+            throw new UsageException(LiteralHider.hide(fault.diagnostic(), fault.readsMasked()));
         }
     }
 
@@ -100,6 +101,11 @@ public record ParsedPipeline(Flow flow, ProblemCollector problems, boolean isFil
 
     /** Opens the sources and assembles as much as has no errors, which it adds to {@link #problems}. */
     public CompiledFlow compile(PipelineHost host) {
+        if (flow.nodes().stream()
+                .flatMap(node -> node.settings().strings("schema").stream())
+                .anyMatch(LiteralHider::declaresMasked)) {
+            problems.hideLiterals();
+        }
         return new JobAssembler(flow, host, problems).assemble();
     }
 

@@ -309,9 +309,10 @@ public final class Conversions {
                     term.operation() instanceof Operation.Input || term.operation() instanceof Operation.RightInput;
             throw new ValidationException(
                     span,
-                    masked + " is masked and " + span.brief() + " is not, so no token would equal it: "
+                    masked + " is masked and " + (masked.equals(span.brief()) ? "the other side's " : "") + span.brief()
+                            + " is not, so no token would equal it: "
                             + (isField
-                                    ? "declare the field that it comes from as STRING MASKED too"
+                                    ? "declare the field that it comes from as STRING MASKED too, in its own input's schema"
                                     : "write a value in quotes just here, or name another field that is STRING MASKED"));
         }
         if (MaskKey.isToken(literal.text())) {

@@ -255,7 +255,11 @@ public final class Terms {
         if (value.type().holdsTokens()) {
             throw new ValidationException(
                     span,
-                    user + " needs the clear value of " + value.span().brief() + ", which is masked: "
+                    user + " needs the clear value of "
+                            + (value.operation() instanceof Operation.Input input
+                                    ? input.field().name()
+                                    : value.span().brief())
+                            + ", which is masked: "
                             + (value.type().isMasked()
                                     ? "select its token, which is a hash already, or compare it with =, <> or IN, group by it, join on it or count it. For its digits, declare it STRING MASKED KEEP FIRST 6 AS bin KEEP LAST 4 AS last4"
                                     : "select its tokens, or give them to array_length or array_contains"));

@@ -127,7 +127,7 @@ public final class CheckedScript {
         return new CheckedScript(edited, StatementParser.parse(edited), functions, wanted, null);
     }
 
-    /** The expressions of the views and the declarations that no result needs, and which are never bound. */
+    /** The expressions of the views, windows and declarations that no result needs, and which are never bound. */
     public Stream<Expr> unboundExpressions() {
         Set<Select> used = Collections.newSetFromMap(new IdentityHashMap<>());
         needed.keySet().forEach(union -> used.addAll(union.branches()));
@@ -137,8 +137,8 @@ public final class CheckedScript {
         return Stream.concat(
                 computed,
                 options.keySet().stream()
-                        .filter(select -> !used.contains(select))
-                        .flatMap(Select::values));
+                        .flatMap(select -> Stream.concat(
+                                select.unusedWindowParts(), used.contains(select) ? Stream.empty() : select.values())));
     }
 
     public String sql() {

@@ -40,6 +40,10 @@ final class ExprBuilder {
         inWindowClause = false;
     }
 
+    List<Over> windows() {
+        return List.copyOf(windows.values());
+    }
+
     Expr expression(SqlParser.ExpressionContext tree) {
         return chain(tree.conjunction(), tree.operators, this::conjunction);
     }

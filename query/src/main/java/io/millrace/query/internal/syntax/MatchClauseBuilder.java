@@ -64,7 +64,7 @@ final class MatchClauseBuilder {
             throw new ValidationException(
                     span, "a match would have no column: add MEASURES, PARTITION BY or ALL ROWS PER MATCH");
         }
-        Select.Tail none = new Select.Tail(null, null, List.of(), null, null, List.of(), List.of());
+        Select.Tail none = new Select.Tail(null, null, List.of(), null, null, List.of(), List.of(), List.of());
         return new Select(null, List.copyOf(items), input, List.of(matching), null, Select.Grouping.NONE, none, span);
     }
 

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,22 @@ public record Select(
                         tail.conditions(),
                         tail.order().stream().map(Ordering::expression))
                 .flatMap(part -> part);
+    }
+
+    /** The expressions of its named windows that no call is over. */
+    public Stream<Expr> unusedWindowParts() {
+        Set<Span> used = values().flatMap(Select::windowPartsIn).map(Expr::span).collect(Collectors.toSet());
+        return tail.windows().stream()
+                .flatMap(window -> window.expressions().stream())
+                .filter(part -> !used.contains(part.span()));
+    }
+
+    private static Stream<Expr> windowPartsIn(Expr expression) {
+        Over over = expression instanceof Expr.Call call ? call.modifiers().over() : null;
+        List<Expr> own = over == null ? List.of() : over.expressions();
+        return Stream.concat(
+                own.stream(),
+                Stream.concat(own.stream(), expression.children().stream()).flatMap(Select::windowPartsIn));
     }
 
     /** The pattern, in the SELECT that stands for a MATCH_RECOGNIZE. */
@@ -138,6 +155,7 @@ public record Select(
      * The clauses that can come in any order.
      *
      * @param fill what follows FILL, where PREVIOUS is a name like any other
+     * @param windows those that WINDOW names
      */
     public record Tail(
             @Nullable Expr having,
@@ -146,6 +164,7 @@ public record Select(
             @Nullable Limit limit,
             @Nullable Expr fill,
             List<Commit> commits,
+            List<Over> windows,
             List<Script.Option> options) {
         /** The conditions that are tested on its results. */
         public Stream<Expr> conditions() {

@@ -41,7 +41,14 @@ final class TreeBuilder {
                 }
                 limit = tail.limit();
                 tail = new Select.Tail(
-                        tail.having(), tail.qualify(), tail.order(), null, tail.fill(), tail.commits(), tail.options());
+                        tail.having(),
+                        tail.qualify(),
+                        tail.order(),
+                        null,
+                        tail.fill(),
+                        tail.commits(),
+                        tail.windows(),
+                        tail.options());
             }
             branches.add(branch.select() == null ? enclosed(branch, tail) : select(branch.select(), tail, expressions));
         }
@@ -242,6 +249,7 @@ final class TreeBuilder {
                                 expressions.expression(clause.expression()),
                                 tokens.span(clause)))
                         .toList(),
+                expressions.windows(),
                 options(with == null ? null : with.with()));
     }
 

@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 public final class ValidationException extends RuntimeException implements Diagnosed {
     private final transient Located where;
     private final transient Diagnostic diagnostic;
+    private final boolean readsMasked;
 
     /** Unless there are remedies, {@code problem} ends with the fix. */
     public ValidationException(Located where, String problem, Remedy... remedies) {
@@ -19,18 +20,29 @@ public final class ValidationException extends RuntimeException implements Diagn
     }
 
     public ValidationException(Located where, Diagnostic diagnostic) {
-        this(placed(where, diagnostic, false), where);
+        this(placed(where, diagnostic, false), where, false);
     }
 
-    private ValidationException(Diagnostic placed, Located where) {
+    private ValidationException(Diagnostic placed, Located where, boolean readsMasked) {
         super(placed.summary(Wording.JAVA));
         this.where = where;
         this.diagnostic = placed;
+        this.readsMasked = readsMasked;
     }
 
     /** The same refusal, of a query that reads masked fields: it shows none of the literals that may be their values. */
     public ValidationException withoutLiterals() {
-        return new ValidationException(placed(where, diagnostic, true), where);
+        return new ValidationException(placed(where, diagnostic, true), where, true);
+    }
+
+    /** The same refusal, at its place in the document that the query came of. */
+    public ValidationException movedTo(Located place) {
+        return new ValidationException(placed(place, diagnostic, readsMasked), place, readsMasked);
+    }
+
+    /** Whether its query is known to, so that whoever shows a document around that query has to hide its literals. */
+    public boolean readsMasked() {
+        return readsMasked;
     }
 
     private static Diagnostic placed(Located where, Diagnostic diagnostic, boolean readsMasked) {
