@@ -23,5 +23,14 @@
       <groupId>io.millrace</groupId>
       <artifactId>millrace-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.millrace</groupId>
+      <artifactId>millrace-journal</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

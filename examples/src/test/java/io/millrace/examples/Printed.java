@@ -4,18 +4,23 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Catches what an example prints. */
 final class Printed {
     private Printed() {}
 
-    static List<String> by(Consumer<String[]> main) {
+    interface Main {
+        void run(String[] args) throws InterruptedException;
+    }
+
+    static List<String> by(Main main, String... args) {
         PrintStream original = System.out;
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
         try {
-            main.accept(new String[0]);
+            main.run(args);
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
         } finally {
             System.setOut(original);
         }
