@@ -46,8 +46,8 @@ public final class CardRules {
     private static final String REST = """
             ) AS reasons FROM payments
             WINDOW w AS (PARTITION BY card ORDER BY ts), m AS (w RANGE INTERVAL '1' MINUTE PRECEDING), f AS (w RANGE INTERVAL '5' MINUTE PRECEDING),
-              h AS (w RANGE INTERVAL '1' HOUR PRECEDING), d AS (w RANGE INTERVAL '1' DAY PRECEDING)
-            WITH (TIMESTAMP = 'ts')""";
+              h AS (w RANGE INTERVAL '1' HOUR PRECEDING), d AS (w RANGE INTERVAL '1' DAY PRECEDING)""";
+    private static final String TIME = " WITH (TIMESTAMP = 'ts')";
 
     private static final Duration MINUTE = Duration.ofMinutes(1);
     private static final Duration FIVE = Duration.ofMinutes(5);
@@ -59,7 +59,7 @@ public final class CardRules {
     public static Pipeline pipeline(Language language, boolean hasTwenty) {
         Pipeline pipeline = Pipeline.named(hasTwenty ? "twenty" : "one");
         if (language == Language.SQL) {
-            Query.parse("SELECT rules(" + ONE + (hasTwenty ? NINETEEN : "") + REST)
+            Query.parse("SELECT rules(" + ONE + (hasTwenty ? NINETEEN : "") + REST + TIME)
                     .addTo(pipeline, PAYMENT)
                     .reply();
             return pipeline;
@@ -69,6 +69,15 @@ public final class CardRules {
         Field reasons = scored.schema().field("reasons");
         Field answer = ANSWER.field("reasons");
         scored.map(ANSWER, (row, out) -> out.setFrom(answer, row, reasons)).reply();
+        return pipeline;
+    }
+
+    /** The first rule in SQL. If it {@code commits}, a payment that breaks it doesn't count as spent. */
+    public static Pipeline dailyLimit(boolean commits) {
+        Pipeline pipeline = Pipeline.named(commits ? "guarded" : "plain");
+        Query.parse("SELECT rules(" + ONE + REST + (commits ? " COMMIT WHEN reasons = '[]'" : "") + TIME)
+                .addTo(pipeline, PAYMENT)
+                .reply();
         return pipeline;
     }
 

@@ -7,6 +7,7 @@ import io.millrace.bench.everyday.Case;
 import io.millrace.bench.everyday.Comparison;
 import io.millrace.bench.everyday.Kind;
 import io.millrace.bench.floor.Floors;
+import io.millrace.bench.measure.CommitCost;
 import io.millrace.bench.measure.DurabilityCost;
 import io.millrace.bench.measure.Endurance;
 import io.millrace.bench.measure.FirstEvents;
@@ -112,6 +113,7 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                         FraudBesideFloor.class,
                         Language.JAVA.name()));
         parts.put("rules", this::rules);
+        parts.put("commit", this::commit);
         parts.put("service-time", this::serviceTime);
         parts.put("growth", this::growth);
         parts.put("first-checks", this::firstChecks);
@@ -197,6 +199,12 @@ record Full(Figures figures, Jvms jvms, References references, int rounds) {
                 Language.SQL.name(),
                 2,
                 true);
+    }
+
+    private void commit(int round) throws IOException, InterruptedException {
+        for (int perCard : List.of(2, 20)) {
+            measure("COMMIT WHEN, journaled", perCard + " payments a card and day", round, CommitCost.class, perCard);
+        }
     }
 
     private void serviceTime(int round) throws IOException, InterruptedException {
