@@ -74,6 +74,25 @@ class TransactionTest {
                 .containsExactly("FILTERED", "[1100]", "FILTERED", "[1010]");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT sum(q) AS pos FROM orders WHERE lag(q) > 0 GROUP BY acct COMMIT pos WHEN pos <= 1000",
+                "SELECT sum(q) AS pos FROM (SELECT * FROM orders WHERE lag(q) > 0) GROUP BY acct COMMIT WHEN pos <= 1000"
+            })
+    void aFunctionInWhereThatIsNotGuardedSeesEveryRow(String sql) {
+        assertThat(answers(sql, orders(5L, 100L, 1000L, 10L))).containsExactly("FILTERED", "[100]", "[1100]", "[110]");
+    }
+
+    @Test
+    void aTopNOverCommittedTotalsLeavesOutNothingThatTheyCount() {
+        assertThat(answers(
+                        "SELECT pos FROM (SELECT q, sum(q) OVER () AS pos FROM orders COMMIT WHEN pos <= 1000)"
+                                + " QUALIFY row_number() OVER (ORDER BY q DESC) = 1",
+                        orders(100L, 50L, 2000L, 3000L)))
+                .containsExactly("[100]", "FILTERED", "[2150]", "[3150]");
+    }
+
     @Test
     void anAggregateOverResultsCountsOnlyWhatIsCommitted() {
         String sql =
@@ -154,6 +173,9 @@ class TransactionTest {
             quoteCharacter = '"',
             value = {
                 "SELECT sum(q) AS pos FROM orders GROUP BY TumblingWindow('1m') COMMIT WHEN pos > 0 | a window answers later",
+                "SELECT sum(q) AS pos FROM orders WHERE lag(q) > 0 GROUP BY acct COMMIT WHEN pos > 0 | leaves rows out",
+                "SELECT lag(q) AS l FROM orders GROUP BY lag(q) COMMIT WHEN l > 0 | leaves rows out",
+                "SELECT sum(q) OVER () AS pos FROM orders QUALIFY row_number() OVER (ORDER BY q DESC) = 1 COMMIT WHEN pos > 0 | leaves rows out",
                 "SELECT q FROM orders COMMIT WHEN q > 0 | nothing to guard",
                 "SELECT sum(q) AS pos FROM orders COMMIT pso WHEN pos > 0 | none is 'pso'",
                 "SELECT sum(q) AS pos, pos + 1 AS more FROM orders COMMIT more WHEN pos > 0 | of its own to guard",

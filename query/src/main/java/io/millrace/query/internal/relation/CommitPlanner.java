@@ -1,6 +1,10 @@
 package io.millrace.query.internal.relation;
 
 import io.millrace.engine.internal.graph.Node;
+import io.millrace.engine.internal.graph.StepWork;
+import io.millrace.engine.internal.graph.Transactions;
+import io.millrace.operators.internal.spec.FilterSpec;
+import io.millrace.operators.internal.spec.ProcessSpec;
 import io.millrace.query.internal.bind.Guards;
 import io.millrace.query.internal.bind.Operation;
 import io.millrace.query.internal.bind.Term;
@@ -70,10 +74,27 @@ public final class CommitPlanner {
                         clause.span(),
                         "this SELECT keeps nothing of a row, so COMMIT has nothing to guard: put it in the SELECT that has the aggregate, or use WHERE");
             }
+            requireEveryRow(clause, steps);
             ValidationException.at(clause.span(), () -> {
                 rows.commit(clause.span(), conditions.get(number), steps);
                 return rows;
             });
+        }
+    }
+
+    /** A row that never reaches the clause is never kept, so a {@code lag} in WHERE would stay at its first value. */
+    private void requireEveryRow(Select.Commit clause, List<Node> steps) {
+        if (Transactions.before(rows.stream().node()).stream()
+                .filter(link -> steps.contains(link.step()))
+                .flatMap(link -> link.between().stream())
+                .map(StepWork::specOf)
+                // Of a SELECT's keyed functions, only the one that reads the clock passes every row.
+                .anyMatch(
+                        spec -> spec instanceof FilterSpec || (spec instanceof ProcessSpec own && !own.usesClock()))) {
+            throw new ValidationException(
+                    clause.span(),
+                    "WHERE, GROUP BY or a top-N leaves rows out here after a function that COMMIT guards has seen them, and those could not be decided:"
+                            + " give that filter and COMMIT a SELECT each, or name only the later aggregates, as in COMMIT total WHEN");
         }
     }
 
