@@ -9,14 +9,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.internal.job.WarmUp;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.Rule;
+import io.millrace.row.MaskKey;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
+import io.millrace.row.StringField;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,6 +87,36 @@ class WarmUpTest {
 
         pipeline.start(options).awaitEnd();
         assertThat(out.lines()).containsExactly("0 10 1");
+    }
+
+    @Test
+    void leavesHitsAndRequestsAloneAndMasksAsTheJobDoes(@TempDir Path folder) {
+        MaskKey key = MaskKey.of(new byte[MaskKey.MIN_BYTES]);
+        Schema payment = Schema.builder().masked("card").build();
+        StringField card = payment.stringField("card");
+        Set<String> seen = new HashSet<>();
+        RowStream scored = pipeline.maskKey(key)
+                .rememberRequests(ofSeconds(600))
+                .input("in", payment)
+                .peek(row -> seen.add(row.get(card)))
+                .rules("reasons", Rule.of("any", row -> true));
+        scored.reply();
+        RowWriter answer = scored.schema().newRow();
+        Consumer<Job> feed = job -> {
+            Publisher in = job.publisher("in");
+            in.row().set(card, "4111111111111111");
+            assertThat(in.check(answer, 1)).isEqualTo(Verdict.ANSWERED);
+            assertThat(in.wasRepeat()).isFalse();
+        };
+        JobOptions options = JobOptions.inline().journal(folder);
+
+        new WarmUp(pipeline.plan(options)::inline, options.settings(), feed).run(Duration.ofMillis(100));
+        assertThat(seen).containsExactly(key.token("4111111111111111"));
+        try (Job job = pipeline.start(options)) {
+            assertThat(job.metrics().rule("any").hits()).isZero();
+            feed.accept(job);
+            assertThat(job.metrics().rule("any").hits()).isOne();
+        }
     }
 
     @Test

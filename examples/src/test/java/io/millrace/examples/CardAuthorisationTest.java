@@ -92,6 +92,7 @@ class CardAuthorisationTest {
     }
 
     private String decide(Payment payment) {
+        tried.removeIf(old -> secondOf(old) < secondOf(payment) - DAY - HOUR);
         tried.add(payment);
         approved.add(payment);
         long spent = total(within(approved, DAY));

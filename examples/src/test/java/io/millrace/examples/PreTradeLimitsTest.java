@@ -96,7 +96,8 @@ class PreTradeLimitsTest {
         long side = Long.signum(open.computeIfAbsent(message.order(), unused -> message.quantity()));
         if (message.kind().equals("FILL")) {
             position += side * message.quantity();
-            open.merge(message.order(), -side * message.quantity(), (left, less) -> left + less == 0 ? null : left + less);
+            open.merge(
+                    message.order(), -side * message.quantity(), (left, less) -> left + less == 0 ? null : left + less);
         } else if (!isNew) {
             open.remove(message.order());
         }

@@ -9,6 +9,7 @@ import io.millrace.engine.JobOptions;
 import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
+import io.millrace.query.Inputs;
 import io.millrace.query.Query;
 import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
@@ -70,6 +71,38 @@ class EditedRulesTest {
                 .hasMessageContainingAll("the table 'orders'", "rebuild", "the sink 'output'");
         insert(sql.formatted(10), journal().rebuild().allowLoss(), 1000);
         assertThat(results).containsExactly("[5]", "[55]", "[155]", "[1150]");
+    }
+
+    /** LIKE is no key, and so is planned as an earlier release planned the equality. */
+    @Test
+    void aLookupThatGainsAConstantKeyIsRefusedUntilItIsRebuilt() {
+        String sql = "SELECT l.q FROM orders o LEFT JOIN limits l ON l.acct %s 'most'";
+        lookUp(sql.formatted("LIKE"), journal(), "most", "least");
+        assertThatThrownBy(() -> lookUp(sql.formatted("="), journal())).hasMessageContaining("rebuild");
+        lookUp(sql.formatted("="), journal().rebuild());
+        lookUp(
+                "SELECT l.q FROM orders o LEFT JOIN limits l ON TRUE WHERE l.acct = 'least'",
+                journal().rebuild());
+
+        assertThat(results).containsExactly("[null]", "[1]", "[2]");
+    }
+
+    /** Publishes limits of these names, and then one order. */
+    private void lookUp(String sql, JournalOptions journal, String... names) {
+        Pipeline pipeline = Pipeline.named("rules");
+        Query.parse(sql)
+                .addTo(pipeline, Inputs.none().stream("orders", ORDER).table("limits", ORDER))
+                .to("output", row -> results.add(row.toMap().values().toString()));
+        try (Job job = pipeline.start(JobOptions.inline().journal(journal))) {
+            Publisher limits = job.publisher("limits");
+            for (String name : names) {
+                limits.row().set(ORDER.stringField("acct"), name).set(ORDER.longField("q"), ++second);
+                limits.publish();
+            }
+            Publisher orders = job.publisher("orders");
+            orders.row();
+            orders.publish();
+        }
     }
 
     private void order(String sql, JournalOptions journal, long... quantities) {

@@ -173,6 +173,56 @@ class FileDisorderTest {
     }
 
     @Test
+    void aTiedRowThatFailsAfterItHasCountedStopsTheJobAndEitherAdviceMendsIt() throws IOException {
+        Path file = Files.writeString(folder.resolve("in.csv"), "ts,q,x\n1,1,5\n2,10,five\n2,100,6\n3,1000,7\n");
+        String query = "SELECT sum(q) OVER (ORDER BY ts) AS s, %s AS n FROM %s WITH (TIMESTAMP='ts', TIMEUNIT='s')";
+        String failing = query.formatted("CAST(x AS BIGINT)", "t");
+        Function<String, Ran> dropping =
+                sql -> Ran.command("run", sql, file, "--on-error", "drop", "--output-format", "csv");
+
+        assertThat(List.of(dropping.apply(failing), Ran.command("run", failing, file)))
+                .allSatisfy(refused -> {
+                    assertThat(refused.exit()).isOne();
+                    assertThat(refused.err())
+                            .contains("five", "ties in time", "subquery", "TRY_CAST")
+                            .doesNotContain("--on-error", "Exception");
+                });
+        assertThat(dropping.apply(query.formatted("n", "(SELECT ts, q, CAST(x AS BIGINT) AS n FROM t)"))
+                        .out())
+                .isEqualTo("s,n\n1,5\n101,6\n1101,7\n");
+        assertThat(dropping.apply(query.formatted("TRY_CAST(x AS BIGINT)", "t")).out())
+                .isEqualTo("s,n\n1,5\n111,\n111,6\n1111,7\n");
+
+        Files.writeString(file, Files.readString(file).replace("2,100", "3,100").replace("3,1000", "4,1000"));
+        assertThat(dropping.apply(failing).out()).isEqualTo("s,n\n1,5\n101,6\n1101,7\n");
+    }
+
+    @Test
+    void aJobThatATiedRowStoppedCanBeReplayedAndGoesOnOnceItsQueryIsMended() throws IOException {
+        Path file = Files.writeString(folder.resolve("in.csv"), "ts,q,x\n1,1,5\n2,10,five\n2,100,6\n3,1000,7\n");
+        Path journal = folder.resolve("journal");
+        Path out = folder.resolve("out.csv");
+        String failing =
+                "SELECT sum(q) OVER (ORDER BY ts) AS s, CAST(x AS BIGINT) AS n FROM t WITH (TIMESTAMP='ts', TIMEUNIT='s')";
+
+        assertThat(Ran.command("run", failing, file, "--journal", journal, "--output", out)
+                        .err())
+                .contains("ties in time");
+        assertThat(Ran.command("replay", journal).exit()).isZero();
+        assertThat(Ran.command("replay", journal, "--query", failing).err()).contains("ties in time");
+        Ran mended = Ran.command(
+                "run",
+                failing.replace("CAST", "TRY_CAST"),
+                file,
+                "--journal",
+                journal,
+                "--output",
+                out,
+                "--recompute-tail");
+        assertThat(out).as(mended.err()).hasContent("s,n\n1,5\n111,\n111,6\n1111,7\n");
+    }
+
+    @Test
     void tiesShareEveryEntryOfTheOrder() throws IOException {
         Ran ran = Ran.command(
                 "run",

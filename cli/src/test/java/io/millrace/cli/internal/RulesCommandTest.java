@@ -2,6 +2,13 @@ package io.millrace.cli.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.millrace.engine.Job;
+import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
+import io.millrace.query.Inputs;
+import io.millrace.query.Query;
+import io.millrace.row.Schema;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +30,19 @@ class RulesCommandTest {
 
     private Path payments;
     private Path journal;
+
+    /** A pipeline whose blacklist a publisher feeds. */
+    static final class Listing {
+        static final Schema CARD = Schema.builder().masked("card").build();
+
+        static Pipeline pipeline() {
+            Pipeline pipeline = Pipeline.named("listing");
+            Query.parse("SELECT rules(b.card IS NOT NULL AS listed) AS why FROM p LEFT JOIN b USING (card)")
+                    .addTo(pipeline, Inputs.none().stream("p", CARD).table("b", CARD))
+                    .to("flags", row -> {});
+            return pipeline;
+        }
+    }
 
     @BeforeEach
     void writePayments() throws IOException {
@@ -88,6 +108,23 @@ class RulesCommandTest {
     }
 
     @Test
+    void aPipelineInJavaIsBackTestedWithAnotherTable() throws IOException {
+        try (Job job = Listing.pipeline().start(JobOptions.inline().journal(journal))) {
+            for (String row : List.of("b007", "p007", "p008", "p008")) {
+                Publisher input = job.publisher(row.substring(0, 1));
+                input.row().set(Listing.CARD.stringField("card"), row.substring(1));
+                input.publish();
+            }
+        }
+        String name = Listing.class.getName();
+        String table = "b=" + write("new.csv", "card\n008\n");
+
+        assertThat(rulesOf(Ran.command(
+                        "replay", journal, "--pipeline", name, "--back-test", name, "--table", table, "--diff")))
+                .containsExactly("listed 1 2 2 1");
+    }
+
+    @Test
     void aTableThatTheJournalNeverHadIsAdded() throws IOException {
         record("SELECT id, rules(amount > 200 AS large, id = 1 AS first) AS why FROM payments");
         String table = "b=" + write("new.csv", "card\n009\n");
@@ -126,6 +163,28 @@ class RulesCommandTest {
 
         assertThat(rulesOf(replay(query.replace("#", "max(amount) < 700"), "--diff")))
                 .containsExactly("heavy 2 2 1 1");
+    }
+
+    @Test
+    void rowsThatWaitAreToldApartThoughASubqueryLeavesThemNoField() {
+        String query = "SELECT rules(n = # AS nth) FROM (SELECT " + COUNT + " AS n FROM p)" + TIME;
+        record(query.replace("#", "2"));
+
+        // The counts are 1, 2, 1, 1 and 3. The second and third rows have one time.
+        assertThat(rulesOf(replay(query.replace("#", "1"), "--diff"))).containsExactly("nth 1 3 3 1");
+        assertThat(rulesOf(replay(query.replace("#", "2"), "--diff"))).containsExactly("nth 1 1 0 0");
+    }
+
+    @Test
+    void aWindowsHitsAreMatchedByAKeyThatASubqueryLeavesOut() {
+        String query = "SELECT rules(total = # AS exact) FROM"
+                + " (SELECT sum(amount) AS total FROM p GROUP BY upper(card), TumblingWindow('1m'))" + TIME;
+        record(query.replace("#", "750"));
+
+        assertThat(rulesOf(replay(query.replace("#", "300"), "--diff"))).containsExactly("exact 1 1 1 1");
+        assertThat(rulesOf(
+                        replay(query.replace("#", "750").replace("SELECT sum", "SELECT count(*) AS n, sum"), "--diff")))
+                .containsExactly("exact 1 1 0 0");
     }
 
     private void record(String query, String... more) {

@@ -45,6 +45,7 @@ public final class EntryContext {
     private int timing;
     private boolean ending;
     private boolean heedsLimits = true;
+    private boolean repeatsRecordedRun;
     private Verdict mark = Verdict.FILTERED;
 
     public EntryContext(JobContext jobContext) {
@@ -172,6 +173,15 @@ public final class EntryContext {
     /** For a playback that needs every entry, and whose limits' counts are thrown away. */
     public void ignoreLimits() {
         heedsLimits = false;
+    }
+
+    /** For a playback that shows what a job did, right or wrong, and so goes on wherever an earlier release would have. */
+    public void repeatRecordedRun() {
+        repeatsRecordedRun = true;
+    }
+
+    public boolean repeatsRecordedRun() {
+        return repeatsRecordedRun;
     }
 
     public void beginRow(int index, Counter sequenced) {

@@ -46,10 +46,11 @@ public final class BadRowHandler {
     }
 
     boolean isFatal(Throwable cause) {
-        return (failsJob && !(sparesPublishers && entryContext.isPublished()))
-                || cause instanceof Error
-                || cause instanceof StateLimitException
-                || cause instanceof WrongResultException;
+        return (failsJob && !(sparesPublishers && entryContext.isPublished())) || isAlwaysFatal(cause);
+    }
+
+    static boolean isAlwaysFatal(Throwable cause) {
+        return cause instanceof Error || cause instanceof StateLimitException || cause instanceof WrongResultException;
     }
 
     StepObserver observer() {

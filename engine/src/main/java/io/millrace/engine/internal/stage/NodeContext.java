@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.agrona.collections.MutableLong;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ record NodeContext(
         @Nullable TimerScope timerScope,
         boolean answersChecks,
         Runnable onBadRow,
+        UnaryOperator<Throwable> causes,
         Runnable onLateRow,
         Predicate<Object> isChecked,
         Function<String, @Nullable StateWrites> writes)
@@ -66,7 +68,7 @@ record NodeContext(
     @Override
     public void reject(FlatRow row, Throwable cause) {
         onBadRow.run();
-        rejectedRows.reject(row, cause);
+        rejectedRows.reject(row, causes.apply(cause));
     }
 
     @Override

@@ -339,6 +339,7 @@ public final class OperatorChain implements AutoCloseable {
                 transactions.timerScopeOf(node),
                 transactions.answersChecks(node),
                 transactions.onBadRowOf(node),
+                transactions.causesOf(node),
                 transactions.onLateRowOf(node),
                 jobContext::checksRowsOf,
                 part -> jobContext.taps().newWrites(node, part, stageState.atCheckpoint));

@@ -6,7 +6,9 @@ import io.millrace.engine.internal.context.JobContext;
 import io.millrace.engine.internal.graph.Node;
 import io.millrace.engine.internal.graph.OperatorNode;
 import io.millrace.engine.internal.graph.Transactions;
+import io.millrace.engine.internal.lifecycle.JobFailures;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.operators.internal.WrongResultException;
 import io.millrace.operators.internal.transaction.Decider;
 import io.millrace.operators.internal.transaction.Outcome;
 import io.millrace.operators.internal.transaction.TimerScope;
@@ -16,11 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the steps of one stage that can take a row back to the later ones that decide on it. */
 final class StageTransactions {
     private final Transactions transactions;
+    /** As they would be if the job went on after a bad row. */
+    private final Transactions ifTolerant;
+
     private final EntryContext entryContext;
     private final Decisions decisions;
     private final List<OperatorNode> commits;
@@ -33,6 +39,7 @@ final class StageTransactions {
         // A replay goes past bad rows, as the recorded job may have.
         this.transactions = new Transactions(
                 plan.nodes(), plan.badRows().canGoOn() || jobContext.purpose() == JobContext.Purpose.REPLAY);
+        this.ifTolerant = new Transactions(plan.nodes(), true);
         List<OperatorNode> steps = plan.nodes().stream()
                 .filter(OperatorNode.class::isInstance)
                 .map(OperatorNode.class::cast)
@@ -106,6 +113,24 @@ final class StageTransactions {
                 refuse(untied);
             }
         };
+    }
+
+    /**
+     * What to report for the cause of a step's bad row. A row that ties in time is in its peers' results before any of them goes on, so it can't be
+     * taken back. That stops the job under any policy, and is said under each, since advice to drop the row would not work.
+     */
+    UnaryOperator<Throwable> causesOf(OperatorNode step) {
+        if (ifTolerant.undoneBy(step).stream().noneMatch(Transactions.Link::passesTies)) {
+            return UnaryOperator.identity();
+        }
+        return cause -> entryContext.timing() != EntryContext.TIED
+                        || entryContext.repeatsRecordedRun()
+                        || BadRowHandler.isAlwaysFatal(cause)
+                ? cause
+                : new WrongResultException(
+                        JobFailures.reason(cause)
+                                + ". The row ties in time with others, and OVER has counted it already, so it can't be left out:"
+                                + " compute what can fail in a subquery before OVER, or have it give NULL, as with TRY_CAST or nullif");
     }
 
     /** What to run when a step finds its row late. */

@@ -47,6 +47,16 @@ public final class Origin {
         return giver != null;
     }
 
+    /** The input or step that gave the row, if it is known. */
+    public @Nullable Node giver() {
+        return giver;
+    }
+
+    /** For one that is known, while the row is on its way or if it is {@link #kept}. */
+    public FlatRow row() {
+        return Objects.requireNonNull(row);
+    }
+
     /** Call it while the row is on its way, if it is needed after that. Most rows never are. */
     public Origin kept() {
         if (row != null && !isCopied) {

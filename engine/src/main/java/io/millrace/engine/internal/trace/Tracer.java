@@ -107,6 +107,11 @@ public final class Tracer implements StepObserver {
         return Objects.requireNonNull(runner);
     }
 
+    /** What the row at hand comes of. */
+    public Origin origin() {
+        return origin;
+    }
+
     public long sequence() {
         return runner().entryContext().sequence();
     }

@@ -1,6 +1,7 @@
 package io.millrace.engine.internal.durable.replay;
 
 import io.millrace.engine.Replay;
+import io.millrace.engine.internal.context.StepObserver;
 import io.millrace.engine.internal.durable.format.Checkpoint;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
@@ -11,6 +12,7 @@ import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
+import io.millrace.engine.internal.trace.Tracer;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
 import io.millrace.journal.internal.LogSnapshot;
@@ -36,6 +38,7 @@ final class RecordedReplay implements Closeable {
     private final Queue<Part> parts = new ArrayDeque<>();
     private @Nullable Playback playback;
     private Playback.@Nullable HitListener hits;
+    private @Nullable Tracer tracer;
     private long playedTo;
     private long partEnd;
     private @Nullable ReplayVerifier verification;
@@ -82,8 +85,9 @@ final class RecordedReplay implements Closeable {
     }
 
     /** Before it has begun. */
-    void onHits(Playback.HitListener added) {
+    void onHits(RuleDiff.Side added) {
         hits = added;
+        tracer = added.tracer();
     }
 
     /** The pipeline's state where it stands. */
@@ -202,15 +206,23 @@ final class RecordedReplay implements Closeable {
         partEnd = Math.min(range.last(), part.span.to());
         ReplayVerifier checks = verifies ? new ReplayVerifier(history, log, part.span, partEnd) : null;
         verification = checks;
+        if (tracer != null) {
+            tracer.beginVersion(part.span.version().number());
+        }
         try (Checkpoint from = checkpointBefore(history, log, part.span, first)) {
             playback = new Playback(
                     part.plan,
                     history,
                     log,
                     new Playback.Start(from, part.span.droppedFrom(from), false),
+                    tracer == null ? StepObserver.NONE : tracer,
                     checks == null ? listener : checks.counting(listener));
             playback.obey(part.span.version(), RecordedDecisions.Use.OUTPUTS);
+            playback.runner.entryContext().repeatRecordedRun();
             playback.showFrom(first);
+            if (tracer != null) {
+                tracer.follow(playback.runner);
+            }
             if (hits != null) {
                 playback.onHits(hits);
             }

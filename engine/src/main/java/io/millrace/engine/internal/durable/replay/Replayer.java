@@ -6,6 +6,7 @@ import io.millrace.engine.ReplayResult;
 import io.millrace.engine.RuleChange;
 import io.millrace.engine.internal.context.KeyStateCopy;
 import io.millrace.engine.internal.context.StageState;
+import io.millrace.engine.internal.context.StepObserver;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineVersion;
 import io.millrace.engine.internal.durable.format.VersionHistory;
@@ -16,6 +17,7 @@ import io.millrace.engine.internal.graph.StepWork;
 import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.engine.internal.plan.Plan;
 import io.millrace.engine.internal.time.JobClock;
+import io.millrace.engine.internal.trace.Tracer;
 import io.millrace.engine.tooling.JournalReader.Bound;
 import io.millrace.engine.tooling.PipelineDescription;
 import io.millrace.journal.internal.JournalFolder;
@@ -94,7 +96,7 @@ public record Replayer(
         return JournalErrors.wording(() -> {
             Opened journal = open(false);
             MutableLong rows = new MutableLong();
-            try (Playback playback = trial(journal, other, counting(rows, listener))) {
+            try (Playback playback = trial(journal, other, null, counting(rows, listener))) {
                 playback.advanceTo(journal.range.last(), journal.pace);
                 warnOfBadRows(playback);
             }
@@ -107,17 +109,17 @@ public record Replayer(
             Opened journal = open(true);
             OutputDiff diff = new OutputDiff(gained, lost);
             try (RecordedReplay replay = new RecordedReplay(
-                            journal.history, journal.log, journal.range, recorded, false, diff.side(false));
-                    Playback playback = trial(journal, other, diff.side(true))) {
+                    journal.history, journal.log, journal.range, recorded, false, diff.side(false))) {
                 RuleDiff rules = new RuleDiff(other, replay.plans());
                 replay.onHits(rules.side(false));
-                playback.onHits(rules.side(true));
-                for (long reached = journal.range.first() - 1; reached < journal.range.last(); ) {
-                    reached = Math.min(reached + LOCKSTEP_ENTRIES, journal.range.last());
-                    replay.advanceTo(reached, (sequence, timeNs) -> {});
-                    playback.advanceTo(reached, journal.pace);
+                try (Playback playback = trial(journal, other, rules.side(true), diff.side(true))) {
+                    for (long reached = journal.range.first() - 1; reached < journal.range.last(); ) {
+                        reached = Math.min(reached + LOCKSTEP_ENTRIES, journal.range.last());
+                        replay.advanceTo(reached, (sequence, timeNs) -> {});
+                        playback.advanceTo(reached, journal.pace);
+                    }
+                    warnOfBadRows(playback);
                 }
-                warnOfBadRows(playback);
                 return new Result(
                         journal.range.first(),
                         journal.range.last(),
@@ -190,7 +192,8 @@ public record Replayer(
     }
 
     /** Another pipeline has no checkpoint, and so starts with what is kept. */
-    private Playback trial(Opened journal, Plan other, Replay.Listener listener) throws IOException {
+    private Playback trial(Opened journal, Plan other, RuleDiff.@Nullable Side hits, Replay.Listener listener)
+            throws IOException {
         if (other.inputs().stream()
                 .anyMatch(input ->
                         tables.containsKey(input.name()) && input.schema().hasMaskedFields())) {
@@ -233,11 +236,13 @@ public record Replayer(
                 .mapToInt(PipelineDescription::maxRowBytes)
                 .max()
                 .orElse(FlatRow.DEFAULT_MAX_BYTES);
+        Tracer tracer = hits == null ? null : hits.tracer();
         Playback playback = new Playback(
                 Playback.planOf(other, maxRowBytes),
                 journal.history,
                 journal.log,
                 new Playback.Start(null, Set.of(), names.size() == 1),
+                tracer == null ? StepObserver.NONE : tracer,
                 listener);
         try {
             playback.requireReplies(journal.range.last());
@@ -245,6 +250,12 @@ public record Replayer(
             try (playback) {
                 throw e;
             }
+        }
+        if (tracer != null) {
+            tracer.follow(playback.runner);
+        }
+        if (hits != null) {
+            playback.onHits(hits);
         }
         playback.replace(tables);
         playback.showFrom(journal.range.first());

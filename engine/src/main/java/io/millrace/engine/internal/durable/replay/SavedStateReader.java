@@ -57,6 +57,7 @@ final class SavedStateReader {
                 MaskedJournal.requireOwnTokens(history, query.keyRow());
                 if (last > saved) {
                     playback.obey(span.version(), RecordedDecisions.Use.OUTPUTS);
+                    playback.runner.entryContext().repeatRecordedRun();
                     playback.advanceTo(last, (sequence, timeNs) -> {});
                 }
                 return playback.read(query);

@@ -196,6 +196,7 @@ final class TracedReplay {
                 tracer,
                 (sink, row, delivery) -> {});
         playback.obey(span.version(), use);
+        playback.runner.entryContext().repeatRecordedRun();
         tracer.follow(playback.runner);
         return playback;
     }
