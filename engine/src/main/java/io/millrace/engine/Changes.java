@@ -105,6 +105,17 @@ public final class Changes {
         return listUnchanged(row, mark + field.name() + mark + Math.max(0, smallBytes));
     }
 
+    /**
+     * Has a change dropped if it repeats an earlier one. That is one with the same identity, though inserts that were sent within a second are
+     * equal rows, and all count. The job keeps each identity. The change can't give its row another key. It allocates.
+     *
+     * @param identity the key of no row
+     */
+    public RowWriter mayRepeat(RowWriter row, CharSequence identity, long sentAtMs) {
+        row.set(require(fields.previousKey(), ChangeFields.PREVIOUS_KEY), identity);
+        return listUnchanged(row, ChangeFields.SENT_AT + Long.toString(Math.max(0, sentAtMs)));
+    }
+
     /** Makes a row a delete. It needs no other field, and no time. */
     public RowWriter delete(RowWriter row, CharSequence key) {
         return mark(row, ChangeFields.Kind.DELETE).set(fields.key(), key);

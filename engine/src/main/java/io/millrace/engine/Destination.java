@@ -59,6 +59,17 @@ public interface Destination {
     }
 
     /**
+     * Called before {@link #connect} where it is to get a table's {@link Changes} by its key, and the job starts from nothing. Such a job deletes only
+     * rows that it has seen, so it is refused without consent if this finds something. It changes nothing.
+     *
+     * @return its own name for a message, if it has rows already and is not meant to share them with other writers
+     * @throws UnavailableException if the server is unavailable
+     */
+    default Optional<String> findRows() throws IOException {
+        return Optional.empty();
+    }
+
+    /**
      * Does what is due though no rows come. It is called before the first {@link #write}, after each batch, and once the time that it gave has passed.
      *
      * @return how soon it is to be called again; empty if nothing will be due. That is also how it waits for a server that is unavailable.

@@ -97,6 +97,17 @@ class IndexDeliveryTest extends WithSearchServer {
     }
 
     @Test
+    void aMirrorThatStartsFromNothingIsRefusedAFilledIndexUnlessItMerges() throws Exception {
+        write(output().key("k"), PAIR, "a", 1);
+
+        assertThatThrownBy(() -> write(output().key("k"), CHANGES, journaled()))
+                .hasMessageContaining("the index " + index + " has rows already");
+        write(output().key("k").merge(), CHANGES);
+        call("DELETE", "/" + index + "/_doc/a", "");
+        write(output().key("k"), CHANGES, journaled());
+    }
+
+    @Test
     void aTableIsMirroredThroughLostAnswersShedItemsAndAKillOfTheServer() throws Exception {
         call("PUT", "/" + index, "{'settings':{'gc_deletes':'0s','number_of_shards':2}}");
         Map<String, Long> table = new HashMap<>();

@@ -10,6 +10,7 @@ import io.millrace.connectors.jdbc.internal.TableName;
 import io.millrace.engine.Changes;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.JournalOptions;
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.Publisher;
 import io.millrace.engine.Sink;
@@ -249,6 +250,29 @@ class JdbcKeysAndTypesTest extends WithDatabase {
         assertThat(database.lines("SELECT k, coalesce(v, -1) FROM t ORDER BY k"))
                 .containsExactly("buy|-1", "buy|-1", "sell|3");
         assertThat(updates.unmatchedRows()).isZero();
+    }
+
+    @Test
+    void aMirrorThatStartsFromNothingNeedsAnEmptyTableOrConsent(@TempDir Path journal) throws Exception {
+        JdbcOutput mirror = into("t").key("k");
+        change(mirror.sink(), JobOptions.inline(), "a", 1, "b", 2);
+
+        for (JobOptions options :
+                List.of(JobOptions.inline(), JobOptions.inline().journal(journal))) {
+            assertThatThrownBy(() -> change(mirror.sink(), options, "a", 3))
+                    .hasMessageContainingAll("the table t has rows already", "empty it", "allowLoss");
+        }
+        change(
+                mirror.sink(),
+                JobOptions.inline().journal(JournalOptions.in(journal).allowLoss()),
+                "a",
+                4);
+        change(mirror.sink(), JobOptions.inline().journal(journal), "c", 5);
+        assertThat(database.lines("SELECT k, v FROM t ORDER BY k")).containsExactly("a|4", "b|2", "c|5");
+
+        database.execute("DELETE FROM t");
+        change(mirror.sink(), JobOptions.inline(), "a", 6);
+        assertThat(database.lines("SELECT k, v FROM t")).containsExactly("a|6");
     }
 
     /** Keys and their values, where null deletes. */

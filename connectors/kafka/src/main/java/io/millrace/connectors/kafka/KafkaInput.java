@@ -63,6 +63,11 @@ public final class KafkaInput {
         return new KafkaInput(topic, reading.withTrustedNulls(), columns);
     }
 
+    /** Says whether a later snapshot of Debezium's deletes the rows that it lacks. By default the job stops before one. */
+    public KafkaInput snapshots(KafkaSnapshots snapshots) {
+        return new KafkaInput(topic, reading.withSnapshots(Objects.requireNonNull(snapshots, "snapshots")), columns);
+    }
+
     /** By default Debezium's events are {@link KafkaChanges#UPSERT}, and so is a compacted topic that is a {@linkplain Pipeline#table table} with no end. */
     public KafkaInput changes(KafkaChanges changes) {
         return new KafkaInput(topic, reading.withChanges(Objects.requireNonNull(changes, "changes")), columns);

@@ -47,11 +47,19 @@ final class DebeziumFeed implements AutoCloseable {
     private int marks;
 
     DebeziumFeed(Database database, Topics topics, RegistryStandIn registry) throws Exception {
+        this(database, topics, registry, Map.of());
+    }
+
+    /** It has no offsets, so it starts as after their loss. */
+    DebeziumFeed(Database database, Topics topics, RegistryStandIn registry, Map<String, String> more)
+            throws Exception {
         this.database = database;
         this.producer = topics.producer(Map.of(
                 "linger.ms", 1000, "batch.size", 4 << 20, "max.request.size", 8 << 20, "compression.type", "lz4"));
         this.avro = new ConnectAvro(registry);
-        database.execute("CREATE TABLE marks (id int PRIMARY KEY)");
+        database.execute("CREATE TABLE IF NOT EXISTS marks (id int PRIMARY KEY)");
+        this.marks =
+                Integer.parseInt(database.lines("SELECT count(*) FROM marks").get(0));
         Properties settings = new Properties();
         settings.putAll(Map.of(
                 "name", "test",
@@ -72,6 +80,7 @@ final class DebeziumFeed implements AutoCloseable {
                 Database.PASSWORD,
                 "database.dbname",
                 "postgres"));
+        settings.putAll(more);
         this.engine = DebeziumEngine.create(Connect.class)
                 .using(settings)
                 .using((DebeziumEngine.CompletionCallback)

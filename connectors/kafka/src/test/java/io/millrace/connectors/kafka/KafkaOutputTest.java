@@ -241,6 +241,10 @@ class KafkaOutputTest {
                 .containsExactlyInAnyOrder(
                         "1 {\"kafka_key\":\"k\",\"n\":1}", "1 null", "2 {\"kafka_key\":\"k\",\"n\":2}", "2 null")
                 .endsWith("2 null");
+
+        Pipeline again = Pipeline.named("changes");
+        again.input("in", schema).to(output.sink());
+        assertThatThrownBy(() -> again.start(JobOptions.inline())).hasMessageContainingAll(topic, "has rows already");
     }
 
     @Test

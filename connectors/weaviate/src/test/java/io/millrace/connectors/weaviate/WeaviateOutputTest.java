@@ -28,6 +28,7 @@ import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -251,6 +253,51 @@ class WeaviateOutputTest {
         assertThatThrownBy(job::awaitEnd).hasMessageContaining("was deleted, restored or replaced");
         write(output, N, journaled());
         assertThat(values("n")).containsExactly("5");
+    }
+
+    @Test
+    void aUsersCollectionThatIsMadeAgainIsKnownByItsLastObjects() throws Exception {
+        create("'properties':[]");
+        write(output, N, journaled(), 1);
+        Job job = start(output, N, journaled());
+        server.drop("Docs");
+        create("'properties':[]");
+        publish(job, N, 2);
+        assertThatThrownBy(job::awaitEnd).hasMessageContaining("was deleted, restored or replaced");
+
+        List<String> warnings = new ArrayList<>();
+        Logger log = Logger.getLogger("io.millrace.engine");
+        log.setFilter(record -> !warnings.add(record.getMessage()));
+        try {
+            write(output, N, journaled(), 3);
+            write(output, N, journaled());
+        } finally {
+            log.setFilter(null);
+        }
+        assertThat(warnings).singleElement().asString().contains("has no record of that");
+        assertThat(values("n")).containsExactly("2", "3");
+    }
+
+    @Test
+    void aMirrorMayEmptyAUsersCollectionButNotStartOnAFilledOne() throws Exception {
+        create("'properties':[]");
+        Changes changes = Changes.of(CHANGES).orElseThrow();
+        for (int run = 0; run < 3; run++) {
+            try (Job job = start(output.key("k"), CHANGES, journaled())) {
+                Publisher publisher = job.publisher("in");
+                RowWriter row = publisher.row().set(CHANGES.stringField("k"), "a");
+                if (run == 1) {
+                    changes.delete(row, "a");
+                } else {
+                    changes.insert(row, "a");
+                }
+                publisher.publish();
+            }
+        }
+
+        assertThat(values("k")).containsExactly("a");
+        assertThatThrownBy(() -> write(output.key("k"), CHANGES))
+                .hasMessageContaining("the collection Docs has rows already");
     }
 
     @Test

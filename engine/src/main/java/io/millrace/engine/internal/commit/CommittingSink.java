@@ -5,8 +5,10 @@ import io.millrace.engine.Destination;
 import io.millrace.engine.DurableSink;
 import io.millrace.engine.StageMetrics;
 import io.millrace.engine.internal.graph.ServerSink;
+import io.millrace.engine.internal.lifecycle.JobRemedies;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
+import io.millrace.row.diagnostic.DiagnosedIOException;
 import io.millrace.row.diagnostic.Diagnostic;
 import io.millrace.row.diagnostic.Remedy;
 import io.millrace.row.internal.RowText;
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** The sink of a {@link Destination}. It leaves out the rows that the server has, and hands the others to a {@link BatchWriter}. */
 public final class CommittingSink implements DurableSink, ServerSink {
     private static final int MAX_SHOWN_CHARS = 1000;
+
+    private static final Remedy EMPTY_IT = Remedy.of("empty it, or name another output");
 
     private final Destination destination;
     private SinkContext context = SinkContext.none();
@@ -56,6 +60,14 @@ public final class CommittingSink implements DurableSink, ServerSink {
 
     @Override
     public void open(Schema schema) throws IOException {
+        Optional<String> stale = findStaleRows();
+        if (stale.isPresent()) {
+            throw new DiagnosedIOException(
+                    stale.get(),
+                    EMPTY_IT,
+                    JobRemedies.ALLOW_LOSS.advise(
+                            "to keep those rows, give the job a journal, and start it once with"));
+        }
         start(schema, SinkPosition.START);
     }
 
@@ -65,12 +77,22 @@ public final class CommittingSink implements DurableSink, ServerSink {
         if (position != null) {
             return Optional.empty();
         }
-        Optional<Loss> own = findRows(
+        Optional<String> stale = findStaleRows();
+        if (stale.isPresent()) {
+            return Optional.of(new Loss(
+                    Diagnostic.of(
+                            Diagnostic.Code.JOURNAL_MISMATCH,
+                            stale.get(),
+                            Remedy.of("go on with the journal that wrote them"),
+                            EMPTY_IT),
+                    false));
+        }
+        Optional<Loss> own = findMarked(
                 context.marks().ofOwnRuns(),
                 " has rows that an earlier run of this job wrote from the same input, and a new journal would write them again");
         return own.isPresent()
                 ? own
-                : findRows(
+                : findMarked(
                         context.marks().ofUnknownRuns(),
                         " has rows that an earlier run wrote from the same input. That run or this one has no name, so both may be the same job, and a new journal would write them again");
     }
@@ -139,7 +161,14 @@ public final class CommittingSink implements DurableSink, ServerSink {
         return true;
     }
 
-    private Optional<Loss> findRows(Set<String> marks, String problem) throws IOException {
+    private Optional<String> findStaleRows() throws IOException {
+        return (context.takesDeletes() ? destination.findRows() : Optional.<String>empty())
+                .map(
+                        target -> target
+                                + " has rows already. This job starts from nothing, and deletes only rows that it has seen, so any of them that its input no longer has would stay for ever");
+    }
+
+    private Optional<Loss> findMarked(Set<String> marks, String problem) throws IOException {
         return (marks.isEmpty() ? Optional.<String>empty() : destination.findMarked(marks))
                 .map(target -> new Loss(
                         Diagnostic.of(

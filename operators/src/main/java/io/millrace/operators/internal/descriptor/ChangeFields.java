@@ -41,6 +41,12 @@ public record ChangeFields(
 
     public static final char DOUBT = 2;
 
+    /**
+     * Among the unchanged fields, this mark and a number say that the change may be a repeat, and when it was sent, in milliseconds. Its previous key
+     * is then what it shares with its repeats.
+     */
+    public static final char SENT_AT = 3;
+
     /** Starts the name of a group's field. The rest is what tells a group's rows apart, in its source's words. */
     public static final String GROUP = "$group:";
 

@@ -33,6 +33,9 @@ public final class ChangeTable implements Operator, SingleKeyMap {
     /** So many of a truncation's deletes are one change to later steps, which hold them all on the heap. */
     private static final int DELETES_AT_ONCE = 4096;
 
+    /** PostgreSQL's COPY gives a page's rows one position, equal ones too. They are sent at once, and a repeat only after a restart. */
+    private static final long EQUAL_ROWS_WITHIN_MS = 1000;
+
     private final OperatorContext context;
     private final Operator next;
     private final @Nullable Operator listeners;
@@ -80,11 +83,23 @@ public final class ChangeTable implements Operator, SingleKeyMap {
             deleteAll(change, rows.first(), NONE, kind == ChangeFields.Kind.SNAPSHOT_END, atNs);
         } else if (change.isNull(fields.key())) {
             reject(change, "the change has no key to find its row by: give the table a primary key");
-        } else if (kind == ChangeFields.Kind.DELETE) {
+        } else if (!isRepeat(change, kind)) {
+            apply(change, kind, atNs);
+        }
+    }
+
+    private void apply(FlatRow change, ChangeFields.Kind kind, long atNs) {
+        if (kind == ChangeFields.Kind.DELETE) {
             long entry = rows.find(change);
             if (entry != NONE) {
                 deleteAll(change, entry, rows.after(entry), false, atNs);
             } else if (logged != null && changed.hasValues(change)) {
+                try {
+                    noteSent(change);
+                } catch (StateLimitException full) {
+                    context.reject(change, full);
+                    return;
+                }
                 // A log that starts late still shows the delete, with what that says of its row.
                 next.onRow(log(logged, changed.of(change, null), kind), atNs);
             }
@@ -144,6 +159,7 @@ public final class ChangeTable implements Operator, SingleKeyMap {
                     || (moved != NONE && !isTaken(change, limits.againstDeletes(), "gives a row another key"))) {
                 return;
             }
+            noteSent(change);
             rows.put(entry, change, row);
         } catch (BadRowException | StateLimitException refused) {
             context.reject(change, refused);
@@ -169,7 +185,22 @@ public final class ChangeTable implements Operator, SingleKeyMap {
             return NONE;
         }
         long previous = rows.find(previousKeys, change);
-        return previous == entry ? NONE : previous;
+        return previous == entry || (previous != NONE && rows.isHeading(previous)) ? NONE : previous;
+    }
+
+    private boolean isRepeat(FlatRow change, ChangeFields.Kind kind) {
+        long sentAtMs = changed.sentAtMs(change);
+        long first = sentAtMs < 0 || previousKeys == null ? NONE : rows.find(previousKeys, change);
+        return first != NONE
+                && (kind != ChangeFields.Kind.INSERT
+                        || Math.abs(sentAtMs - rows.sentAtMs(first)) > EQUAL_ROWS_WITHIN_MS);
+    }
+
+    private void noteSent(FlatRow change) {
+        long sentAtMs = changed.sentAtMs(change);
+        if (sentAtMs >= 0 && previousKeys != null) {
+            rows.noteSent(previousKeys, change, sentAtMs);
+        }
     }
 
     /** Deletes the entries from the first up to the other. */

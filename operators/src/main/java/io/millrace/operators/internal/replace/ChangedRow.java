@@ -20,6 +20,8 @@ final class ChangedRow {
 
     private static final int ELEMENT_BYTES = 16;
 
+    private static final byte[] SENT_AT = {(byte) ChangeFields.SENT_AT};
+
     private final Column[] ofChange;
     private final Column[] ofTable;
     private final List<Field> table;
@@ -69,7 +71,16 @@ final class ChangedRow {
         for (Column column : ofChange) {
             hasAny |= change.has(column);
         }
-        return hasAny && (unchanged == null || !change.has(unchanged));
+        return hasAny && (unchanged == null || !change.has(unchanged) || sentAtMs(change) >= 0);
+    }
+
+    /** When a change that may be a repeat was sent; -1 for any other. */
+    long sentAtMs(FlatRow change) {
+        if (unchanged == null || !change.has(unchanged)) {
+            return -1;
+        }
+        int at = find(change, unchanged, SENT_AT);
+        return at < 0 ? -1 : numberAt(change, unchanged, at);
     }
 
     /** Whether the row that was made last has just these values. */
@@ -102,11 +113,7 @@ final class ChangedRow {
         if (at < 0) {
             return;
         }
-        int end = change.bytesStart(list.offset()) + change.bytesLength(list.offset());
-        long smallBytes = 0;
-        for (; at < end && change.buffer().getByte(at) != ChangeFields.NAME_END; at++) {
-            smallBytes = 10 * smallBytes + change.buffer().getByte(at) - '0';
-        }
+        long smallBytes = numberAt(change, list, at);
         // A token says nothing of its value's size.
         boolean isHidden = doubt >= 0 && table.get(field).type().isMasked();
         if (before == null
@@ -139,6 +146,16 @@ final class ChangedRow {
         }
         boolean isProse = isText && !isEncoded && "[{".indexOf(of.buffer().getByte(start)) < 0;
         return isProse ? 0 : HEADER_BYTES + length + ELEMENT_BYTES * elements;
+    }
+
+    /** The digits from here to the end of an entry. */
+    private static long numberAt(FlatRow change, Column list, int from) {
+        int end = change.bytesStart(list.offset()) + change.bytesLength(list.offset());
+        long number = 0;
+        for (int at = from; at < end && change.buffer().getByte(at) != ChangeFields.NAME_END; at++) {
+            number = 10 * number + change.buffer().getByte(at) - '0';
+        }
+        return number;
     }
 
     private byte[][] entries(String start, char end) {

@@ -40,7 +40,7 @@ final class TableRows implements Persistent {
     private static final int SNAPSHOT = 16;
     private static final int ROW = 24;
 
-    /** In the place of a snapshot's number. */
+    /** In the place of a snapshot's number. The heading of a change that may be repeated has this less the time when that was sent. */
     private static final long HEADING = -1;
 
     private final StateStore store;
@@ -95,7 +95,18 @@ final class TableRows implements Persistent {
     }
 
     boolean isHeading(long entry) {
-        return store.getLong(entry + SNAPSHOT) == HEADING;
+        return store.getLong(entry + SNAPSHOT) <= HEADING;
+    }
+
+    /** Keeps a heading with no rows, by which the repeats of a change are known, unless there is one. */
+    void noteSent(KeyCodec identity, FlatRow change, long sentAtMs) {
+        if (identity.find(map, change) == NONE) {
+            store.putLong(insert(identity, change, noRow, last) + SNAPSHOT, HEADING - sentAtMs);
+        }
+    }
+
+    long sentAtMs(long heading) {
+        return HEADING - store.getLong(heading + SNAPSHOT);
     }
 
     /** The entry that follows this row, or all the rows under this heading. */

@@ -5,6 +5,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * What a name stands for at one moment: an index, an alias or a data stream. Immutable.
@@ -17,9 +19,7 @@ record IndexState(String name, JsonNode indexes) {
     /** The index that takes the writes; empty for an alias that has none. */
     Optional<String> writeIndex() {
         if (isDataStream()) {
-            return names().stream()
-                    .max(Comparator.comparingLong(
-                            index -> settingsOf(index).path("creation_date").asLong()));
+            return names().stream().max(Comparator.comparingLong(this::createdAtMs));
         }
         return names().stream()
                 .filter(index -> indexes.path(index)
@@ -53,6 +53,18 @@ record IndexState(String name, JsonNode indexes) {
         return !indexes.has(name) && names().stream().noneMatch(index -> instance.startsWith(index + "/"));
     }
 
+    /** That index and those made after it, or all if it is gone. None for a name that is an index's own, and so can't roll over. */
+    Set<String> indexesSince(String instance) {
+        long sinceMs = names().stream()
+                .filter(index -> instanceOf(index).equals(instance))
+                .mapToLong(this::createdAtMs)
+                .findFirst()
+                .orElse(0);
+        return names().stream()
+                .filter(index -> !index.equals(name) && createdAtMs(index) >= sinceMs)
+                .collect(Collectors.toSet());
+    }
+
     /** Why an index takes no writes now, if so. */
     Optional<String> blockOf(String index) {
         JsonNode settings = settingsOf(index);
@@ -72,6 +84,10 @@ record IndexState(String name, JsonNode indexes) {
 
     List<String> names() {
         return indexes.properties().stream().map(Map.Entry::getKey).toList();
+    }
+
+    private long createdAtMs(String index) {
+        return settingsOf(index).path("creation_date").asLong();
     }
 
     private JsonNode settingsOf(String index) {

@@ -18,6 +18,8 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class IndexStore implements DocumentStore {
     private static final int MAX_ID_BYTES = 512;
     private static final int MAX_DOCUMENTS = 20_000;
+    private static final int IDS_AT_ONCE = 5000;
     private static final String HASHED = "millrace-sha256-";
 
     /** Enough to see that nothing has changed, with no mapping of an alias's many indexes. */
@@ -166,6 +169,38 @@ public final class IndexStore implements DocumentStore {
                         == 0;
     }
 
+    /** The documents that it merges into are other writers' too. */
+    @Override
+    public boolean hasRows() throws IOException {
+        return !merges
+                && !isEmpty()
+                && client.get(path + "/_count?terminate_after=1")
+                                .body()
+                                .path("count")
+                                .asLong()
+                        > 0;
+    }
+
+    @Override
+    public Set<String> partsSince(String instance) {
+        return state().indexesSince(instance);
+    }
+
+    /** By id, since a search would miss what has not been refreshed. */
+    @Override
+    public Set<String> findRolledOver(Set<String> parts, Collection<String> ids) throws IOException {
+        Set<String> found = new HashSet<>();
+        List<String> all = List.copyOf(ids);
+        for (String index : state().names()) {
+            if (parts.contains(index) && !state().writeIndex().equals(Optional.of(index))) {
+                for (int from = 0; from < all.size(); from += IDS_AT_ONCE) {
+                    findIn(index, all.subList(from, Math.min(all.size(), from + IDS_AT_ONCE)), found);
+                }
+            }
+        }
+        return found;
+    }
+
     /** The server takes no id that is empty or long. A key that looks like a hashed one is hashed too, so that no two share an id. */
     @Override
     public String idOf(String text) {
@@ -264,6 +299,23 @@ public final class IndexStore implements DocumentStore {
             checked.add(new MappedField(field, IndexMapping.find(mapping, field.name()), toString()));
         }
         return checked;
+    }
+
+    private void findIn(String index, List<String> ids, Set<String> found) throws IOException {
+        ObjectNode request = JsonClient.object();
+        ids.forEach(request.putArray("ids")::add);
+        String action = "read the index " + index + ", which may have rows of an interrupted batch that " + name()
+                + " would get twice";
+        JsonReply reply = client.send("POST", "/" + JsonClient.segment(index) + "/_mget?_source=false", request);
+        for (JsonNode document : client.require(reply, action).path("docs")) {
+            if (document.has("error")) {
+                throw new UnavailableException(
+                        "can't " + action + ": " + client.reasonOf(document.path("error")), null);
+            }
+            if (document.path("found").asBoolean()) {
+                found.add(document.path("_id").asText());
+            }
+        }
     }
 
     private IndexState state() {

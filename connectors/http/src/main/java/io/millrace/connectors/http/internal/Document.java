@@ -6,10 +6,9 @@ import org.jspecify.annotations.Nullable;
  * What one row does to a server's document. Immutable.
  *
  * @param id as the server takes it
- * @param outputId the row's own
  * @param json null to delete the document
  */
-public record Document(String id, long outputId, @Nullable String json) {
+public record Document(String id, @Nullable String json) {
     /** Covers what a request says around each document. */
     private static final int ENVELOPE_CHARS = 80;
 

@@ -41,6 +41,8 @@ public final class DocumentDestination implements Destination {
     private final List<String> key;
     private final LateRequests late;
     private final DocumentSender sender;
+    private final RowsInDoubt doubts;
+    private final Witnesses witnesses;
 
     private @Nullable Schema schema;
     private @Nullable DocumentKey documentKey;
@@ -68,6 +70,8 @@ public final class DocumentDestination implements Destination {
         this.key = List.copyOf(key);
         this.late = new LateRequests(clock, store.hasVersions(), !key.isEmpty());
         this.sender = new DocumentSender(store, late, false);
+        this.doubts = new RowsInDoubt(store);
+        this.witnesses = new Witnesses(store);
     }
 
     @Override
@@ -88,7 +92,11 @@ public final class DocumentDestination implements Destination {
         if (instance == null && !store.look()) {
             store.create(rows);
         }
+        String before = instance;
         prepare(rows);
+        if (before != null && key.isEmpty()) {
+            doubts.onInterruption(before);
+        }
         if (name == null) {
             return null;
         }
@@ -96,13 +104,19 @@ public final class DocumentDestination implements Destination {
         store.prepareNotes();
         JsonNode note = store.readNote(noteOf(name));
         String position = null;
-        if (isOfThisStore(note) && note.hasNonNull(POSITION)) {
+        boolean isOwn = isOfThisStore(note) && (!isFirst || witnesses.resume(note));
+        if (isOwn && note.hasNonNull(POSITION)) {
             position = note.path(POSITION).asText();
             lastNumber = note.path(LAST_NUMBER).asLong();
             shift = note.path(SHIFT).asLong();
         }
-        if (isFirst && isOfThisStore(note)) {
+        if (isFirst && isOwn) {
             late.resume(note.path(CLOSED));
+            if (key.isEmpty() && !note.has(CLOSED)) {
+                doubts.resume(note);
+                doubts.extendTo(lastNumber + LateRequests.MAX_BATCH_ROWS);
+                doubts.onInterruption(note.path(INSTANCE).asText());
+            }
         }
         // Written again, so that a position which is still on its way is refused.
         writePosition(name, position, lastNumber, shift);
@@ -120,19 +134,25 @@ public final class DocumentDestination implements Destination {
                 newShift = Math.max(newShift, number + 1 - output.id());
                 number = output.id() + newShift;
                 String id = store.idOf(documentKey == null ? run + "-" + number : documentKey.of(output.row()));
-                Document document =
-                        new Document(id, output.id(), output.isDelete() ? null : store.jsonOf(output.row()));
+                Document document = new Document(id, output.isDelete() ? null : store.jsonOf(output.row()));
                 late.onRow(document);
                 latest.put(id, document);
             }
+            doubts.extendTo(number);
+            doubts.dropStored(latest);
+            if (witnesses.dropDeleted(latest) && writer != null) {
+                writePosition(writer, reached, lastNumber, shift);
+            }
             sender.send(latest.values());
             late.onStored(latest.values());
+            witnesses.onStored(latest.values());
         } catch (BadRowException refused) {
             throw new BadRowException(store + " won't take the row: " + refused.getMessage());
         }
         if (writer != null) {
             writePosition(writer, position, number, newShift);
         }
+        doubts.onStored(number);
         lastNumber = number;
         shift = newShift;
     }
@@ -145,7 +165,7 @@ public final class DocumentDestination implements Destination {
     @Override
     public void finish() throws IOException {
         Collection<Document> atRisk = late.finish(this::repeat);
-        boolean isHandedOn = writer != null && !key.isEmpty() && noteClose(writer);
+        boolean isHandedOn = writer != null && noteClose(writer);
         if (!atRisk.isEmpty()) {
             LOG.log(
                     System.Logger.Level.WARNING,
@@ -183,13 +203,18 @@ public final class DocumentDestination implements Destination {
         return Optional.empty();
     }
 
+    @Override
+    public Optional<String> findRows() throws IOException {
+        return store.look() && store.hasRows() ? Optional.of(store.toString()) : Optional.empty();
+    }
+
     /** Its client keeps no state that a failure spoils, and closes idle connections itself. */
     @Override
     public void disconnect() {}
 
     /** A write to a store that is gone would make it anew, with types that the server guesses, and the loss would go unseen. */
     private void prepare(Schema rows) throws IOException {
-        if (!store.look() || (instance != null && !store.continues(instance))) {
+        if (!store.look() || (instance != null && !store.continues(instance)) || witnesses.areGone()) {
             throw new IOException(store
                     + " was deleted, restored or replaced while the job wrote to it, so it may lack rows: start the job again"
                     + (writer == null ? "" : ", to write those since the last checkpoint anew"));
@@ -234,8 +259,10 @@ public final class DocumentDestination implements Destination {
     }
 
     private ObjectNode positionNote(String name, @Nullable String position, long number, long usedShift) {
-        return newNote(name)
-                .put(POSITION, position)
+        ObjectNode note = newNote(name);
+        doubts.saveIn(note);
+        witnesses.saveIn(note);
+        return note.put(POSITION, position)
                 .put(LAST_NUMBER, Long.toString(number))
                 .put(SHIFT, Long.toString(usedShift));
     }

@@ -17,8 +17,8 @@ final class DocumentSender {
     private final LateRequests late;
     private final boolean repeats;
 
-    /** The outputs that the failed attempts of this write have stored. Without them, a server that always sheds some would never get all. */
-    private final Set<Long> stored = new HashSet<>();
+    /** The documents that the failed attempts of this write have stored. Without them, a server that always sheds some would never get all. */
+    private final Set<String> stored = new HashSet<>();
 
     /** It only falls, since a server's limit stays. */
     private int maxChars = MAX_REQUEST_CHARS;
@@ -37,7 +37,7 @@ final class DocumentSender {
         List<Document> left = stored.isEmpty()
                 ? List.copyOf(documents)
                 : documents.stream()
-                        .filter(document -> !stored.contains(document.outputId()))
+                        .filter(document -> !stored.contains(document.id()))
                         .toList();
         int from = 0;
         try {
@@ -45,7 +45,7 @@ final class DocumentSender {
                 from += sendFirst(left.subList(from, left.size()));
             }
         } catch (UnavailableException e) {
-            left.subList(0, from).forEach(document -> stored.add(document.outputId()));
+            left.subList(0, from).forEach(document -> stored.add(document.id()));
             throw e;
         } catch (IOException | RuntimeException e) {
             stored.clear();
@@ -89,12 +89,12 @@ final class DocumentSender {
         if (rejections.isEmpty()) {
             return;
         }
-        documents.forEach(document -> stored.add(document.outputId()));
+        documents.forEach(document -> stored.add(document.id()));
         for (DocumentStore.Rejection rejection : rejections) {
             if (!rejection.mayPass()) {
                 throw new BadRowException(rejection.reason());
             }
-            stored.remove(rejection.document().outputId());
+            stored.remove(rejection.document().id());
         }
         throw new UnavailableException(
                 store + " did not take " + rejections.size() + " of " + documents.size() + " rows: "

@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.millrace.row.Row;
 import io.millrace.row.Schema;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -46,6 +48,29 @@ public interface DocumentStore {
 
     /** Whether it surely has no document. */
     boolean isEmpty() throws IOException;
+
+    /** Whether it surely has a document, and is not meant to share its documents with other writers. */
+    boolean hasRows() throws IOException;
+
+    /** Whether its {@link #instance} can't tell it from another of its name, so that only its documents can. */
+    default boolean lacksIdentity() {
+        return false;
+    }
+
+    /** Whether it has this document. It is asked only where it {@link #lacksIdentity}. */
+    default boolean has(String id) throws IOException {
+        return true;
+    }
+
+    /** Where its name can roll over from one part to the next, the parts that have taken writes since it was that instance. */
+    default Set<String> partsSince(String instance) {
+        return Set.of();
+    }
+
+    /** Those of the ids that one of these parts has, but for the part that takes the writes now. */
+    default Set<String> findRolledOver(Set<String> parts, Collection<String> ids) throws IOException {
+        return Set.of();
+    }
 
     /** The server's id for a key's text. */
     String idOf(String key);

@@ -29,7 +29,7 @@ final class LateRequests {
     static final long AFTER_CRASH_MS = TimeUnit.MINUTES.toMillis(2);
 
     /** That request was of the batch after the stored position, and no batch has more rows. */
-    private static final int MAX_BATCH_ROWS = 1 << 18;
+    static final int MAX_BATCH_ROWS = 1 << 18;
 
     private static final long FIRST_PAUSE_MS = 500;
 
@@ -176,11 +176,11 @@ final class LateRequests {
         } else if (!note.path(SENT).isEmpty()) {
             Watch watch = start(OpenRequest.LOST, Origin.CLOSED_RUN);
             watch.untilMs = Math.min(note.path(UNTIL).asLong(), clock.millis() + WATCH_MS);
-            note.path(SENT).fieldNames().forEachRemaining(id -> watch.add(new Document(id, 0, UNKNOWN)));
+            note.path(SENT).fieldNames().forEachRemaining(id -> watch.add(new Document(id, UNKNOWN)));
             note.path(LATER)
                     .properties()
                     .forEach(each -> watch.follow(
-                            new Document(each.getKey(), 0, each.getValue().textValue())));
+                            new Document(each.getKey(), each.getValue().textValue())));
             dueMs = clock.millis();
         }
     }

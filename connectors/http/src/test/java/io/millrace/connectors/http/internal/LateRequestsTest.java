@@ -80,6 +80,6 @@ class LateRequestsTest {
     }
 
     private static Document document(String id, String json) {
-        return new Document(id, 0, json);
+        return new Document(id, json);
     }
 }

@@ -125,15 +125,23 @@ public final class TableDestination implements Destination {
     /** With a key, a row that comes again only takes its own place. */
     @Override
     public Optional<String> findMarked(Set<String> marks) throws IOException {
-        if (!key.isEmpty()) {
-            return Optional.empty();
-        }
+        return key.isEmpty() ? findRows(marks) : Optional.empty();
+    }
+
+    /** The rows that it only updates are another writer's. */
+    @Override
+    public Optional<String> findRows() throws IOException {
+        return updatesOnly ? Optional.empty() : findRows(null);
+    }
+
+    /** With no marks, any rows count. */
+    private Optional<String> findRows(@Nullable Set<String> marks) throws IOException {
         try (Connection open = database.connect()) {
             transactions.connected(open);
             Catalog catalog = new Catalog(open);
             Optional<TableName> found = catalog.find(catalog.placed(table, database.isPostgres()));
             return found.isPresent()
-                            && StoredPosition.hasMark(open, found.get(), marks)
+                            && (marks == null || StoredPosition.hasMark(open, found.get(), marks))
                             && !isEmpty(open, catalog.quoted(found.get()))
                     ? Optional.of("the table " + table)
                     : Optional.empty();

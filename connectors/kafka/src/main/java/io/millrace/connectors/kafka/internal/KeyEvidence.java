@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.files.internal.text.ValueText;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.RowWriter;
@@ -25,7 +26,7 @@ final class KeyEvidence {
 
     KeyEvidence(MessageLayout layout, List<String> names) {
         this.reader = new MessageReader(
-                layout.withoutWarnings(), TopicUse.Form.plain(TopicUse.Deletes.NOTHING), false, () -> "");
+                layout.withoutWarnings(), TopicUse.Form.plain(TopicUse.Deletes.NOTHING), ReadPlan.DEFAULTS, () -> "");
         this.lookedUpBy = reader.schema().fields().stream()
                 .filter(field -> names.contains(field.name()))
                 .toList();

@@ -6,6 +6,7 @@ import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.PartitionPosition;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
+import io.millrace.connectors.kafka.internal.debezium.EarlierMessages;
 import io.millrace.connectors.kafka.internal.debezium.EventReader;
 import io.millrace.engine.ClientSettings;
 import io.millrace.engine.PartitionedSource;
@@ -31,6 +32,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a topic's messages from a consumer, and tells the job how each partition stands. The source's thread owns it. */
 final class MessageFetcher implements EventReader.Surroundings {
@@ -63,6 +65,7 @@ final class MessageFetcher implements EventReader.Surroundings {
 
     private Map<Integer, Integer> leaderEpochs = Map.of();
     private int openPartitions;
+    private @Nullable TopicHistory history;
 
     /** Whether the logs may no longer be those that were read. */
     private boolean isInDoubt;
@@ -105,6 +108,7 @@ final class MessageFetcher implements EventReader.Surroundings {
         goOnFrom(places, extent);
         Map<Integer, Long> starts = new TreeMap<>();
         cursors.forEach((index, cursor) -> starts.put(index, cursor.nextOffset()));
+        history = new TopicHistory(topic, session.cluster(), Map.copyOf(starts), !journaled.isEmpty());
         return starts;
     }
 
@@ -171,6 +175,11 @@ final class MessageFetcher implements EventReader.Surroundings {
             throw KafkaErrors.of(topic, e);
         }
         return true;
+    }
+
+    @Override
+    public EarlierMessages earlier() {
+        return Objects.requireNonNull(history);
     }
 
     @Override

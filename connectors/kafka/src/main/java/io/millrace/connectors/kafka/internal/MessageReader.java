@@ -13,6 +13,7 @@ import io.millrace.connectors.kafka.internal.avro.AvroMessages;
 import io.millrace.connectors.kafka.internal.avro.Registry;
 import io.millrace.connectors.kafka.internal.avro.SchemaId;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.connectors.kafka.internal.debezium.DebeziumTopic;
 import io.millrace.connectors.kafka.internal.debezium.EventReader;
 import io.millrace.engine.Changes;
@@ -50,7 +51,7 @@ final class MessageReader {
 
     private record Part(Envelope envelope, Field field) {}
 
-    MessageReader(MessageLayout layout, TopicUse.Form form, boolean trustsNulls, Supplier<String> place) {
+    MessageReader(MessageLayout layout, TopicUse.Form form, ReadPlan reading, Supplier<String> place) {
         List<String> distinct = form.distinctBy();
         DeclaredColumns columns = layout.columns();
         ReadSettings read = columns.isExact() ? columns.read().withoutWarnings() : columns.read();
@@ -107,7 +108,7 @@ final class MessageReader {
                             changes,
                             form.changes() == KafkaChanges.LOG,
                             !form.isAsRecorded(),
-                            trustsNulls,
+                            reading,
                             form.journal()),
                     columns.read(),
                     columns.isRead());
@@ -143,6 +144,11 @@ final class MessageReader {
                             .prefixed(place.get() + ": "),
                     value == null ? "" : textOf(value));
         }
+    }
+
+    /** Whether the last message gives a further row when it is read again. */
+    boolean hasMoreOfMessage() {
+        return events != null && events.hasMoreOfMessage();
     }
 
     /** For a sample of messages that have values, and are not Debezium's events. */

@@ -1,6 +1,7 @@
 package io.millrace.connectors.kafka.internal;
 
 import io.millrace.connectors.kafka.KafkaTimestamp;
+import io.millrace.connectors.kafka.internal.client.ClusterClient;
 import io.millrace.connectors.kafka.internal.client.KafkaClients;
 import io.millrace.connectors.kafka.internal.client.KafkaErrors;
 import io.millrace.connectors.kafka.internal.client.TopicAddress;
@@ -131,6 +132,13 @@ public final class TopicDestination implements Destination {
     @Override
     public Optional<String> findMarked(Set<String> marks) throws IOException {
         return new TopicMarks(topic).hasRowsOf(marks) ? Optional.of(topic.toString()) : Optional.empty();
+    }
+
+    @Override
+    public Optional<String> findRows() throws IOException {
+        try (ClusterClient cluster = new ClusterClient(topic)) {
+            return cluster.hasMessages() ? Optional.of(topic.toString()) : Optional.empty();
+        }
     }
 
     @Override

@@ -63,7 +63,7 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         this.layout = layout;
         this.use = use;
         this.form = form;
-        this.reader = new MessageReader(layout, form, reading.trustsNulls(), () -> describe(position));
+        this.reader = new MessageReader(layout, form, reading, () -> describe(position));
     }
 
     /** Settles the schema and where to start, and keeps no connection. */
@@ -152,11 +152,20 @@ public final class TopicSource implements BacklogSource, PartitionedSource {
         try {
             reader.read(message, fetcher(), row);
         } catch (BadRowException unreadable) {
-            pending = null;
+            passOn(message);
             throw unreadable;
         }
-        pending = null;
+        passOn(message);
         return true;
+    }
+
+    /** Of a message's rows only the last has its offset, so a restart between them reads it again. */
+    private void passOn(ConsumerRecord<byte[], byte[]> message) {
+        if (reader.hasMoreOfMessage()) {
+            position = PartitionedSource.positionOf(message.partition(), message.offset() - 1);
+        } else {
+            pending = null;
+        }
     }
 
     /** The offsets that wait to be read, to within one fetch. Any thread may ask. */

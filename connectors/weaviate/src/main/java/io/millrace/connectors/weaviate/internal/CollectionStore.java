@@ -126,6 +126,26 @@ public final class CollectionStore implements DocumentStore {
         return reply.isOk() && reply.body().path("objects").isEmpty();
     }
 
+    @Override
+    public boolean hasRows() throws IOException {
+        return !client.get("/v1/objects?limit=1&class=" + name)
+                .body()
+                .path("objects")
+                .isEmpty();
+    }
+
+    @Override
+    public boolean lacksIdentity() {
+        return instance().isEmpty();
+    }
+
+    @Override
+    public boolean has(String id) throws IOException {
+        JsonReply reply = client.get("/v1/objects/" + name + "/" + id);
+        return reply.status() != JsonReply.NOT_FOUND
+                && client.require(reply, "read " + this).isObject();
+    }
+
     /** As Weaviate's own connector for Kafka makes it of a field. */
     @Override
     public String idOf(String key) {
@@ -193,7 +213,7 @@ public final class CollectionStore implements DocumentStore {
     @Override
     public void writeNote(UUID id, JsonNode note) throws IOException {
         String members = "\"properties\":" + JsonClient.object().put(NOTE, note.toString());
-        List<Rejection> rejections = notes.send(List.of(new Document(id.toString(), 0, members)));
+        List<Rejection> rejections = notes.send(List.of(new Document(id.toString(), members)));
         if (!rejections.isEmpty()) {
             throw new UnavailableException(
                     "can't keep the job's position in the collection " + positions + ": "

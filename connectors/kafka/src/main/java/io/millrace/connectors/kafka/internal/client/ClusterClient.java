@@ -87,6 +87,19 @@ public final class ClusterClient implements Closeable {
         }
     }
 
+    /** False for a missing topic too, which a broker may create on demand. */
+    public boolean hasMessages() throws IOException {
+        try {
+            Map<Integer, Long> ends = extentOf(description()).ends();
+            return !beginnings(ends.size()).equals(ends);
+        } catch (ExecutionException | InterruptedException e) {
+            if (KafkaErrors.isOfAMissingTopic(e)) {
+                return false;
+            }
+            throw KafkaErrors.of(topic, e);
+        }
+    }
+
     public Map<Integer, Long> beginnings(int partitions) throws IOException {
         return offsets(partitions, OffsetSpec.earliest());
     }

@@ -2,6 +2,7 @@ package io.millrace.connectors.kafka.internal.client;
 
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
+import io.millrace.connectors.kafka.KafkaSnapshots;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -20,36 +21,42 @@ public record ReadPlan(
         boolean skipsDeleted,
         boolean isDebezium,
         @Nullable KafkaChanges changes,
-        boolean trustsNulls) {
+        boolean trustsNulls,
+        KafkaSnapshots snapshots) {
     public static final Instant EARLIEST = Instant.MIN;
     public static final Instant LATEST = Instant.MAX;
-    public static final ReadPlan DEFAULTS = new ReadPlan(null, EARLIEST, false, false, false, null, false);
+    public static final ReadPlan DEFAULTS =
+            new ReadPlan(null, EARLIEST, false, false, false, null, false, KafkaSnapshots.STOP);
 
     public ReadPlan withFormat(KafkaFormat value) {
-        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls);
+        return new ReadPlan(value, start, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls, snapshots);
     }
 
     public ReadPlan withStart(Instant value) {
-        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls);
+        return new ReadPlan(format, value, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls, snapshots);
     }
 
     public ReadPlan withEnd() {
-        return new ReadPlan(format, start, true, skipsDeleted, isDebezium, changes, trustsNulls);
+        return new ReadPlan(format, start, true, skipsDeleted, isDebezium, changes, trustsNulls, snapshots);
     }
 
     public ReadPlan withSkips() {
-        return new ReadPlan(format, start, stopsAtEnd, true, isDebezium, changes, trustsNulls);
+        return new ReadPlan(format, start, stopsAtEnd, true, isDebezium, changes, trustsNulls, snapshots);
     }
 
     public ReadPlan withDebezium() {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true, changes, trustsNulls);
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, true, changes, trustsNulls, snapshots);
     }
 
     public ReadPlan withChanges(KafkaChanges value) {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, value, trustsNulls);
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, value, trustsNulls, snapshots);
     }
 
     public ReadPlan withTrustedNulls() {
-        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, changes, true);
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, changes, true, snapshots);
+    }
+
+    public ReadPlan withSnapshots(KafkaSnapshots value) {
+        return new ReadPlan(format, start, stopsAtEnd, skipsDeleted, isDebezium, changes, trustsNulls, value);
     }
 }

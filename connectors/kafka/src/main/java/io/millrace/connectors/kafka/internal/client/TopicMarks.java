@@ -51,8 +51,7 @@ public record TopicMarks(TopicAddress topic) {
             return false;
         }
         try (ClusterClient cluster = new ClusterClient(topic)) {
-            Map<Integer, Long> ends = cluster.extent().ends();
-            return !cluster.beginnings(ends.size()).equals(ends);
+            return cluster.hasMessages();
         }
     }
 

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.millrace.connectors.files.internal.ReadSettings;
 import io.millrace.connectors.files.internal.json.JsonMessages;
 import io.millrace.connectors.files.internal.text.FileMessages;
+import io.millrace.connectors.kafka.internal.client.ReadPlan;
 import io.millrace.engine.Changes;
 import io.millrace.row.BadRowException;
 import io.millrace.row.Field;
 import io.millrace.row.RowWriter;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -32,6 +35,10 @@ public final class EventReader {
     private final boolean isLog;
     private final @Nullable DoubtfulNulls doubts;
     private final @Nullable PlainJournal journal;
+    private final LaterSnapshots snapshots;
+
+    /** The rows that the message at hand has yet to give. */
+    private final Queue<LaterSnapshots.Step> steps = new ArrayDeque<>();
 
     /** The key that a row has left, while the create that gives it another is at hand. */
     private @Nullable String leftKey;
@@ -39,6 +46,8 @@ public final class EventReader {
     /** What lies around a message. */
     public interface Surroundings {
         int partitions();
+
+        EarlierMessages earlier();
 
         /** The messages of its partition that have been fetched, and follow it. */
         Stream<ConsumerRecord<byte[], byte[]>> following(int partition);
@@ -58,7 +67,7 @@ public final class EventReader {
             @Nullable Changes changes,
             boolean isLog,
             boolean decodes,
-            boolean trustsNulls,
+            ReadPlan reading,
             @Nullable PlainJournal journal) {}
 
     public EventReader(DebeziumTopic topic, Target target, ReadSettings read, Predicate<String> isRead) {
@@ -68,7 +77,8 @@ public final class EventReader {
         this.isLog = target.isLog;
         this.isRead = isRead;
         this.journal = target.journal;
-        this.doubts = target.trustsNulls || !target.decodes ? null : new DoubtfulNulls();
+        this.snapshots = new LaterSnapshots(format, target.reading.snapshots());
+        this.doubts = target.reading.trustsNulls() || !target.decodes ? null : new DoubtfulNulls();
         topic.recent.forEach(rows::observe);
         if (doubts != null) {
             topic.recent.forEach(doubts::observe);
@@ -90,13 +100,30 @@ public final class EventReader {
             journal.require(event, key);
         }
         if (changes != null) {
-            return readChange(message, event, key, changes, around, row);
+            if (steps.isEmpty()) {
+                steps.addAll(snapshots.stepsOf(message, event, around));
+            }
+            LaterSnapshots.Step step = steps.remove();
+            if (step == LaterSnapshots.Step.EVENT) {
+                return readChange(message, event, key, changes, around, row);
+            }
+            if (step == LaterSnapshots.Step.START) {
+                changes.startSnapshot(row);
+            } else {
+                changes.endSnapshot(row);
+            }
+            return false;
         }
         if (event.op().hasRow()) {
             rows.fill(event.after(), event.row(), row, this::refuseUnavailable);
             findDoubts(message, event, EventReader::refuseDoubt);
         }
         return true;
+    }
+
+    /** Whether the last message is to be read again, for a further row. That is so only where a snapshot starts or ends, and never at offset 0. */
+    public boolean hasMoreOfMessage() {
+        return !steps.isEmpty();
     }
 
     private boolean readChange(
@@ -111,8 +138,12 @@ public final class EventReader {
         leftKey = event.op() == ChangeEvent.Op.TOMBSTONE ? left : null;
         switch (event.op()) {
             case READ, CREATE, UPDATE -> {
-                String own =
-                        event.op() == ChangeEvent.Op.UPDATE ? keyToFind(key, message, "updates") : keyOf(key, message);
+                if (event.op() == ChangeEvent.Op.UPDATE) {
+                    requireKey(key, "updates");
+                } else if (event.snapshotPart() == ChangeEvent.SnapshotPart.INCREMENTAL) {
+                    requireKey(key, "is of an incremental snapshot, and may repeat");
+                }
+                String own = key != null ? key.text() : KeylessEvents.mark(message, event, changes, row);
                 rows.fill(event.after(), event.row(), row, field -> changes.unchanged(row, field));
                 findDoubts(
                         message,
@@ -128,7 +159,8 @@ public final class EventReader {
                 }
             }
             case DELETE -> {
-                String own = keyToFind(key, message, "deletes");
+                requireKey(key, "deletes");
+                String own = key != null ? key.text() : KeylessEvents.mark(message, event, changes, row);
                 if (isMove(message, around)) {
                     leftKey = own;
                     changes.delete(row, NO_KEY);
@@ -157,20 +189,14 @@ public final class EventReader {
         return true;
     }
 
-    /** In a table with no key, each event is a row of its own. No JSON starts like this. */
-    private static String keyOf(@Nullable EventKey key, ConsumerRecord<byte[], byte[]> message) {
-        return key != null ? key.text() : "@" + message.partition() + "/" + message.offset();
-    }
-
     /** The row's old values can't stand for a key: equal rows would count as one. */
-    private String keyToFind(@Nullable EventKey key, ConsumerRecord<byte[], byte[]> message, String deed) {
+    private void requireKey(@Nullable EventKey key, String deed) {
         if (key == null && !isLog) {
             throw new BadRowException(
                     "the event " + deed
                             + " a row, but has no key to tell which: give the table a primary key, or the connector"
                             + " message.key.columns, and fill a new topic from a snapshot; or read the changes as events, with changes=log in the address");
         }
-        return keyOf(key, message);
     }
 
     /**

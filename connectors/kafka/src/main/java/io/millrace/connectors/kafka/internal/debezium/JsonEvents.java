@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,12 @@ final class JsonEvents implements EventFormat {
             .build();
 
     static final ChangeEvent TOMBSTONE = new ChangeEvent(
-            ChangeEvent.Op.TOMBSTONE, MissingNode.getInstance(), MissingNode.getInstance(), ConnectType.UNKNOWN, false);
+            ChangeEvent.Op.TOMBSTONE,
+            MissingNode.getInstance(),
+            MissingNode.getInstance(),
+            ConnectType.UNKNOWN,
+            MissingNode.getInstance(),
+            0);
 
     private static final int MAX_KEPT_SCHEMAS = 32;
 
@@ -44,8 +50,8 @@ final class JsonEvents implements EventFormat {
 
         JsonNode before = MissingNode.getInstance();
         JsonNode after = MissingNode.getInstance();
-        boolean hasSource;
-        boolean isOfPostgres;
+        JsonNode source = MissingNode.getInstance();
+        long sentAtNs;
         boolean hasNullPayload;
 
         @Nullable
@@ -95,7 +101,7 @@ final class JsonEvents implements EventFormat {
     }
 
     private static ChangeEvent eventOf(Members event, ConnectType row) throws IOException {
-        boolean isWhole = event.hasSource || !event.before.isMissingNode();
+        boolean isWhole = !event.source.isMissingNode() || !event.before.isMissingNode();
         ChangeEvent.Op op = switch (Objects.requireNonNullElse(event.op, isWhole ? "u" : "")) {
             case "r" -> ChangeEvent.Op.READ;
             case "c" -> ChangeEvent.Op.CREATE;
@@ -116,7 +122,8 @@ final class JsonEvents implements EventFormat {
                 recordOf(event.before),
                 after,
                 event.after.isTextual() ? ConnectType.UNKNOWN : row,
-                event.isOfPostgres);
+                event.source,
+                event.sentAtNs);
     }
 
     /** The parser stands at the start of an object. */
@@ -133,8 +140,11 @@ final class JsonEvents implements EventFormat {
             } else if (key.equals("payload") && mayWrap && token == JsonToken.START_OBJECT) {
                 found.payload = read(parser, json, false);
             } else if (key.equals("source")) {
-                found.hasSource = true;
-                found.isOfPostgres = namesPostgres(parser);
+                found.source = TREES.readTree(parser);
+            } else if (key.equals("ts_ns") && token == JsonToken.VALUE_NUMBER_INT) {
+                found.sentAtNs = parser.getLongValue();
+            } else if (key.equals("ts_ms") && token == JsonToken.VALUE_NUMBER_INT && found.sentAtNs == 0) {
+                found.sentAtNs = TimeUnit.MILLISECONDS.toNanos(parser.getLongValue());
             } else if (key.equals("schema")) {
                 found.schema = textAt(parser, json);
             } else {
@@ -144,21 +154,6 @@ final class JsonEvents implements EventFormat {
             }
         }
         return found;
-    }
-
-    /** Reads past an event's source. */
-    private static boolean namesPostgres(JsonParser parser) throws IOException {
-        boolean isSo = false;
-        if (parser.currentToken() != JsonToken.START_OBJECT) {
-            parser.skipChildren();
-            return false;
-        }
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-            parser.nextToken();
-            isSo |= key.equals("connector") && parser.getText().equals("postgresql");
-            parser.skipChildren();
-        }
-        return isSo;
     }
 
     /** Empty for what is no object. */

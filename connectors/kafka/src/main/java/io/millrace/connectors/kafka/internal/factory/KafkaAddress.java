@@ -4,6 +4,7 @@ import io.millrace.connectors.api.ConnectorOption;
 import io.millrace.connectors.kafka.KafkaChanges;
 import io.millrace.connectors.kafka.KafkaFormat;
 import io.millrace.connectors.kafka.KafkaOutput;
+import io.millrace.connectors.kafka.KafkaSnapshots;
 import io.millrace.connectors.kafka.KafkaTimestamp;
 import io.millrace.connectors.kafka.internal.client.KafkaRemedies;
 import io.millrace.connectors.kafka.internal.client.ReadPlan;
@@ -27,7 +28,7 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
     private static final Pattern FORM =
             Pattern.compile("kafka://([^/?]+)/([^/?]+)/?(?:\\?(.*))?", Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
     private static final List<String> OF_INPUTS =
-            List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes", "nulls");
+            List.of("start", "stop", "format", "group", "deleted", "unwrap", "changes", "nulls", "snapshots");
     private static final List<String> OF_OUTPUTS = List.of("format", "timestamp");
 
     static KafkaAddress ofInput(String text) {
@@ -71,7 +72,17 @@ record KafkaAddress(String servers, String topic, Map<String, String> parameters
                                         "none",
                                         KafkaChanges.NONE)),
                 ConnectorOption.oneOf(
-                        "nulls", parameters.getOrDefault("nulls", "check"), Map.of("trust", true, "check", false)));
+                        "nulls", parameters.getOrDefault("nulls", "check"), Map.of("trust", true, "check", false)),
+                ConnectorOption.oneOf(
+                        "snapshots",
+                        parameters.getOrDefault("snapshots", "stop"),
+                        Map.of(
+                                "stop",
+                                KafkaSnapshots.STOP,
+                                "whole",
+                                KafkaSnapshots.WHOLE,
+                                "partial",
+                                KafkaSnapshots.PARTIAL)));
     }
 
     /** Hosts with commas between, each with Kafka's usual port if it names none. */
