@@ -118,6 +118,15 @@ class MaskedInputTest {
         assertThatThrownBy(() -> Explainer.of(folder).request(CARD + "-9", pipeline))
                 .hasMessageContaining("had that request id")
                 .hasMessageNotContaining(CARD);
+
+        Pipeline other = Pipeline.named("p").maskKey(OTHER).rememberRequests(Duration.ofHours(1));
+        other.input("in", PAYMENTS)
+                .keyBy("card")
+                .aggregate(Aggregates.sum("amount").as("spent"))
+                .reply();
+        assertThatThrownBy(() -> Explainer.of(folder).row(2, other))
+                .hasMessageContaining("the mask key is not the one");
+        assertThatThrownBy(() -> Replay.of(folder).verify(other)).hasMessageContaining("the mask key is not the one");
     }
 
     @Test

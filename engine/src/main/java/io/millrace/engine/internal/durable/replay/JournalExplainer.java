@@ -6,6 +6,7 @@ import io.millrace.engine.Explanation.Fate;
 import io.millrace.engine.Replay;
 import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.MaskedJournal;
 import io.millrace.engine.internal.entry.EntryKind;
 import io.millrace.engine.internal.explain.FateSummary;
 import io.millrace.engine.internal.explain.Inquiry;
@@ -65,6 +66,7 @@ public final class JournalExplainer {
         // The log first: a version that is recorded meanwhile then has no entry in it.
         LogSnapshot log = LogSnapshot.of(folder);
         VersionHistory history = VersionHistory.read(folder);
+        recorded.forEach(plan -> MaskedJournal.requireKeyFits(history, plan));
         return new JournalExplainer(
                 history, log, new TracedReplay(history, log, recorded, budget, progress), listedRows, progress);
     }

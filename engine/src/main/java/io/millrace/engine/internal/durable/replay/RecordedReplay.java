@@ -7,6 +7,7 @@ import io.millrace.engine.internal.durable.format.JournalErrors;
 import io.millrace.engine.internal.durable.format.PipelineCodec;
 import io.millrace.engine.internal.durable.format.ReferenceCopies;
 import io.millrace.engine.internal.durable.format.VersionHistory;
+import io.millrace.engine.internal.durable.restore.MaskedJournal;
 import io.millrace.engine.internal.durable.restore.Playback;
 import io.millrace.engine.internal.durable.restore.RecordedDecisions;
 import io.millrace.engine.internal.durable.restore.StateCompatibility;
@@ -53,6 +54,7 @@ final class RecordedReplay implements Closeable {
             List<Plan> plans,
             boolean verifies,
             Replay.Listener listener) {
+        plans.forEach(plan -> MaskedJournal.requireKeyFits(history, plan));
         this.history = history;
         this.log = log;
         this.range = range;
