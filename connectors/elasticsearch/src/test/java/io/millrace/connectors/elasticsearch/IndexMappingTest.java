@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
+import io.millrace.engine.Pipeline;
+import io.millrace.engine.Publisher;
 import io.millrace.row.FieldType;
 import io.millrace.row.MaskKey;
 import io.millrace.row.Schema;
@@ -25,7 +27,18 @@ class IndexMappingTest extends WithSearchServer {
     void aTokenIsFoundAsText() throws Exception {
         MaskKey key = MaskKey.of("k".repeat(MaskKey.MIN_BYTES));
         String token = key.token("4111111111111111");
-        write(output(), Schema.builder().masked("card").build(), token, key.token("5555555555554444"));
+        Schema cards = Schema.builder().masked("card").build();
+        Pipeline pipeline = Pipeline.named("writer").maskKey(key);
+        pipeline.input("in", cards).to("out", output().sink());
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("in");
+            for (String card : List.of("4111111111111111", "5555555555554444")) {
+                publisher.row().set(cards.stringField("card"), card);
+                publisher.publish();
+            }
+        }
+
+        assertThat(sources()).contains("{'card':'" + token + "'}");
 
         assertThat(call("POST", "/" + index + "/_count", "{'query':{'term':{'card.keyword':'" + token + "'}}}")
                         .path("count")
