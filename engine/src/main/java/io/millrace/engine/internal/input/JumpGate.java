@@ -121,7 +121,7 @@ public final class JumpGate {
             long trustedNs = own.trustedNs();
             long clockNs = arrival.clockNs();
             boolean isWild = trustedNs != NO_TIME && timeNs > Durations.plus(trustedNs, WILD_NS);
-            boolean matters = (needs.expiresState() && trustedNs != NO_TIME)
+            boolean matters = ((needs.expiresState() || needs.matchesPatterns()) && trustedNs != NO_TIME)
                     || (needs.reorders() && timing == EntryContext.MAY_WAIT);
             if (isAwaited) {
                 timing = isWild || (isLive(trustedNs, clockNs) && timeNs > clockNs + LIVE_AHEAD_NS)

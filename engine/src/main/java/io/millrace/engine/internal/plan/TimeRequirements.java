@@ -1,4 +1,5 @@
 package io.millrace.engine.internal.plan;
+import io.millrace.operators.internal.spec.PatternSpec;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param usesWatermark whether a result depends on it
  * @param expiresState whether a row's own time can end a key's time to live
+ * @param matchesPatterns whether a row's own time can end its key's searches, and make that key's next rows late
  * @param reorders whether rows are put in order of time
  */
 public record TimeRequirements(
@@ -30,6 +32,7 @@ public record TimeRequirements(
         boolean statesLateness,
         boolean hasLateOutput,
         boolean expiresState,
+        boolean matchesPatterns,
         boolean reorders,
         boolean isOfChanges) {
     public static TimeRequirements of(Plan plan, InputNode input) {
@@ -41,6 +44,10 @@ public record TimeRequirements(
                         ? Stream.of(keyed.spec())
                         : Stream.empty())
                 .toList();
+        List<Node> ofPatterns = reached.stream()
+                .filter(node -> StepWork.specOf(node) instanceof PatternSpec)
+                .flatMap(TimeRequirements::stepsOfPattern)
+                .toList();
         return new TimeRequirements(
                 input.time(),
                 reached.stream().anyMatch(node -> node.has(Node.Trait.DELAYED) || node.has(Node.Trait.USES_TIME)),
@@ -48,7 +55,8 @@ public record TimeRequirements(
                 plan.nodes().stream()
                         .flatMap(node -> node instanceof SideNode side ? side.taps().stream() : Stream.empty())
                         .anyMatch(tap -> tap.kind() != SideNode.Kind.BAD && reached.contains(tap.operator())),
-                specs.stream().anyMatch(spec -> spec.ttlNs() != StateTtl.FOREVER_NS && !(spec instanceof JoinSpec)),
+                reached.stream().anyMatch(node -> expiresState(node) && !ofPatterns.contains(node)),
+                !ofPatterns.isEmpty(),
                 reached.stream().anyMatch(TimeRequirements::reordersRows),
                 ChangeFields.of(input.schema()).isPresent());
     }
@@ -69,7 +77,21 @@ public record TimeRequirements(
 
     /** Whether a step has to know that a row is early. A change is never held back for that, since the next may be of the same row. */
     public boolean heedsJumps() {
-        return (expiresState || reorders) && !isOfChanges;
+        return (expiresState || matchesPatterns || reorders) && !isOfChanges;
+    }
+
+    private static boolean expiresState(Node node) {
+        return StepWork.specOf(node) instanceof KeyedSpec spec
+                && spec.ttlNs() != StateTtl.FOREVER_NS
+                && !(spec instanceof JoinSpec);
+    }
+
+    /** A pattern's step and those since its buffer. A file's early row can wait there for its turn, whatever their time to live. */
+    private static Stream<Node> stepsOfPattern(Node pattern) {
+        return Stream.iterate(
+                pattern,
+                node -> node instanceof OperatorNode && !(StepWork.specOf(node) instanceof ReorderSpec),
+                node -> node.upstream().get(0));
     }
 
     /** A window's result is never early. */

@@ -154,11 +154,11 @@ final class KeptRows {
         return currentRows.stored().find(field).map(Column::of);
     }
 
-    /** Where in {@link Memory} to read a kept row, as it is stored. */
+    /** Where in {@link Memory} to read a kept row, as it is stored. Its page is made writable, or an aggregate's write could move it meanwhile. */
     long stored(long index) {
         long at = element(index);
         int length = (int) Memory.getLong(at + LENGTH);
-        return length <= roomBytes ? at + ROW : store.readPointer(Memory.getLong(at + ROW), length);
+        return length <= roomBytes ? at + ROW : store.writePointer(Memory.getLong(at + ROW), length);
     }
 
     /** A kept row, valid until the next call. */

@@ -1,4 +1,6 @@
 package io.millrace.operators.internal.pattern;
+import java.time.Instant;
+import io.millrace.row.BadRowException;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
@@ -27,6 +29,7 @@ import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,12 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
     private static final int BLOCK = 24;
     private static final int VALUE_BYTES = 32;
 
+    /** An early row makes its key's next rows late for no longer than this. */
+    private static final long MAX_LEAD_NS = TimeUnit.HOURS.toNanos(1);
+
+    /** No row further past the watermark is among the quiet keys, which would all be kept until its time. */
+    private static final long MAX_QUIET_LEAD_NS = TimeUnit.DAYS.toNanos(1);
+
     private final KeySelector keying;
     private final KeyTable table;
     private final TimerQueue timers;
@@ -60,6 +69,9 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
 
     /** From a key's last row to the first time at which it is forgotten. */
     private final long keptNs;
+
+    /** An early row that is less than this ahead is taken at its word. */
+    private final long leadNs;
 
     private long reachedNs = NO_TIME;
     private boolean holdsWatermark;
@@ -85,6 +97,7 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         boolean readsPast = pattern.rowsBack() > 0 || pattern.numbersMatches();
         this.quiet = QuietKeys.of(context, keying, withinNs);
         this.hasQuietKeys = withinNs != MatchRules.NO_BOUND && !readsPast;
+        this.leadNs = Math.min(MAX_LEAD_NS, withinNs == MatchRules.NO_BOUND ? livesNs : withinNs);
         this.keptNs = withinNs == MatchRules.NO_BOUND
                 ? livesNs
                 : Math.max(withinNs, readsPast ? livesNs : Math.min(livesNs, Durations.plus(withinNs, withinNs)));
@@ -134,6 +147,9 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
                 return true;
             }
             if (timeNs != NO_TIME && !context.isEarly()) {
+                if (timeNs > Durations.plus(reachedNs, MAX_QUIET_LEAD_NS)) {
+                    return true;
+                }
                 quiet.note(row, timeNs);
             }
         } catch (Throwable cause) {
@@ -168,8 +184,16 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
             return false;
         }
         rows.open(Memory.getLong(key + BLOCK));
-        if (rows.block != StateStore.NONE) {
-            moveTo(key, timeNs);
+        boolean hadRows = rows.block != StateStore.NONE;
+        boolean isFarAhead =
+                context.isEarly() && timeNs >= Durations.plus(Math.max(reachedNs, timeAt(key + CLOSED)), leadNs);
+        if (isFarAhead && hadRows && timeAt(key + LAST) <= timeAt(key + CLOSED)) {
+            setAside(row, timeNs);
+            return false;
+        }
+        if (hadRows && moveTo(key, timeNs) && !isFarAhead) {
+            // Those searches are over even if the row turns out bad.
+            putTime(key + CLOSED, timeNs);
         }
         if (!isBegun) {
             matcher.beginRow();
@@ -182,7 +206,7 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         }
         boolean goesBack = timeNs < timeAt(key + LAST);
         putTime(key + LAST, timeNs);
-        if (timeNs != NO_TIME && !context.isEarly()) {
+        if (timeNs != NO_TIME && (!context.isEarly() || (!isFarAhead && (hadRows || rows.block != StateStore.NONE)))) {
             putTime(key + CLOSED, timeNs);
         }
         if (goesBack
@@ -281,13 +305,29 @@ public abstract class PatternOperator extends KeyedStep implements SingleKeyMap 
         return new KeyedValues(keying, access(shape().keys(), table), struct);
     }
 
-    /** Does to the open key what the time of its next row does. After a row that was dated far ahead, the key begins anew. */
-    final void moveTo(long key, long timeNs) {
+    /** Does to the open key what the time of its next row does. After a row that was dated far ahead, the key begins anew. Returns whether that ended anything. */
+    final boolean moveTo(long key, long timeNs) {
         long lastNs = timeAt(key + LAST);
         if (timeNs < lastNs || (keptNs != END_OF_TIME && timeNs >= Durations.plus(lastNs, keptNs))) {
             matcher.forget();
         } else if (rows.hasUndecided() && matcher.deadlineNs() <= timeNs) {
             matcher.endSearchesBy(timeNs);
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    /** Leaves out a row whose wrong clock would end what its key's trusted rows have begun. */
+    final void setAside(FlatRow row, long timeNs) {
+        if (context.mustNotBeLate()) {
+            context.reject(
+                    row,
+                    new BadRowException(
+                            "its time, " + Instant.ofEpochSecond(0, timeNs)
+                                    + ", is far ahead of the rows after it, so it has no place in its key's pattern: correct it, or sort the file by time"));
+        } else {
+            context.late(row, timeNs);
         }
     }
 

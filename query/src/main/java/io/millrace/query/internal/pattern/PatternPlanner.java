@@ -1,4 +1,5 @@
 package io.millrace.query.internal.pattern;
+import java.time.Duration;
 
 import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
@@ -176,7 +177,13 @@ public final class PatternPlanner {
             Over over = new Over(matching.keys(), matching.order(), null, null, List.of());
             Expr.Call numbering = new Expr.Call(
                     new Identifier("row_number", span), List.of(), new Expr.Modifiers(false, null, null, over), span);
-            AnalyticPlanner.supply(rows, OverPartition.checksOf(binder.call(numbering)));
+            List<Term> checks = OverPartition.checksOf(binder.call(numbering));
+            long withinNs = matching.rules().withinNs();
+            if (withinNs == MatchRules.NO_BOUND) {
+                AnalyticPlanner.supply(rows, checks);
+            } else {
+                checks.forEach(check -> AnalyticPlanner.supplyOrderCheck(rows, check, Duration.ofNanos(withinNs)));
+            }
         }
     }
 

@@ -104,6 +104,12 @@ public final class AnalyticPlanner {
         }
     }
 
+    /** Supplies a check of the order among rows that tie in time, which forgets a key this long after its last row. */
+    public static void supplyOrderCheck(SelectStream rows, Term check, Duration kept) {
+        supply(rows, check.arguments());
+        new AnalyticPlanner(rows).recur(List.of(check), rows.keyBy(keysOf(check)).stateTtl(kept));
+    }
+
     /** Supplies what QUALIFY tests, and then the SELECT's other functions, since they see the rows that it rejects too. */
     public static void supplyBeforeFilter(SelectStream rows, Term condition) {
         // Rules want one lookup for all that they read. Other SELECTs keep the steps that journals know them by.
