@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.management.ThreadMXBean;
+import io.millrace.engine.FailurePolicy;
 import io.millrace.engine.Job;
 import io.millrace.engine.JobOptions;
 import io.millrace.engine.Pipeline;
@@ -18,6 +19,7 @@ import io.millrace.row.RowWriter;
 import io.millrace.row.Schema;
 import io.millrace.row.StringField;
 import io.millrace.row.TimestampField;
+import io.millrace.row.diagnostic.Diagnosed;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -266,6 +268,39 @@ class PatternQueryTest {
         assertThatThrownBy(() -> matches(
                         clauses, LongStream.range(0, 20).map(bit -> 1L << bit).toArray()))
                 .hasMessageContaining("more than 10000 partial matches");
+    }
+
+    @Test
+    void aSearchAtTheCapOnRowsCanStillEnd() {
+        Pipeline pipeline = Pipeline.named("long").onBadRow(FailurePolicy.drop());
+        List<Row> results = new ArrayList<>();
+        Query.parse(query("MEASURES COUNT(*) AS n PATTERN (A+ B) DEFINE A AS x = 0, B AS x = 1"))
+                .addTo(pipeline, ROW)
+                .to(row -> results.add(row.copy()));
+        try (Job job = pipeline.start(JobOptions.inline())) {
+            Publisher publisher = job.publisher("t");
+            TimestampField time = ROW.timestampField("ts");
+            LongField x = ROW.longField("x");
+            for (int i = 0; i <= 1_000_002; i++) {
+                publisher.row().set(time, i).set(x, i == 1_000_002 ? 1 : 0);
+                publisher.publish();
+            }
+            assertThat(job.metrics().steps().stream().filter(step -> step.name().equals("match")))
+                    .extracting(StepMetrics::bad)
+                    .containsExactly(2L);
+        }
+        assertThat(valuesOf(results)).containsExactly("[null, 1000001]");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", textBlock = """
+            LAST(A.x, 900) > LAST(B.x, 900) => give LAST smaller offsets
+            max(A.k) > k => with a CAST
+            """)
+    void refusesAtTheStartWhatAPartialMatchCannotCarry(String condition, String advice) {
+        assertThatThrownBy(() -> start(query("MEASURES COUNT(*) AS n PATTERN (A+ B+ C) DEFINE C AS " + condition)))
+                .isInstanceOf(Diagnosed.class)
+                .hasMessageContaining(advice);
     }
 
     @Test

@@ -1,10 +1,10 @@
 package io.millrace.query;
-import io.millrace.engine.TestJob;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.millrace.engine.Pipeline;
 import io.millrace.engine.StepMetrics;
+import io.millrace.engine.TestJob;
 import io.millrace.row.Schema;
 import java.util.List;
 import java.util.stream.LongStream;

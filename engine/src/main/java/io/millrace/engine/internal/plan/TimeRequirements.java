@@ -1,5 +1,4 @@
 package io.millrace.engine.internal.plan;
-import io.millrace.operators.internal.spec.PatternSpec;
 
 import io.millrace.engine.internal.graph.InputNode;
 import io.millrace.engine.internal.graph.Node;
@@ -13,6 +12,7 @@ import io.millrace.operators.internal.descriptor.ChangeFields;
 import io.millrace.operators.internal.keyedstate.StateTtl;
 import io.millrace.operators.internal.spec.JoinSpec;
 import io.millrace.operators.internal.spec.KeyedSpec;
+import io.millrace.operators.internal.spec.PatternSpec;
 import io.millrace.operators.internal.spec.ReorderSpec;
 import java.util.List;
 import java.util.stream.Stream;

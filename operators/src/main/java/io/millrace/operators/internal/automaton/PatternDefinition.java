@@ -85,9 +85,9 @@ public record PatternDefinition(
 
     /** The refusal of aggregates in a condition whose state is no fixed number of words. */
     public static IllegalArgumentException tooLargeToCopy(String calls) {
-        return new IllegalArgumentException("a pattern's condition has " + calls
+        return new OversizedConditionException("a pattern's condition has " + calls
                 + ", and can't keep text or each value for every partial match: count, add up or compare numbers there,"
-                + " or make it a measure and filter on that");
+                + " with a CAST for those that come as text, or make it a measure and filter on that");
     }
 
     private static void check(String variable, MatchFields values) {

@@ -5,7 +5,6 @@ import io.millrace.operators.internal.automaton.MatchWatcher;
 import io.millrace.operators.internal.automaton.PatternDefinition;
 import io.millrace.operators.internal.join.RowPacker;
 import io.millrace.operators.internal.logical.StateValues;
-import io.millrace.row.BadRowException;
 import io.millrace.row.Schema;
 import io.millrace.row.internal.Column;
 import io.millrace.row.internal.FlatRow;
@@ -29,8 +28,6 @@ import java.util.stream.Stream;
  * </pre>
  */
 final class KeptRows {
-    static final int MAX_ROWS = 1_000_000;
-
     static final int RUNS = Deques.ROOT_BYTES;
     static final int HOLD = RUNS + 48;
     static final int HOLD_TIMER = HOLD + 8;
@@ -177,11 +174,6 @@ final class KeptRows {
     }
 
     void add(FlatRow row, long timeNs, long order) {
-        if (next - front >= MAX_ROWS) {
-            throw new BadRowException(
-                    "a partial match of this row's key has " + MAX_ROWS
-                            + " rows, which is the most that one can have: bound the pattern with WITHIN, or its repeats with a count");
-        }
         if (block == StateStore.NONE) {
             block = store.allocate(BLOCK_BYTES);
             blockPointer = store.writePointer(block, BLOCK_BYTES);

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Matches a pattern to the rows of one key at a time, which its caller finds and keeps in order. The step's thread owns it. */
 abstract class KeyMatcher implements Persistent {
+    private static final int MAX_ROWS = 1_000_000;
+
     final KeptRows rows;
     final ResultHolds holds;
 
@@ -99,6 +101,9 @@ abstract class KeyMatcher implements Persistent {
         }
         try {
             advance(row, timeNs);
+            if (rows.next - rows.front > MAX_ROWS) {
+                requireFirstSearchOver();
+            }
             if (answersAtOnce
                     && runs.hasMatch
                     && (hasIndependentMatches ? runs.hasOpenMatch : !results.isFirstMatchFinal())) {
@@ -185,6 +190,16 @@ abstract class KeyMatcher implements Persistent {
             release();
         } else {
             holds.update();
+        }
+    }
+
+    /** A row that ends a search at the limit is taken, or its key could never go on. */
+    private void requireFirstSearchOver() {
+        starts.resolve(rows.front);
+        if (!starts.isFinished) {
+            throw new BadRowException(
+                    "a partial match of this row's key has " + MAX_ROWS
+                            + " rows, which is the most that one can have: bound the pattern with WITHIN, or its repeats with a count");
         }
     }
 

@@ -2,6 +2,7 @@ package io.millrace.operators.internal.pattern;
 
 import io.millrace.operators.internal.automaton.Automaton;
 import io.millrace.operators.internal.automaton.Navigation;
+import io.millrace.operators.internal.automaton.OversizedConditionException;
 import io.millrace.row.internal.FlatRow;
 import java.util.ArrayList;
 import java.util.List;
@@ -105,7 +106,7 @@ final class MatchHistory {
     private int reserve(int count) {
         words += count;
         if (words > MAX_WORDS) {
-            throw new IllegalArgumentException("a pattern's conditions need more than " + MAX_WORDS * Long.BYTES
+            throw new OversizedConditionException("a pattern's conditions need more than " + MAX_WORDS * Long.BYTES
                     + " bytes for each partial match: give LAST smaller offsets, or use fewer aggregates");
         }
         return words - count;

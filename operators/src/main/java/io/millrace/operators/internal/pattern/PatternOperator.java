@@ -1,6 +1,4 @@
 package io.millrace.operators.internal.pattern;
-import java.time.Instant;
-import io.millrace.row.BadRowException;
 
 import io.millrace.operators.internal.Durations;
 import io.millrace.operators.internal.Edge;
@@ -20,6 +18,7 @@ import io.millrace.operators.internal.logical.StateCodec;
 import io.millrace.operators.internal.logical.StateStruct;
 import io.millrace.operators.internal.logical.StateValues;
 import io.millrace.operators.internal.spec.PatternSpec;
+import io.millrace.row.BadRowException;
 import io.millrace.row.internal.FlatRow;
 import io.millrace.state.internal.Memory;
 import io.millrace.state.internal.SavedFields;
@@ -28,6 +27,7 @@ import io.millrace.state.internal.StateStore;
 import io.millrace.state.internal.collection.TimerQueue;
 import io.millrace.state.internal.map.KeyTable;
 import java.lang.invoke.MethodHandles;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;

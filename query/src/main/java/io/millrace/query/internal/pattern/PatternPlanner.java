@@ -1,5 +1,4 @@
 package io.millrace.query.internal.pattern;
-import java.time.Duration;
 
 import io.millrace.engine.internal.fluent.GraphKeyedStream;
 import io.millrace.engine.internal.fluent.GraphStream;
@@ -29,6 +28,7 @@ import io.millrace.query.internal.syntax.Span;
 import io.millrace.query.internal.syntax.ValidationException;
 import io.millrace.row.Field;
 import io.millrace.row.Schema;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;

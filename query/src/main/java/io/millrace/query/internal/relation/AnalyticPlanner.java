@@ -107,7 +107,8 @@ public final class AnalyticPlanner {
     /** Supplies a check of the order among rows that tie in time, which forgets a key this long after its last row. */
     public static void supplyOrderCheck(SelectStream rows, Term check, Duration kept) {
         supply(rows, check.arguments());
-        new AnalyticPlanner(rows).recur(List.of(check), rows.keyBy(keysOf(check)).stateTtl(kept));
+        new AnalyticPlanner(rows)
+                .recur(List.of(check), rows.keyBy(keysOf(check)).stateTtl(kept));
     }
 
     /** Supplies what QUALIFY tests, and then the SELECT's other functions, since they see the rows that it rejects too. */
