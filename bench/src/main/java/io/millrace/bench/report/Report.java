@@ -41,7 +41,7 @@ final class Report {
             throw new IOException(folder + " holds no raw results: make some with bench/run full");
         }
         StringBuilder text = new StringBuilder(
-                "# Performance\n\n`bench/run full` writes this page, and [everyday pipelines](everyday.md), [updates](updates.md), [Kafka to Kafka](kafka.md), [change capture](capture.md) and [the search sink](search.md) have their own. [The method](../docs/benchmarks.md) says what each"
+                "# Performance\n\n`bench/run full` writes this page, and [everyday pipelines](everyday.md), [patterns](patterns.md), [updates](updates.md), [Kafka to Kafka](kafka.md), [change capture](capture.md) and [the search sink](search.md) have their own. [The method](../docs/benchmarks.md) says what each"
                         + " workload is and how it is measured. A figure is the median of its rounds, with the least and the greatest in brackets.\n\n");
         text.append(summary(runs))
                 .append("\n## Runs\n\n")
