@@ -161,13 +161,13 @@ class MaskedRunTest {
             p.csv   ~ card,n;ANN,1                                   ~ card MASKED STRING     ~ like 'card STRING MASKED'
             p.csv   ~ card,memo;ANN,paid by ANN.                     ~ card STRING MASKED     ~ 'memo' holds the value of the masked 'card'
             p.csv   ~ card,memo;ANN,by 4111-1111-1111-1111           ~ card STRING MASKED     ~ 'memo' holds the value of the masked 'card'
-        p.csv   ~ card,pan;4111 1111 1111 1111,ANN               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
-        p.csv   ~ card,pan;ANN,ANN                               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
+            p.csv   ~ card,pan;4111 1111 1111 1111,ANN               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
+            p.csv   ~ card,pan;ANN,ANN                               ~ card STRING MASKED     ~ 'pan' holds the value of the masked 'card'
             p.csv   ~ card,shop,n;ANN,a,1;,BOB,2                     ~ card STRING MASKED     ~ 'shop' holds a card's number
-        p.csv   ~ card,shop,n;ANN,a,1;x,y,BOB                    ~ card STRING MASKED     ~ 'n' holds a card's number
-        p.csv   ~ card,n;4.11111E+15,1                           ~ card STRING MASKED     ~ a number with an exponent
-        p.jsonl ~ {"card":5.555555555554444e15}                  ~ card STRING MASKED     ~ a number with an exponent
-        p.jsonl ~ {"card":"ANN","raw":{"pan":ANN}}               ~ card STRING MASKED     ~ 'raw' holds the value of the masked 'card'
+            p.csv   ~ card,shop,n;ANN,a,1;x,y,BOB                    ~ card STRING MASKED     ~ 'n' holds a card's number
+            p.csv   ~ card,n;4.11111E+15,1                           ~ card STRING MASKED     ~ a number with an exponent
+            p.jsonl ~ {"card":5.555555555554444e15}                  ~ card STRING MASKED     ~ a number with an exponent
+            p.jsonl ~ {"card":"ANN","raw":{"pan":ANN}}               ~ card STRING MASKED     ~ 'raw' holds the value of the masked 'card'
             p.jsonl ~ {"card":"ANN","n":1}                           ~ crad STRING MASKED     ~ Did you mean 'card'?
             p.jsonl ~ {"pan":"ANN","n":1}                            ~ card STRING MASKED     ~ no key 'card', which is to be masked
             p.jsonl ~ {"card":"ANN"};{"CARD":"BOB"}                  ~ card STRING MASKED     ~ beside the masked 'card'
